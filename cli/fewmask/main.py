@@ -1,0 +1,22 @@
+"""The `fewmask` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from fewmask.errors import ClientError
+
+app = typer.Typer(
+    help="Segmentation labels from a few masks, and many boxes or clicks.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (ClientError, OSError) as error:
+        sys.exit(f"Error: {error}")
