@@ -1,0 +1,42 @@
+"""Where networks run, and in which precision."""
+
+import os
+from dataclasses import dataclass
+
+import torch
+
+from fewmask_ml.errors import FewmaskError
+
+_PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+
+
+@dataclass(frozen=True)
+class Device:
+    place: torch.device
+    precision: torch.dtype
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.place.type == "cuda"
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.place.type, self.precision, enabled=self.precision != torch.float32)
+
+    def __str__(self) -> str:
+        name = torch.cuda.get_device_name(self.place) if self.is_gpu else f"CPU x{torch.get_num_threads()}"
+        return f"{name}, {str(self.precision).removeprefix('torch.')}"
+
+
+def choose_device() -> Device:
+    """CUDA if there is one, in the fastest safe precision, unless FEWMASK_PRECISION names another."""
+    if torch.cuda.is_available():
+        place = torch.device("cuda")
+        fastest = "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    else:
+        place = torch.device("cpu")
+        # Without these instructions bfloat16 is emulated, and slower than float32.
+        fastest = "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
+    name = os.environ.get("FEWMASK_PRECISION") or fastest
+    if name not in _PRECISIONS:
+        raise FewmaskError(f"FEWMASK_PRECISION is '{name}'. Set it to one of: {', '.join(_PRECISIONS)}.")
+    return Device(place, _PRECISIONS[name])

@@ -1,0 +1,40 @@
+"""What a caller chooses for a training run, and what it hears back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    minutes: float = 3.0
+    """Bounds the whole call, loading and saving included. A resumed run is given what remains."""
+    seed: int = 0
+    preset: str = "default"
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Overrides of the method's settings, applied on top of the preset."""
+    steps: int | None = None
+    """A fixed number of steps a stage instead of a schedule fitted to the clock: repeatable from the seed."""
+    weights_dir: Path | None = None
+    """A folder of pretrained weights, used instead of Hugging Face."""
+    checkpoint_dir: Path | None = None
+    """Where checkpoints go. A run that finds some there resumes from them."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    fraction: float
+    """Of the whole run, from 0 to 1."""
+    seconds_left: float
+    step: int | None = None
+    loss: float | None = None
+    """The mean since the last report."""
+
+
+class MethodSettings(BaseModel):
+    """Base of each method's settings. Fields carry a description and bounds, which the admin page shows."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)

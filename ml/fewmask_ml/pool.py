@@ -1,0 +1,53 @@
+"""What training and scoring take: images with their masks, boxes and points."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from fewmask_ml.geometry import Box, Point
+from fewmask_ml.masks import Pixels, Rle
+
+
+@dataclass(frozen=True)
+class LabelledObject:
+    """One object as a person labelled it. With no mask, its box or points are a weak label."""
+
+    class_id: int
+    box: Box | None = None
+    points: Sequence[Point] = ()
+    mask: Rle | None = None
+    """A confirmed mask, never a suggested one."""
+    made_by: str | None = None
+    """The model whose mask was accepted unchanged. Comparisons with that model leave the mask out."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    key: str
+    """Names the image's content, for caches and for the record of what a model saw."""
+    width: int
+    height: int
+    load: Callable[[], Pixels]
+    """Called whenever the pixels are needed, so that a pool may be larger than memory."""
+    objects: Sequence[LabelledObject] = ()
+    complete: bool = False
+    """Every object is marked, so the rest is background."""
+    ignore: Rle | None = None
+    """Pixels that no loss or metric counts."""
+
+    @property
+    def has_masks(self) -> bool:
+        return any(labelled.mask for labelled in self.objects)
+
+    @property
+    def fully_masked(self) -> bool:
+        """Every pixel's label is known. A complete image with no objects is a true negative."""
+        return self.complete and all(labelled.mask for labelled in self.objects)
+
+
+@dataclass(frozen=True)
+class Pool:
+    samples: Sequence[Sample]
+    class_ids: Sequence[int]
+    """A model's channels follow this order."""
+    held_out: Sequence[Sample] = ()
+    """Never trained on. A method may use them to choose a checkpoint."""
