@@ -1,0 +1,1 @@
+"""Labels on images: saving, history, review, the queue and the dashboard."""

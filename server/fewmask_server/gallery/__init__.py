@@ -1,0 +1,1 @@
+"""Finding images, and acting on many at once."""

@@ -1,0 +1,106 @@
+from datetime import datetime
+
+from sqlalchemy import BigInteger, ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from fewmask_server.database.base import Base, now, partial_index
+
+LIVE = "deleted_at IS NULL"
+TO_LABEL = f"{LIVE} AND NOT complete"
+TO_CONFIRM = f"{LIVE} AND complete AND suggested_count > 0"
+TO_REVIEW = f"{LIVE} AND state = 'complete'"
+SENT_BACK = f"{LIVE} AND state = 'rejected'"
+DISPUTED = f"{LIVE} AND dispute >= 0.5"
+DOUBTED = f"{LIVE} AND doubt IS NOT NULL"
+MASKED = f"{LIVE} AND mask_count > 0"
+WEAK = f"{LIVE} AND weak_count > 0"
+
+
+def _person() -> Mapped[int | None]:
+    return mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+
+
+class Image(Base):
+    """An image, and a summary of its labels that lets listings and the queue leave the labels unread.
+
+    Make one with `gallery.rows.new_image`. Only the annotations feature writes the summary.
+    """
+
+    __tablename__ = "images"
+    __table_args__ = (
+        Index(None, "project_id", "id"),
+        partial_index("uq_images_name", "project_id", "name", where=LIVE, unique=True),
+        partial_index("ix_images_state", "project_id", "state", "id", where=LIVE),
+        partial_index("ix_images_trash", "project_id", "id", where="deleted_at IS NOT NULL"),
+        partial_index("ix_images_masked", "project_id", "id", where=MASKED),
+        partial_index("ix_images_weak", "project_id", "id", where=WEAK),
+        partial_index("ix_images_doubt", "project_id", "doubt", "id", where=DOUBTED),
+        partial_index("ix_images_disputed", "project_id", "dispute", "id", where=DISPUTED),
+        partial_index(
+            "ix_images_to_label", "project_id", "priority", "id", where=f"{TO_LABEL} AND assignee_id IS NULL"
+        ),
+        partial_index(
+            "ix_images_to_label_assigned",
+            *("project_id", "assignee_id", "priority", "id"),
+            where=f"{TO_LABEL} AND assignee_id IS NOT NULL",
+        ),
+        partial_index("ix_images_to_confirm", "project_id", "priority", "id", where=TO_CONFIRM),
+        partial_index(
+            "ix_images_assignee", "assignee_id", "project_id", "id", where="assignee_id IS NOT NULL"
+        ),
+        partial_index(
+            "ix_images_labeller", "labelled_by", "project_id", "id", where="labelled_by IS NOT NULL"
+        ),
+        partial_index("ix_images_lease", "leased_by", "project_id", where="leased_by IS NOT NULL"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))
+    name: Mapped[str]
+    """The original relative path, with forward slashes."""
+    sha256: Mapped[str] = mapped_column(index=True)
+    """Of the original bytes. Images with equal bytes share `storage.image_folder(sha256)`."""
+    media_type: Mapped[str]
+    """Of the original."""
+    view_type: Mapped[str]
+    """The media type of the upright 8-bit view."""
+    size_bytes: Mapped[int] = mapped_column(BigInteger)
+    width: Mapped[int]
+    height: Mapped[int]
+    orientation: Mapped[int] = mapped_column(default=1)
+    """The original's EXIF orientation, 1 to 8."""
+    group: Mapped[str | None]
+    held_out: Mapped[bool]
+    descriptor: Mapped[bytes | None] = mapped_column(deferred=True)
+    """A few dozen uint8 values that are close for images that look alike."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    deleted_at: Mapped[datetime | None]
+
+    revision: Mapped[int] = mapped_column(default=0)
+    state: Mapped[str] = mapped_column(default="unlabelled")
+    """An `annotations.schemas.ImageState`."""
+    complete: Mapped[bool] = mapped_column(default=False)
+    mask_count: Mapped[int] = mapped_column(default=0)
+    """Objects with a confirmed mask."""
+    weak_count: Mapped[int] = mapped_column(default=0)
+    """Objects with a box or points, and no confirmed mask."""
+    suggested_count: Mapped[int] = mapped_column(default=0)
+    """Objects with a suggested mask, weak ones included."""
+    labelled_by: Mapped[int | None] = _person()
+    labelled_at: Mapped[datetime | None]
+    overlay_version: Mapped[int] = mapped_column(default=0)
+    """Grows whenever the labels would be drawn differently, new suggestions included."""
+    review_comment: Mapped[str | None]
+
+    doubt: Mapped[float | None]
+    """How unsure the model is of its suggestions, 0 to 1."""
+    dispute: Mapped[float | None]
+    """How far the model disagrees with the confirmed masks, 0 to 1."""
+    variety: Mapped[float]
+    """The place in the "varied first" order: below 1 when picked as typical, else 1 to 2 by hash."""
+    priority: Mapped[float]
+    """The queue's order, lowest first: minus the doubt where there is one, else the variety."""
+    assignee_id: Mapped[int | None] = _person()
+    leased_by: Mapped[int | None] = _person()
+    leased_until: Mapped[datetime | None]

@@ -1,0 +1,39 @@
+"""Everything an operator can configure. Each field is also the environment variable FEWMASK_<NAME>."""
+
+from pathlib import Path
+
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+MEGABYTE = 1024 * 1024
+
+
+class Settings(BaseSettings):
+    # Addresses hold passwords, so a refused value must not be echoed.
+    model_config = SettingsConfigDict(env_prefix="FEWMASK_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    data: Path = Field(Path("fewmask-data"), validate_default=True)
+    """The database and files of an embedded installation; only caches when scaled out."""
+    database_url: str | None = Field(None, repr=False)
+    """`postgresql://user:password@host/name`. Unset: SQLite in the data folder."""
+    storage_url: str | None = None
+    """`s3://bucket/prefix`, reached with the usual AWS_* variables. Unset: the data folder."""
+    redis_url: str | None = Field(None, repr=False)
+    """Celery's broker. Unset: the embedded worker polls the jobs table."""
+    weights_dir: Path | None = None
+    """A folder of pretrained weights, for machines that cannot download them."""
+
+    max_file_bytes: int = Field(512 * MEGABYTE, gt=0)
+    max_image_pixels: int = Field(200_000_000, gt=0)
+    max_archive_files: int = Field(500_000, gt=0)
+    max_request_bytes: int = Field(32 * MEGABYTE, gt=0)
+    """The largest body of a request that is not an upload."""
+
+    trash_days: float = Field(30, ge=0)
+    image_lease_seconds: float = Field(900, gt=0)
+    """How long the queue keeps an image for a person who has gone quiet."""
+
+    @field_validator("data")
+    @classmethod
+    def _absolute(cls, data: Path) -> Path:
+        return data.expanduser().resolve()

@@ -1,0 +1,138 @@
+"""Files by key, in a folder or on S3. A reader sees a whole file or none.
+
+Keys: an image's files lie under `image_folder(sha256)`, and all else that belongs to a project under
+`project_folder(id)`. Erasing an image or a project deletes that folder.
+"""
+
+import errno
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from obstore.exceptions import BaseError as StoreError
+from obstore.store import LocalStore, from_url
+
+from fewmask_server.errors import Busy, DiskFull
+
+logger = logging.getLogger(__name__)
+
+CHUNK_BYTES = 1024 * 1024
+
+
+def image_folder(sha256: str) -> str:
+    return f"images/{sha256[:2]}/{sha256}"
+
+
+def project_folder(project_id: int) -> str:
+    return f"projects/{project_id}"
+
+
+class Storage:
+    """A missing key raises FileNotFoundError; a failing store raises DiskFull or Busy."""
+
+    def __init__(self, location: Path | str) -> None:
+        if isinstance(location, Path):
+            self.store = from_url(location.as_uri(), mkdir=True)
+        else:
+            # The default would retry for three minutes, while a person waits.
+            self.store = from_url(
+                location, retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
+            )
+        self._folder = self.store.prefix if isinstance(self.store, LocalStore) else None
+
+    def put(self, key: str, content: bytes | Path | IO[bytes], *, durable: bool = True) -> None:
+        """With `durable`, the file survives a power cut; files that can be made again need not."""
+        with _failures_explained():
+            self.store.put(key, content)
+            if durable and (path := self.local_path(key)):
+                _flush(path)
+
+    def get(self, key: str) -> bytes:
+        with _failures_explained():
+            return bytes(self.store.get(key).bytes())
+
+    def stream(self, key: str) -> Iterator[bytes]:
+        """A missing key fails here, before the first chunk is asked for."""
+        with _failures_explained():
+            chunks = self.store.get(key).stream(min_chunk_size=CHUNK_BYTES)
+        return _explained_chunks(map(bytes, chunks))
+
+    def download(self, key: str, path: Path) -> None:
+        """Copies to `path`, which appears only when it is whole."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _failures_explained(), TemporaryDirectory(dir=path.parent) as scratch:
+            unfinished = Path(scratch) / path.name
+            with unfinished.open("wb") as file:
+                file.writelines(self.stream(key))
+            unfinished.replace(path)
+
+    def local_path(self, key: str) -> Path | None:
+        """Where a key of plain letters, digits and `-_./` lies on this disk; None on S3."""
+        return self._folder and self._folder / key
+
+    def size(self, key: str) -> int:
+        with _failures_explained():
+            return self.store.head(key)["size"]
+
+    def exists(self, key: str) -> bool:
+        try:
+            self.size(key)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def keys(self, folder: str = "") -> Iterator[str]:
+        with _failures_explained():
+            for batch in self.store.list(folder or None, chunk_size=1000):
+                yield from (entry["path"] for entry in batch)
+
+    def delete(self, key: str) -> None:
+        with _failures_explained(), suppress(FileNotFoundError):
+            self.store.delete(key)
+
+    def delete_folder(self, folder: str) -> None:
+        for key in list(self.keys(folder)):
+            self.delete(key)
+        if path := self.local_path(folder):
+            for directory, _, _ in os.walk(path, topdown=False):
+                with suppress(OSError):  # Something was put there meanwhile.
+                    Path(directory).rmdir()
+
+
+def _flush(path: Path) -> None:
+    """obstore renames a finished file into place, but leaves it in the page cache."""
+    for entry in (path, path.parent) if os.name == "posix" else (path,):
+        descriptor = os.open(entry, os.O_RDONLY if entry.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _explained_chunks(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    with _failures_explained():
+        yield from chunks
+
+
+def is_disk_full(error: BaseException) -> bool:
+    # obstore gives the operating system's code only inside its message.
+    codes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(error, "errno", None) in codes or any(f"(os error {code})" in str(error) for code in codes)
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except (StoreError, OSError) as error:
+        logger.warning("The file store failed: %s", error)
+        if is_disk_full(error):
+            raise DiskFull from error
+        raise Busy("The file store is out of reach: try again in a moment.", retry_after=5) from error

@@ -1,0 +1,1 @@
+"""Deleted things: restoring them, and erasing them for good."""
