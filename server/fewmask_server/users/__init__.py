@@ -1,0 +1,1 @@
+"""Accounts, the ways to prove who one is, and roles in projects."""
