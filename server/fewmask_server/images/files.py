@@ -1,0 +1,90 @@
+"""Where an image's original, view and thumbnail are kept, and how they are read."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from io import BytesIO
+from pathlib import PurePosixPath
+
+import PIL.Image
+from sqlalchemy import select
+
+from fewmask_ml.masks import Pixels
+from fewmask_server.context import Context
+from fewmask_server.errors import Busy
+from fewmask_server.gallery.rows import hold_image_files
+from fewmask_server.images.decoding import rgb_array
+from fewmask_server.images.frames import reduced
+from fewmask_server.images.tables import Image
+from fewmask_server.storage import Storage, image_folder
+
+THUMBNAIL_SIDE = 384
+JPEG, PNG = "image/jpeg", "image/png"
+SUFFIXES = {JPEG: ".jpg", PNG: ".png"}
+
+
+def original_key(sha256: str) -> str:
+    return f"{image_folder(sha256)}/original"
+
+
+def made_view_key(sha256: str, frame: int | None) -> str:
+    return f"{image_folder(sha256)}/view-{frame or 0}"
+
+
+def thumbnail_key(view_key: str) -> str:
+    return f"{view_key}-thumbnail"
+
+
+def view_version(view_key: str) -> str:
+    """Names a view's pixels. An id does not: another data folder on the same port uses it again."""
+    return hashlib.sha256(view_key.encode()).hexdigest()[:16]
+
+
+def view_url(image_id: int, view_key: str) -> str:
+    return f"/api/images/{image_id}/view?v={view_version(view_key)}"
+
+
+def thumbnail_url(image_id: int, view_key: str) -> str:
+    return f"/api/images/{image_id}/thumbnail?v={view_version(view_key)}"
+
+
+def load_view(storage: Storage, view_key: str) -> Pixels:
+    """The pixels that the browser shows."""
+    return rgb_array(PIL.Image.open(BytesIO(storage.get(view_key))))
+
+
+def exported_file(storage: Storage, image: Image) -> tuple[str, bytes]:
+    """The name and bytes that labels line up with in any program: the view, which holds no DICOM header."""
+    suffix = PurePosixPath(image.name).suffix.lower()
+    fits = PIL.Image.registered_extensions().get(suffix) == image.view_type.removeprefix("image/").upper()
+    return image.name if fits else image.name + SUFFIXES[image.view_type], storage.get(image.view_key)
+
+
+def make_thumbnail(picture: PIL.Image.Image) -> bytes:
+    encoded = BytesIO()
+    # Without this, Pillow would copy the source's comment.
+    reduced(picture, THUMBNAIL_SIDE).save(encoded, "JPEG", quality=82, comment=b"")
+    return encoded.getvalue()
+
+
+def load_thumbnail(storage: Storage, view_key: str) -> bytes:
+    """Made when it is first asked for, which keeps imports quick."""
+    with suppress(FileNotFoundError):
+        # A power cut can leave a file that was not flushed empty.
+        if stored := storage.get(thumbnail_key(view_key)):
+            return stored
+    view = PIL.Image.open(BytesIO(storage.get(view_key)))
+    view.draft(None, (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    thumbnail = make_thumbnail(view if view.mode in ("RGB", "L") else view.convert("RGB"))
+    with suppress(Busy):  # A full disk must not empty the gallery.
+        storage.put(thumbnail_key(view_key), thumbnail, durable=False)
+    return thumbnail
+
+
+def discard_unused(context: Context, sha256s: Iterable[str]) -> None:
+    """Delete the files of contents that no image has, in any project or its trash."""
+    for sha256 in sha256s:
+        with context.database.write() as session:
+            hold_image_files(session, to_erase=True)
+            if session.scalar(select(Image.id).where(Image.sha256 == sha256).limit(1)) is None:
+                context.storage.delete_folder(image_folder(sha256))

@@ -1,0 +1,93 @@
+"""What every reader yields, and the checks that they share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from PIL import Image
+
+from fewmask_server.errors import BadInput, TooLarge
+
+MAX_FRAMES = 20_000
+DICOM_TYPE = "application/dicom"
+
+_TRANSPOSITIONS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One picture of a file: upright, sRGB, 8-bit."""
+
+    picture: Image.Image
+    """Mode RGB or L. Smaller than `size` only when the caller allowed it and `is_original` holds."""
+    size: tuple[int, int]
+    media_type: str
+    """Of the file that it came from."""
+    orientation: int = 1
+    """The EXIF orientation (1 to 8) that was applied."""
+    index: int | None = None
+    """Its place in a video or stack; None where the file holds one picture."""
+    is_original: bool = False
+    """A browser shows the file's own bytes as exactly these pixels."""
+    lossy: bool = False
+    group: str | None = None
+
+
+def make_upright(picture: Image.Image, orientation: int) -> Image.Image:
+    """Turn pixels as they are stored into pixels as they are shown."""
+    transposition = _TRANSPOSITIONS.get(orientation)
+    return picture if transposition is None else picture.transpose(transposition)
+
+
+def known_orientation(tag: object) -> int:
+    """Cameras also write 0 and other nonsense, which viewers take as upright."""
+    return int(tag) if isinstance(tag, int) and tag in _TRANSPOSITIONS else 1
+
+
+def check_size(width: int, height: int, max_pixels: int) -> None:
+    """Called on a header, before any memory is spent on pixels."""
+    if width < 1 or height < 1:
+        raise BadInput("The image has no pixels: save it again from its source.")
+    if width * height > max_pixels:
+        raise TooLarge(
+            f"The image is {width} x {height} pixels, over the limit of {max_pixels / 1e6:g} megapixels:"
+            " cut it into tiles or scale it down."
+        )
+
+
+def check_frame_count(count: int, cure: str) -> None:
+    if count > MAX_FRAMES:
+        raise TooLarge(f"The file would make more than {MAX_FRAMES:,} images: {cure}.")
+
+
+@contextmanager
+def refusing_damage(kind: str) -> Iterator[None]:
+    """Turn a decoder's failure into BadInput.
+
+    Decoders raise nearly every kind of exception on damaged bytes. Their messages are left out, because
+    they may quote a header.
+    """
+    try:
+        yield
+    except (BadInput, TooLarge, MemoryError):
+        raise
+    except Exception as error:
+        raise BadInput(
+            f"The {kind} is damaged or cut short: copy or save it again from its source."
+        ) from error
+
+
+def reduced(picture: Image.Image, longest_side: int) -> Image.Image:
+    scale = longest_side / max(picture.size)
+    if scale >= 1:
+        return picture
+    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    return picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)

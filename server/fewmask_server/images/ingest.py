@@ -1,0 +1,180 @@
+"""A file becomes images in two steps: slow work outside any transaction, then a batch of rows."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Literal
+
+import PIL.Image
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fewmask_server.context import Context
+from fewmask_server.database import after_commit, lock
+from fewmask_server.errors import BadInput, Busy, TooLarge
+from fewmask_server.gallery.rows import hold_image_files, new_image
+from fewmask_server.images import files
+from fewmask_server.images.decoding import DEFAULT_FRAME_STEP, decode_frames
+from fewmask_server.images.frames import Frame
+from fewmask_server.images.names import clean_name
+from fewmask_server.images.tables import Image
+from fewmask_server.settings import MEGABYTE
+from fewmask_server.storage import Storage
+
+Outcome = Literal["added", "existing", "conflict"]
+
+_DESCRIPTOR_SIDE = 4
+_NAMES_A_QUERY = 500
+# A gallery asks for dozens of thumbnails at once, and only JPEG can be decoded small.
+_THUMBNAIL_AHEAD_PIXELS = 4_000_000
+
+
+@dataclass(frozen=True)
+class PreparedImage:
+    """An image whose files are stored, and which has no row yet. The fields are its columns."""
+
+    name: str
+    sha256: str
+    media_type: str
+    size_bytes: int
+    frame: int | None
+    view_key: str
+    view_type: str
+    width: int
+    height: int
+    orientation: int
+    group: str | None
+    descriptor: bytes
+
+
+@dataclass(frozen=True)
+class Registered:
+    image: Image
+    """In a conflict, the image that already has the name."""
+    outcome: Outcome
+
+    @property
+    def problem(self) -> str | None:
+        if self.outcome != "conflict":
+            return None
+        return (
+            f"The project already has a different image named {self.image.name!r}: rename the file, or"
+            " delete that image first."
+        )
+
+
+def prepare(
+    context: Context, name: str, data: bytes, group: str | None = None, frame_step: int = DEFAULT_FRAME_STEP
+) -> list[PreparedImage]:
+    """Decode and store a file. Safe in threads; call it outside a transaction.
+
+    Frames of a video or a stack are named like `clip.mp4/000030.jpg`. Unless `group` is given, they form a
+    group, and so do a patient's DICOM files. Raises BadInput or TooLarge, and then keeps nothing.
+    """
+    name = clean_name(name)
+    check_file_size(len(data), context.settings.max_file_bytes)
+    sha256 = hashlib.sha256(data).hexdigest()
+    prepared = []
+    frames = decode_frames(data, context.settings.max_image_pixels, frame_step, reduce_to=_DESCRIPTOR_SIDE)
+    try:
+        for frame in frames:
+            view_key, view_type = _store_view(context.storage, sha256, frame)
+            is_single = frame.index is None
+            prepared.append(
+                PreparedImage(
+                    name=name if is_single else f"{name}/{frame.index:06}{files.SUFFIXES[view_type]}",
+                    sha256=sha256,
+                    media_type=frame.media_type,
+                    size_bytes=len(data),
+                    frame=frame.index,
+                    view_key=view_key,
+                    view_type=view_type,
+                    width=frame.size[0],
+                    height=frame.size[1],
+                    orientation=frame.orientation,
+                    group=group or frame.group or (None if is_single else f"frames-{sha256[:12]}"),
+                    descriptor=_describe(frame.picture),
+                )
+            )
+    except (BadInput, TooLarge):
+        if prepared:
+            _discard_if_possible(context, {sha256})
+        raise
+    # Last, so that a stored original vouches for its views.
+    if not context.storage.exists(files.original_key(sha256)):
+        context.storage.put(files.original_key(sha256), data)
+    return prepared
+
+
+def check_file_size(size_bytes: int, limit: int) -> None:
+    if size_bytes > limit:
+        raise TooLarge(f"The file is over the limit of {limit / MEGABYTE:g} MB: split it or scale it down.")
+
+
+def register(
+    context: Context, session: Session, project_id: int, prepared: Sequence[PreparedImage]
+) -> list[Registered]:
+    """Add the rows, in the caller's write transaction. The results are in the same order."""
+    lock(session, f"image names {project_id}")
+    hold_image_files(session)
+    named = _images_named(session, project_id, [image.name for image in prepared])
+    results = []
+    for image in prepared:
+        if holder := named.get(image.name):
+            results.append(Registered(holder, "existing" if holder.sha256 == image.sha256 else "conflict"))
+        else:
+            named[image.name] = new_image(project_id=project_id, **vars(image))
+            results.append(Registered(named[image.name], "added"))
+    added = [result.image for result in results if result.outcome == "added"]
+    if not all(context.storage.exists(files.original_key(sha)) for sha in {image.sha256 for image in added}):
+        raise Busy("An image with the same content was being erased at that moment: try again.")
+    session.add_all(added)
+    session.flush()
+    refused = {image.sha256 for image, result in zip(prepared, results, strict=True) if result.problem}
+    after_commit(session, lambda: _discard_if_possible(context, refused))
+    return results
+
+
+def _images_named(session: Session, project_id: int, names: list[str]) -> dict[str, Image]:
+    live = select(Image).where(Image.project_id == project_id, Image.deleted_at.is_(None))
+    return {
+        image.name: image
+        for start in range(0, len(names), _NAMES_A_QUERY)
+        for image in session.scalars(live.where(Image.name.in_(names[start : start + _NAMES_A_QUERY])))
+    }
+
+
+def _discard_if_possible(context: Context, sha256s: set[str]) -> None:
+    with suppress(Busy):  # An outage here would hide the outcome that the caller is waiting for.
+        files.discard_unused(context, sha256s)
+
+
+def _store_view(storage: Storage, sha256: str, frame: Frame) -> tuple[str, str]:
+    """Returns the view's key and media type."""
+    if frame.is_original:
+        key, media_type = files.original_key(sha256), frame.media_type
+    else:
+        key, media_type = files.made_view_key(sha256, frame.index), files.JPEG if frame.lossy else files.PNG
+        if not storage.exists(key):
+            storage.put(key, _encode(frame.picture, media_type))
+    if media_type == files.PNG and frame.size[0] * frame.size[1] > _THUMBNAIL_AHEAD_PIXELS:
+        storage.put(files.thumbnail_key(key), files.make_thumbnail(frame.picture), durable=False)
+    return key, media_type
+
+
+def _encode(picture: PIL.Image.Image, media_type: str) -> bytes:
+    picture.info.clear()  # Pillow would write the source's profile and comment again.
+    encoded = BytesIO()
+    if media_type == files.JPEG:
+        picture.save(encoded, "JPEG", quality=95, subsampling="4:4:4")
+    else:
+        picture.save(encoded, "PNG", compress_level=1)
+    return encoded.getvalue()
+
+
+def _describe(picture: PIL.Image.Image) -> bytes:
+    """The mean colours of a 4 x 4 grid, by which the queue picks varied images."""
+    grid = picture.resize((_DESCRIPTOR_SIDE, _DESCRIPTOR_SIDE), PIL.Image.Resampling.BOX, reducing_gap=4)
+    return grid.convert("RGB").tobytes()

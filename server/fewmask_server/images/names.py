@@ -1,0 +1,39 @@
+"""An image's name: the relative path that it arrived under, which exports write again."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from fewmask_server.errors import BadInput
+
+STILL_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff"})
+DICOM_SUFFIXES = frozenset({".dcm", ".dicom"})
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"})
+IMAGE_SUFFIXES = STILL_SUFFIXES | DICOM_SUFFIXES | VIDEO_SUFFIXES
+
+MAX_NAME_BYTES = 1000
+# File systems hold 255 bytes a part, and an export may append a suffix.
+MAX_PART_BYTES = 245
+
+
+def is_image_name(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in IMAGE_SUFFIXES
+
+
+def clean_name(name: str) -> str:
+    """The name with forward slashes and composed accents (macOS decomposes them), or BadInput."""
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise BadInput(f"The name {name[:80]!r} holds an unprintable character: rename the file.")
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if not parts:
+        raise BadInput("The file has no name: send it with one.")
+    if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
+        raise BadInput(f"The name {name[:80]!r} leaves its folder: use a relative path without '..'.")
+    cleaned = "/".join(parts)
+    if len(cleaned.encode()) > MAX_NAME_BYTES or any(len(part.encode()) > MAX_PART_BYTES for part in parts):
+        raise BadInput(
+            f"The name {name[:80]!r} is too long: keep it to {MAX_NAME_BYTES} bytes,"
+            f" and each folder or file name in it to {MAX_PART_BYTES}."
+        )
+    return cleaned

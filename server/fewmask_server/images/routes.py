@@ -1,0 +1,152 @@
+"""Uploading one file, and fetching an image's pixels."""
+
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from starlette.datastructures import UploadFile
+
+from fewmask_server.context import AppContext, Context
+from fewmask_server.errors import BadInput, Conflict, NotFound
+from fewmask_server.fields import Id, Name
+from fewmask_server.images import files, ingest
+from fewmask_server.images.decoding import DEFAULT_FRAME_STEP
+from fewmask_server.images.frames import DICOM_TYPE
+from fewmask_server.images.schemas import Upload, UploadedImage
+from fewmask_server.images.tables import Image
+from fewmask_server.storage import CHUNK_BYTES
+from fewmask_server.users.access import Caller, CurrentUser, Role, require_role
+
+router = APIRouter(prefix="/api", tags=["images"])
+
+Version = Annotated[str | None, Query(description="As in the image's `view_url`: lets a browser keep it.")]
+
+_BINARY = {"schema": {"type": "string", "format": "binary"}}
+# The form is read by hand, after the caller's role is checked, so FastAPI cannot describe it.
+_UPLOAD_FORM = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "multipart/form-data": {
+                "schema": {"type": "object", "required": ["file"], "properties": {"file": _BINARY["schema"]}}
+            }
+        },
+    }
+}
+
+
+def _binary(*media_types: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": dict.fromkeys(media_types, _BINARY)}}}
+
+
+@router.post("/projects/{project_id}/images", status_code=201, openapi_extra=_UPLOAD_FORM)
+async def upload_image(
+    request: Request,
+    context: AppContext,
+    user: CurrentUser,
+    project_id: Id,
+    name: Annotated[str | None, Query(description="A relative path. Unless given, the file's name.")] = None,
+    group: Annotated[Name | None, Query(description="Kept on one side of the held-out split.")] = None,
+    frame_step: Annotated[int, Query(ge=1, le=100_000)] = DEFAULT_FRAME_STEP,
+) -> Upload:
+    """Add one file. Many files, and labels, are better sent as an import."""
+
+    def check_role() -> None:
+        with context.database.read() as session:
+            require_role(session, user, project_id, Role.REVIEWER)
+
+    def add(file: UploadFile) -> Upload:
+        ingest.check_file_size(file.size or 0, context.settings.max_file_bytes)
+        prepared = ingest.prepare(context, name or file.filename or "", file.file.read(), group, frame_step)
+        with context.database.write() as session:
+            require_role(session, user, project_id, Role.REVIEWER)
+            results = ingest.register(context, session, project_id, prepared)
+        if problem := next((result.problem for result in results if result.problem), None):
+            raise Conflict(problem)
+        return Upload(images=[_uploaded(result) for result in results])
+
+    await run_in_threadpool(check_role)
+    async with request.form(max_files=1) as form:
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise BadInput("No file came: send it as the part `file` of a multipart form.")
+        return await run_in_threadpool(add, file)
+
+
+@router.get("/images/{image_id}/view", **_binary(files.JPEG, files.PNG))
+def get_view(
+    request: Request, context: AppContext, user: CurrentUser, image_id: Id, v: Version = None
+) -> Response:
+    """The upright 8-bit sRGB picture that coordinates refer to, and that the models see."""
+    image = _find(context, user, image_id)
+    headers = _caching(image, v)
+    return _not_modified(request, headers) or _stored(context, image.view_key, image.view_type, headers)
+
+
+@router.get("/images/{image_id}/thumbnail", **_binary(files.JPEG))
+def get_thumbnail(
+    request: Request, context: AppContext, user: CurrentUser, image_id: Id, v: Version = None
+) -> Response:
+    image = _find(context, user, image_id)
+    headers = _caching(image, v)
+    return _not_modified(request, headers) or Response(
+        files.load_thumbnail(context.storage, image.view_key), headers=headers, media_type=files.JPEG
+    )
+
+
+@router.get("/images/{image_id}/original", **_binary("application/octet-stream"))
+def get_original(context: AppContext, user: CurrentUser, image_id: Id) -> Response:
+    """The file as it arrived: for a frame, its whole video or stack. DICOM files are never given out."""
+    image = _find(context, user, image_id)
+    if image.media_type == DICOM_TYPE:
+        raise Conflict(
+            "A DICOM file's header may name the patient, so it is never given out: fetch the view."
+        )
+    headers = {
+        "Cache-Control": "no-store",
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(_file_name(image), safe='')}",
+    }
+    return _stored(context, files.original_key(image.sha256), "application/octet-stream", headers)
+
+
+def _uploaded(result: ingest.Registered) -> UploadedImage:
+    image = result.image
+    return UploadedImage(
+        id=image.id, name=image.name, width=image.width, height=image.height, is_new=result.outcome == "added"
+    )
+
+
+def _find(context: Context, user: Caller, image_id: int) -> Image:
+    """Images in the trash count, because the trash shows them."""
+    with context.database.read() as session:
+        image = session.get(Image, image_id)
+        if image is None:
+            raise NotFound("That does not exist, or is in a project that you are not a member of.")
+        require_role(session, user, image.project_id, Role.ANNOTATOR)
+        return image
+
+
+def _file_name(image: Image) -> str:
+    path = PurePosixPath(image.name)
+    return path.name if image.frame is None else path.parent.name
+
+
+def _caching(image: Image, asked_version: str | None) -> dict[str, str]:
+    version = files.view_version(image.view_key)
+    keep = "max-age=31536000, immutable" if asked_version == version else "no-cache"
+    return {"ETag": f'"{version}"', "Cache-Control": f"private, {keep}"}
+
+
+def _not_modified(request: Request, headers: dict[str, str]) -> Response | None:
+    is_current = headers["ETag"] in request.headers.get("if-none-match", "")
+    return Response(status_code=304, headers=headers) if is_current else None
+
+
+def _stored(context: Context, key: str, media_type: str, headers: dict[str, str]) -> Response:
+    size = context.storage.size(key)
+    if size <= CHUNK_BYTES:  # Streaming costs a turn in the thread pool for each chunk.
+        return Response(context.storage.get(key), headers=headers, media_type=media_type)
+    headers = {**headers, "Content-Length": str(size)}
+    return StreamingResponse(context.storage.stream(key), headers=headers, media_type=media_type)
