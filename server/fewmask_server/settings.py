@@ -1,6 +1,7 @@
 """Everything an operator can configure. Each field is also the environment variable FEWMASK_<NAME>."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -23,11 +24,20 @@ class Settings(BaseSettings):
     weights_dir: Path | None = None
     """A folder of pretrained weights, for machines that cannot download them."""
 
+    public_url: str | None = Field(None, pattern=r"^https?://[^/\s]+/?$")
+    """The address that people type, such as `https://labels.example.org`. Printed links start with it."""
+    allowed_hosts: str = ""
+    """More names that this server answers to, with commas between."""
+    log_format: Literal["text", "json"] = "text"
+    """`json` writes one object a line, and a line for each request."""
+
     max_file_bytes: int = Field(512 * MEGABYTE, gt=0)
     max_image_pixels: int = Field(200_000_000, gt=0)
     max_archive_files: int = Field(500_000, gt=0)
     max_request_bytes: int = Field(32 * MEGABYTE, gt=0)
     """The largest body of a request that is not an upload."""
+    max_upload_bytes: int = Field(64 * 1024 * MEGABYTE, gt=0)
+    """The largest body of any request: an archive to import, say."""
 
     trash_days: float = Field(30, ge=0)
     image_lease_seconds: float = Field(900, gt=0)
