@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
+from fewmask_server.fields import Id
 from fewmask_server.users.tables import LinkKind, Role
 
 
@@ -80,15 +81,17 @@ class LinkPurpose(BaseModel):
 
 class NewLink(BaseModel):
     id: int
-    path: str = Field(description="Such as `/join#TOKEN`: put the server's address in front. Shown only once.")
+    path: str = Field(
+        description="Such as `/join#TOKEN`: put the server's address in front. Shown only once."
+    )
     expires_at: datetime
 
 
 class InvitationRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    project_id: int | None = Field(
-        None, ge=1, lt=2**31, description="Without one (site admins only), the link only makes an account."
+    project_id: Id | None = Field(
+        None, description="Without one (site admins only), the link only makes an account."
     )
     role: Role = Role.ANNOTATOR
     note: str = Field("", max_length=200, description="Who it is for, as a reminder.")
