@@ -1,6 +1,8 @@
 """Where networks run, and in which precision."""
 
+import ctypes
 import os
+import platform
 from dataclasses import dataclass
 
 import torch
@@ -40,3 +42,12 @@ def choose_device() -> Device:
     if name not in _PRECISIONS:
         raise FewmaskError(f"FEWMASK_PRECISION is '{name}'. Set it to one of: {', '.join(_PRECISIONS)}.")
     return Device(place, _PRECISIONS[name])
+
+
+def reuse_freed_memory() -> None:
+    """By default glibc hands every large tensor back to the kernel, and faults it in again next step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        library = ctypes.CDLL(None)
+        library.mallopt(mmap_threshold, 32 << 20)
+        library.mallopt(trim_threshold, 1 << 30)

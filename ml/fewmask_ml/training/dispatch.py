@@ -41,9 +41,10 @@ def train(
 
     import torch
 
-    from fewmask_ml.device import choose_device
+    from fewmask_ml.device import choose_device, reuse_freed_memory
     from fewmask_ml.training.run import Run
 
+    reuse_freed_memory()
     torch.manual_seed(options.seed)
     run = Run(pool, options, choose_device(), progress, started, started + options.minutes * 60)
     if method != "auto":
