@@ -27,6 +27,10 @@ _MAX_CHANNELS = 16
 def read_tiff(data: bytes, max_pixels: int) -> Iterator[Frame]:
     with refusing_damage("TIFF"), TiffFile(BytesIO(data)) as file:
         pages = _full_pages(file)
+        # tifffile stops quietly at a link to a page that is not there.
+        link = file.pages.next_page_offset or 0
+        if data[link : link + file.tiff.offsetsize] != bytes(file.tiff.offsetsize):
+            raise EOFError
         # Pillow knows the colour models (palette, YCbCr, Lab); tifffile knows the depths and layouts.
         by_pillow: Image.Image | None = None
         for index, page in enumerate(pages):
