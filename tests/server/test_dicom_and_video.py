@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from pydicom import Dataset, uid
+from pydicom.data import get_testdata_file
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images.decoding import decode_frames
@@ -48,6 +51,22 @@ def test_each_frame_has_its_own_window():
 def test_colour_dicom():
     pixels = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
     assert np.array_equal(frames_of(dicom(pixels, "RGB"))[0].picture, pixels)
+
+
+@pytest.mark.parametrize(
+    ("compressed", "plain"),
+    [
+        ("MR_small_jpeg_ls_lossless", "MR_small"),
+        ("MR_small_jp2klossless", "MR_small"),
+        ("SC_rgb_jpeg_gdcm", "SC_rgb_rle"),
+    ],
+)
+def test_lossless_compressions_give_the_same_picture(compressed, plain):
+    first, second = (
+        frames_of(Path(get_testdata_file(f"{name}.dcm", download=False)).read_bytes())[0].picture
+        for name in (compressed, plain)
+    )
+    assert np.array_equal(first, second)
 
 
 def test_a_patient_is_a_group_that_does_not_name_them():

@@ -12,8 +12,11 @@ from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, get_decoder, iter_pixels
 
 from fewmask_server.errors import BadInput
+from fewmask_server.images import dicom_codecs
 from fewmask_server.images.frames import DICOM_TYPE, Frame, check_frame_count, check_size, refusing_damage
 from fewmask_server.images.windowing import Pixels, Window, apply_window, to_eight_bits
+
+dicom_codecs.register()
 
 
 def read_dicom(data: bytes, max_pixels: int) -> Iterator[Frame]:
@@ -39,8 +42,7 @@ def _check_decodable(header: Dataset) -> None:
         is_decodable = False
     if not is_decodable:
         raise BadInput(
-            "The DICOM file's compression has no decoder here: save it uncompressed, or install python-gdcm"
-            " beside Fewmask."
+            "The DICOM file's compression (video, perhaps) is not supported: save it uncompressed."
         )
 
 

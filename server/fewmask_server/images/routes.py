@@ -4,13 +4,11 @@ from pathlib import PurePosixPath
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
 from fastapi.responses import StreamingResponse
-from starlette.datastructures import UploadFile
 
 from fewmask_server.context import AppContext, Context
-from fewmask_server.errors import BadInput, Conflict, NotFound
+from fewmask_server.errors import Conflict, NotFound
 from fewmask_server.fields import Id, Name
 from fewmask_server.images import files, ingest
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP
@@ -25,54 +23,33 @@ router = APIRouter(prefix="/api", tags=["images"])
 Version = Annotated[str | None, Query(description="As in the image's `view_url`: lets a browser keep it.")]
 
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
-# The form is read by hand, after the caller's role is checked, so FastAPI cannot describe it.
-_UPLOAD_FORM = {
-    "requestBody": {
-        "required": True,
-        "content": {
-            "multipart/form-data": {
-                "schema": {"type": "object", "required": ["file"], "properties": {"file": _BINARY["schema"]}}
-            }
-        },
-    }
-}
 
 
 def _binary(*media_types: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": dict.fromkeys(media_types, _BINARY)}}}
 
 
-@router.post("/projects/{project_id}/images", status_code=201, openapi_extra=_UPLOAD_FORM)
-async def upload_image(
-    request: Request,
+def _may_upload(context: AppContext, user: CurrentUser, project_id: Id) -> None:
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.REVIEWER)
+
+
+@router.post("/projects/{project_id}/images", status_code=201, dependencies=[Depends(_may_upload)])
+def upload_image(
     context: AppContext,
-    user: CurrentUser,
     project_id: Id,
-    name: Annotated[str | None, Query(description="A relative path. Unless given, the file's name.")] = None,
-    group: Annotated[Name | None, Query(description="Kept on one side of the held-out split.")] = None,
-    frame_step: Annotated[int, Query(ge=1, le=100_000)] = DEFAULT_FRAME_STEP,
+    file: UploadFile,
+    name: Annotated[str | None, Form(description="A relative path. Unless given, the file's name.")] = None,
+    group: Annotated[Name | None, Form(description="Kept on one side of the held-out split.")] = None,
+    frame_step: Annotated[int, Form(ge=1, le=100_000)] = DEFAULT_FRAME_STEP,
 ) -> Upload:
     """Add one file. Many files, and labels, are better sent as an import."""
-
-    def check_role() -> None:
-        with context.database.read() as session:
-            require_role(session, user, project_id, Role.REVIEWER)
-
-    def add(file: UploadFile) -> Upload:
-        ingest.check_file_size(file.size or 0, context.settings.max_file_bytes)
-        prepared = ingest.prepare(context, name or file.filename or "", file.file.read(), group, frame_step)
-        with context.database.write() as session:
-            require_role(session, user, project_id, Role.REVIEWER)
-            results = ingest.register(context, session, project_id, prepared)
-        if problem := next((result.problem for result in results if result.problem), None):
-            raise Conflict(problem)
-        return Upload(images=[_uploaded(result) for result in results])
-
-    await run_in_threadpool(check_role)
-    async with request.form(max_files=1) as form:
-        if not isinstance(file := form.get("file"), UploadFile):
-            raise BadInput("No file came: send it as the part `file` of a multipart form.")
-        return await run_in_threadpool(add, file)
+    prepared = ingest.prepare(context, name or file.filename or "", file.file.read(), group, frame_step)
+    with context.database.write() as session:
+        results = ingest.register(context, session, project_id, prepared)
+    if problem := next((result.problem for result in results if result.problem), None):
+        raise Conflict(problem)
+    return Upload(images=[_uploaded(result) for result in results])
 
 
 @router.get("/images/{image_id}/view", **_binary(files.JPEG, files.PNG))
