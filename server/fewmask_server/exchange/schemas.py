@@ -37,6 +37,7 @@ class ImportOptions(BaseModel):
     patient_pattern: str | None = Field(
         None,
         max_length=200,
+        pattern=r"\{patient\}",
         description="Where the patient key is in a file's name, such as `{patient}_*`. "
         "DICOM files carry their own.",
     )

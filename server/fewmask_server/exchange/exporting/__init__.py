@@ -1,0 +1,1 @@
+"""From stored labels to a zip."""

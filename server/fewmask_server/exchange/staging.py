@@ -1,0 +1,89 @@
+"""Where uploads wait for their job, and exports for their download.
+
+Both lie in storage, because the worker may be on another machine. One request's files are stored end to end
+as one batch, beside an index that is written last: a batch without an index does not count.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import IO, Literal
+
+from pydantic import BaseModel
+
+from fewmask_server.database import now
+from fewmask_server.errors import Conflict, NotFound
+from fewmask_server.exchange.schemas import FileRole, ImportReport
+from fewmask_server.storage import Storage, project_folder
+
+KEPT_FOR = timedelta(days=3)
+IMPORT_ID_PATTERN = r"^[0-9a-f]{32}$"
+
+
+class BatchIndex(BaseModel):
+    version: Literal[1] = 1
+    role: FileRole
+    source: str
+    files: list[tuple[str, int]]
+    """Names and sizes, in stored order."""
+
+
+class StagedImport:
+    def __init__(self, storage: Storage, project_id: int, import_id: str) -> None:
+        self.storage, self.id = storage, import_id
+        folder = f"{_exchange_folder(project_id)}/imports/{import_id}"
+        self._open, self._report, self._batches = f"{folder}/open", f"{folder}/report", f"{folder}/batches"
+
+    @classmethod
+    def create(cls, storage: Storage, project_id: int) -> "StagedImport":
+        staged = cls(storage, project_id, secrets.token_hex(16))
+        storage.put(staged._open, b"", durable=False)
+        return staged
+
+    def require_open(self) -> None:
+        if self.storage.exists(self._open):
+            return
+        if self.storage.exists(self._report) or any(self.storage.keys(self._batches)):
+            raise Conflict("That import has already been started: create a new one for further files.")
+        raise NotFound("That import does not exist, or has expired: create a new one.")
+
+    def add_batch(self, content: IO[bytes], index: BatchIndex) -> None:
+        key = f"{self._batches}/{time.time_ns()}-{secrets.token_hex(4)}"
+        self.storage.put(f"{key}.bytes", content)
+        self.storage.put(f"{key}.json", index.model_dump_json().encode())
+
+    def close(self) -> None:
+        self.storage.delete(self._open)
+
+    def index_keys(self) -> list[str]:
+        return sorted(key for key in self.storage.keys(self._batches) if key.endswith(".json"))
+
+    def batches(self) -> Iterator[tuple[str, BatchIndex]]:
+        """The key of each batch's bytes with its index, oldest first."""
+        for key in self.index_keys():
+            yield key.removesuffix(".json") + ".bytes", BatchIndex.model_validate_json(self.storage.get(key))
+
+    def finish(self, report: ImportReport) -> None:
+        self.storage.put(self._report, report.model_dump_json().encode())
+        self.storage.delete_folder(self._batches)
+
+    def report(self) -> ImportReport | None:
+        try:
+            return ImportReport.model_validate_json(self.storage.get(self._report))
+        except FileNotFoundError:
+            return None
+
+
+def export_key(project_id: int, job_id: int) -> str:
+    return f"{_exchange_folder(project_id)}/exports/{job_id}.zip"
+
+
+def sweep(storage: Storage, project_id: int) -> None:
+    """Deletes a project's abandoned uploads, and its old reports and exports."""
+    for key in list(storage.keys(_exchange_folder(project_id), older_than=now() - KEPT_FOR)):
+        storage.delete(key)
+
+
+def _exchange_folder(project_id: int) -> str:
+    return f"{project_folder(project_id)}/exchange"
