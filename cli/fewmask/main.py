@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from fewmask.commands import backups, upkeep
 from fewmask.errors import ClientError
 
 app = typer.Typer(
@@ -13,6 +14,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(backups.backup)
+app.command()(backups.restore)
+app.command()(upkeep.migrate)
+app.command()(upkeep.check_worker)
+app.add_typer(upkeep.account, name="account")
 
 
 def main() -> None:

@@ -10,7 +10,8 @@ from sqlalchemy import func, select
 
 from fewmask_server.database import Database, now
 from fewmask_server.jobs.schemas import JobState, Lane
-from fewmask_server.jobs.tables import JobRow, WorkerRow
+from fewmask_server.jobs.tables import JobRow
+from fewmask_server.jobs.workers import live_workers
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -51,7 +52,7 @@ class _Queue(Collector):
         with self._database.read() as session:
             rows = session.execute(select(*group, func.count(), func.min(JobRow.created_at)).group_by(*group))
             found = {(lane, state): (count, oldest) for lane, state, count, oldest in rows}
-            alive = list(session.scalars(select(WorkerRow.lane)))
+            alive = [worker.lane for worker in live_workers(session)]
         moment = now()
         for lane in get_args(Lane):
             for state in get_args(JobState):

@@ -12,6 +12,7 @@ from fewmask_server.operations.requests import ObserveRequests
 from fewmask_server.security.authentication import Authenticate
 from fewmask_server.security.bodies import LimitBodies
 from fewmask_server.security.headers import SecurityHeaders
+from fewmask_server.security.openapi import describe_authentication
 from fewmask_server.security.origins import CheckOrigin
 
 _HASHES_AT_ONCE = 2
@@ -20,6 +21,7 @@ _HASHES_AT_ONCE = 2
 def protect(app: FastAPI, context: Context) -> None:
     app.state.metrics = Metrics(context.database)
     app.state.hashing_turns = anyio.Semaphore(_HASHES_AT_ONCE)
+    describe_authentication(app)
     # A request meets these from the last to the first.
     app.add_middleware(LimitBodies, context.settings)
     app.add_middleware(Authenticate, context.database)

@@ -1,0 +1,49 @@
+"""For the commands that open the database and the files themselves, instead of calling a server."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fewmask import local
+from fewmask.errors import ClientError
+
+if TYPE_CHECKING:
+    from fewmask_server.context import Context
+
+DataOption = Annotated[
+    Path | None,
+    typer.Option(help="The folder for the database and files.", show_default=str(local.DEFAULT_DATA)),
+]
+
+
+@contextmanager
+def open_installation(data: Path | None, *, create: bool = True, upgrade: bool = True) -> Iterator["Context"]:
+    """The installation that `data` and the environment name. Its refusals become one-line errors."""
+    from pydantic import ValidationError
+
+    from fewmask_ml.errors import FewmaskError
+    from fewmask_server.context import Context
+    from fewmask_server.database.migrate import all_tables, migrate
+    from fewmask_server.errors import ApiError
+    from fewmask_server.operations.logs import configure_logging
+    from fewmask_server.settings import Settings
+
+    try:
+        settings = Settings(data=data) if data else Settings()
+    except ValidationError as error:
+        faults = "; ".join(f"FEWMASK_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+        raise ClientError(f"Correct these settings. {faults}.") from error
+    if not (create or settings.database_url or (settings.data / "fewmask.db").is_file()):
+        raise ClientError(f"There is no Fewmask data in {settings.data}; name its folder with --data.")
+    configure_logging(settings)
+    all_tables()
+    try:
+        with closing(Context.open(settings)) as context:
+            if upgrade:
+                migrate(context.database)
+            yield context
+    except (FewmaskError, ApiError) as error:
+        raise ClientError(str(error)) from error
