@@ -72,7 +72,7 @@ class Case:
         return np.random.default_rng(zlib.crc32(f"{self.image.stem}/{purpose}".encode()))
 
     def iou(self, predicted: list[Patch]) -> list[float]:
-        """`predicted` has a mask for each object. Instances score one by one, and other sets once an image."""
+        """`predicted` has a mask for each object. Instances score one by one, others once an image."""
         pairs = list(zip(predicted, self.objects, strict=True))
         if self.instances is not None:
             return [masks.iou(found, true) for found, (_, true) in pairs]

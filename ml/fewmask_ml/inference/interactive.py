@@ -92,11 +92,12 @@ def obeying(logits: Logits, click: Point) -> Patch:
     shortfall = _FORCED_LOGIT - sign * float(logits.values[row, column])
     if shortfall <= 0:
         return logits.mask()
-    radius = min(max(float(depth(sign * logits.values <= 0)[row, column]), rows / 100), rows / 12)
+    radius = min(max(float(depth(sign * logits.values <= 0)[row, column]), 2), rows / 12)
     across, down = (
-        np.exp(-0.5 * ((np.arange(n) + 0.5 - at) / radius) ** 2) for n, at in ((columns, x), (rows, y))
+        np.exp(-0.5 * ((np.arange(n) - at) / radius) ** 2) for n, at in ((columns, column), (rows, row))
     )
-    bent = logits.values + sign * shortfall * np.outer(down, across)
+    # A flat top makes the change a small disc even where the network is very sure.
+    bent = logits.values + sign * shortfall * np.minimum(1.3 * np.outer(down, across), 1)
     return Logits(logits.window, bent.astype(np.float32)).mask()
 
 

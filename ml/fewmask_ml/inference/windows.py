@@ -1,6 +1,7 @@
 """Moving pixels into a network's square input, and its logits back to the image."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -79,7 +80,7 @@ def _strips(start: int, end: int, span: int) -> list[tuple[int, int, int, int]]:
     starts = np.linspace(start, end - span, count).round().astype(int).tolist()
     cuts = [
         start,
-        *((first + span + second) // 2 for first, second in zip(starts, starts[1:], strict=False)),
+        *((first + span + second) // 2 for first, second in pairwise(starts)),
         end,
     ]
     return [(first, first + span, cuts[index], cuts[index + 1]) for index, first in enumerate(starts)]

@@ -133,7 +133,7 @@ class Examples:
             for each in (self._images.get(sample.key, sample.load)[around.slices], planes)
         )
         contours, _ = cv2.findContours(
-            patch.pixels.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+            patch.pixels.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
         )
         outline = np.concatenate(contours)[:, 0] + [patch.x - around.x0 + 0.5, patch.y - around.y0 + 0.5]
         outline = outline * [size[0] / around.width, size[1] / around.height]
