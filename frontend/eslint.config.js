@@ -9,6 +9,10 @@ export default defineConfig(
   typescript.configs.recommended,
   {
     plugins: { "react-hooks": reactHooks },
-    rules: { "react-hooks/rules-of-hooks": "error", "react-hooks/exhaustive-deps": "error", eqeqeq: ["error", "smart"] },
+    rules: {
+      "react-hooks/rules-of-hooks": "error",
+      "react-hooks/exhaustive-deps": "error",
+      eqeqeq: ["error", "smart"],
+    },
   },
 );

@@ -17,7 +17,8 @@ const HEADER = "// Made by `npm run api` from the server's OpenAPI document. Do 
 
 const python = join(import.meta.dirname, "../../.venv/bin/python");
 const document = JSON.parse(execFileSync(python, ["-c", PRINT_DOCUMENT], { maxBuffer: 2 ** 26 }).toString());
-const isFile = (schema) => schema.format === "binary" || schema.contentMediaType === "application/octet-stream";
+const isFile = (schema) =>
+  schema.format === "binary" || schema.contentMediaType === "application/octet-stream";
 const types = await openapiTS(document, {
   defaultNonNullable: false,
   transform: (schema) => (isFile(schema) ? ts.factory.createTypeReferenceNode("Blob") : undefined),

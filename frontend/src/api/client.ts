@@ -11,7 +11,7 @@ export type Schemas = components["schemas"];
 export const OWN_PAGE_HEADER = { "X-Fewmask": "1" };
 
 /** On these routes a 401 means a wrong password or link, not an expired sign-in. */
-const SIGN_IN_ROUTES = /^\/api\/(auth\/(status|setup|sign-in|sign-out|reset)|invitations\/)/;
+const SIGN_IN_ROUTES = /^\/api\/auth\/(?!me$|password$)/;
 
 /** A request that meets an expired sign-in waits for the sign-in dialog, and is then sent again. */
 async function send(request: Request): Promise<Response> {
@@ -27,7 +27,9 @@ async function send(request: Request): Promise<Response> {
 export const api = createClient<paths>({ headers: OWN_PAGE_HEADER, fetch: send });
 
 /** The data of a call, as in `await unwrap(api.GET(...))`. Throws `ApiError`. */
-export async function unwrap<T>(call: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+export async function unwrap<T>(
+  call: Promise<{ data?: T; error?: unknown; response: Response }>,
+): Promise<T> {
   const { data, error, response } = await call;
   if (!response.ok) throw refusal(response.status, error, response.headers.get("Retry-After"));
   return data as T;

@@ -23,6 +23,8 @@ export function unreachable(): ApiError {
 export function refusal(status: number, body: unknown, retryAfter: string | null = null): ApiError {
   const detail = (body as { detail?: unknown } | null | undefined)?.detail;
   const message =
-    typeof detail === "string" ? detail : `The server could not answer (error ${status}). Try again in a moment.`;
+    typeof detail === "string"
+      ? detail
+      : `The server could not answer (error ${status}). Try again in a moment.`;
   return new ApiError(message, status, body, retryAfter === null ? null : Number(retryAfter));
 }

@@ -13,7 +13,14 @@ export interface Confirmation {
   run: () => Promise<unknown>;
 }
 
-function ConfirmDialog({ title, message, confirmLabel, mustType, run, onClose }: Confirmation & { onClose: () => void }) {
+function ConfirmDialog({
+  title,
+  message,
+  confirmLabel,
+  mustType,
+  run,
+  onClose,
+}: Confirmation & { onClose: () => void }) {
   const [typed, setTyped] = useState("");
   const action = useAction(run, { onSuccess: onClose, inline: true });
   return (

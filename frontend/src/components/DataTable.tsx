@@ -20,7 +20,14 @@ interface Props<Row> {
 export function DataTable<Row>({ label, rows, rowKey, columns, maxHeight }: Props<Row>) {
   const shown = columns.filter((column) => column !== false);
   return (
-    <Box pos="relative" mah={maxHeight} style={{ overflow: "auto" }} role="group" aria-label={label} tabIndex={0}>
+    <Box
+      pos="relative"
+      mah={maxHeight}
+      style={{ overflow: "auto" }}
+      role="group"
+      aria-label={label}
+      tabIndex={0}
+    >
       <Table verticalSpacing="xs" stickyHeader={maxHeight !== undefined}>
         <Table.Thead>
           <Table.Tr>

@@ -15,7 +15,16 @@ interface FormProps {
   children: ReactNode;
 }
 
-export function Form({ action, submitLabel, onSubmit, onCancel, disabled, danger, wideButton, children }: FormProps) {
+export function Form({
+  action,
+  submitLabel,
+  onSubmit,
+  onCancel,
+  disabled,
+  danger,
+  wideButton,
+  children,
+}: FormProps) {
   function submit(event: FormEvent) {
     event.preventDefault();
     event.stopPropagation();
@@ -32,7 +41,12 @@ export function Form({ action, submitLabel, onSubmit, onCancel, disabled, danger
               Cancel
             </Button>
           )}
-          <Button type="submit" color={danger ? "red" : undefined} loading={action.isPending} disabled={disabled}>
+          <Button
+            type="submit"
+            color={danger ? "red" : undefined}
+            loading={action.isPending}
+            disabled={disabled}
+          >
             {submitLabel}
           </Button>
         </Group>
@@ -45,14 +59,23 @@ interface DialogProps {
   title: string;
   size?: string;
   onClose: () => void;
+  /** Closing would lose work, so a stray Esc must not do it. */
+  locked?: boolean;
   children: ReactNode;
 }
 
 /** Mount it to open it, so that its fields start afresh each time. */
-export function Dialog({ children, ...props }: DialogProps) {
+export function Dialog({ children, locked, ...props }: DialogProps) {
   useFocusReturn();
   return (
-    <Modal opened returnFocus={false} closeOnClickOutside={false} {...props}>
+    <Modal
+      opened
+      returnFocus={false}
+      closeOnClickOutside={false}
+      closeOnEscape={!locked}
+      withCloseButton={!locked}
+      {...props}
+    >
       {children}
     </Modal>
   );

@@ -47,7 +47,15 @@ export function LineChart({ label, series, xTitle, formatX = String, fromZero, h
 
   return (
     <Box ref={ref} miw={0}>
-      <svg role="img" aria-label={label} width="100%" height={height} fontSize={11} fill={MUTED} display="block">
+      <svg
+        role="img"
+        aria-label={label}
+        width="100%"
+        height={height}
+        fontSize={11}
+        fill={MUTED}
+        display="block"
+      >
         {yMarks.map((y) => (
           <g key={y} transform={`translate(0 ${toY(y)})`}>
             <line x1={MARGIN.left} x2={width - MARGIN.right} stroke={MUTED} opacity={0.2} />

@@ -8,5 +8,11 @@ export function notify(message: ReactNode): void {
 }
 
 export function notifyError(error: Error): void {
-  notifications.show({ message: error.message, color: "red", closeButtonProps, withBorder: true, autoClose: 12000 });
+  notifications.show({
+    message: error.message,
+    color: "red",
+    closeButtonProps,
+    withBorder: true,
+    autoClose: 12000,
+  });
 }

@@ -1,0 +1,57 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
+
+import { api, type Schemas, unwrap } from "../api/client";
+
+export type Job = Schemas["Job"];
+
+const BUSY_POLL_MS = 700;
+const IDLE_POLL_MS = 10_000;
+
+export const JOB_NAMES: Record<Job["kind"], string> = {
+  train: "Training",
+  prelabel: "Pre-labelling",
+  import: "Import",
+  export: "Export",
+};
+
+export function isActive(job: Job): boolean {
+  return job.state === "queued" || job.state === "running";
+}
+
+/** The project's recent jobs, newest first. */
+export function useJobs(project_id: number) {
+  return useQuery({
+    queryKey: ["jobs", project_id],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/jobs", { params: { path: { project_id } } })),
+    refetchInterval: ({ state }) => (state.data?.some(isActive) ? 2 * BUSY_POLL_MS : IDLE_POLL_MS),
+  });
+}
+
+export function useJob(started: Job): Job {
+  return useQuery({
+    queryKey: ["job", started.id],
+    queryFn: () => unwrap(api.GET("/api/jobs/{job_id}", { params: { path: { job_id: started.id } } })),
+    initialData: started,
+    refetchInterval: ({ state }) => state.data !== undefined && isActive(state.data) && BUSY_POLL_MS,
+  }).data;
+}
+
+export function useWorkers() {
+  return useQuery({
+    queryKey: ["workers"],
+    queryFn: () => unwrap(api.GET("/api/workers")),
+    refetchInterval: IDLE_POLL_MS / 2,
+  });
+}
+
+/** A job changes images, classes or models, so whatever is on the page is fetched again when one ends. */
+export function useRefreshAfterJobs(jobs: Job[] | undefined): void {
+  const queryClient = useQueryClient();
+  const ended = jobs?.flatMap((job) => (isActive(job) ? [] : job.id)).join();
+  const seen = useRef(ended);
+  useEffect(() => {
+    if (seen.current !== undefined && seen.current !== ended) void queryClient.invalidateQueries();
+    seen.current = ended;
+  }, [ended, queryClient]);
+}

@@ -1,0 +1,148 @@
+import { Button, Card, Group, SimpleGrid, Text, ThemeIcon } from "@mantine/core";
+import {
+  ClipboardCheck,
+  Images,
+  type LucideIcon,
+  PenTool,
+  ScanSearch,
+  Undo2,
+  Upload,
+  Zap,
+} from "lucide-react";
+import { Link } from "react-router";
+
+import { Empty } from "../components/Empty";
+import { plural } from "../components/format";
+import { Loaded } from "../components/Loaded";
+import { Page, Section } from "../components/Page";
+import { DropZone } from "../exchange/DropZone";
+import { useOpenImport } from "../exchange/Importer";
+import { NoWorkerNotice } from "../jobs/NoWorkerNotice";
+import { LiveModels } from "../training/LiveModels";
+import { NextSteps } from "../training/NextSteps";
+import { useModelReport, useModels } from "../training/queries";
+import { WeightsNotice } from "../training/WeightsNotice";
+import { FirstSteps } from "./FirstSteps";
+import classes from "./ProjectsPage.module.css";
+import { useCan, useClasses, useOpenProject } from "./queries";
+import { ProgressSection } from "./StateBar";
+
+function Way({
+  to,
+  icon: Icon,
+  title,
+  children,
+}: {
+  to: string;
+  icon: LucideIcon;
+  title: string;
+  children: string;
+}) {
+  return (
+    <Card component={Link} to={to} withBorder className={classes.card}>
+      <Group wrap="nowrap" align="flex-start" gap="sm">
+        <ThemeIcon variant="light" size={38}>
+          <Icon size={19} />
+        </ThemeIcon>
+        <div>
+          <Text fw={600}>{title}</Text>
+          <Text size="sm" c="dimmed">
+            {children}
+          </Text>
+        </div>
+      </Group>
+    </Card>
+  );
+}
+
+function Work() {
+  const project = useOpenProject();
+  const { complete, disputed, rejected } = project.counts;
+  const isReviewer = useCan("reviewer");
+  return (
+    <>
+      <SimpleGrid cols={{ base: 1, xs: 2, lg: 3 }}>
+        <Way to="label" icon={PenTool} title="Label">
+          Make and confirm masks, the most useful image first.
+        </Way>
+        <Way to="label?mode=quick" icon={Zap} title="Quick pass">
+          One box or click an object. The model learns from these too.
+        </Way>
+        {isReviewer && complete > 0 && (
+          <Way
+            to="label?mode=review"
+            icon={ClipboardCheck}
+            title="Review"
+          >{`${plural(complete, "finished image")} to accept, fix or send back.`}</Way>
+        )}
+        {rejected > 0 && (
+          <Way
+            to="images?state=rejected"
+            icon={Undo2}
+            title="Sent back"
+          >{`${plural(rejected, "image")} to put right.`}</Way>
+        )}
+        {disputed > 0 && (
+          <Way
+            to="images?second_look=true"
+            icon={ScanSearch}
+            title="Second look"
+          >{`The model disputes the masks of ${plural(disputed, "image")}.`}</Way>
+        )}
+      </SimpleGrid>
+      <ProgressSection project={project} />
+    </>
+  );
+}
+
+function ReviewerOverview() {
+  const project = useOpenProject();
+  const isAdmin = useCan("admin");
+  const openImport = useOpenImport();
+  const labelClasses = useClasses(project.id);
+  const advice = useModelReport(project.id).data?.advice ?? [];
+  return (
+    <Loaded query={useModels(project.id)}>
+      {(models) => {
+        const trained = models.versions.length > 0;
+        const guided = isAdmin && !trained;
+        return (
+          <>
+            {guided && <Loaded query={labelClasses}>{(loaded) => <FirstSteps classes={loaded} />}</Loaded>}
+            {project.counts.images > 0 ? <Work /> : !guided && <DropZone onChoose={openImport} />}
+            {trained && <LiveModels models={models} />}
+            {trained && advice.length > 0 && (
+              <Section title="What next">
+                <NextSteps advice={advice} />
+              </Section>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export default function OverviewPage() {
+  const { name, description, counts } = useOpenProject();
+  const isReviewer = useCan("reviewer");
+  const openImport = useOpenImport();
+  const addImages = (
+    <Button variant="default" leftSection={<Upload size={16} />} onClick={() => openImport()}>
+      Add images
+    </Button>
+  );
+  return (
+    <Page title={name} description={description} actions={isReviewer && counts.images > 0 && addImages}>
+      {isReviewer && <NoWorkerNotice />}
+      <WeightsNotice />
+      {isReviewer && <ReviewerOverview />}
+      {!isReviewer && counts.images > 0 && <Work />}
+      {!isReviewer && counts.images === 0 && (
+        <Empty icon={Images} title="Nothing to label yet">
+          A reviewer or an admin of this project adds the images.
+        </Empty>
+      )}
+    </Page>
+  );
+}

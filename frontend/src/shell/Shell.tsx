@@ -1,0 +1,93 @@
+import { AppShell, Avatar, Burger, Button, Group, Menu, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { BookOpen, KeyRound, LogOut, Trash2, Users } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, Outlet } from "react-router";
+
+import { signOut, useMe } from "../auth/session";
+import { notifyError } from "../components/notify";
+import { Brand } from "./Brand";
+import { ColourSchemeButton } from "./ColourSchemeButton";
+import classes from "./Shell.module.css";
+
+function AccountMenu() {
+  const { username, is_admin } = useMe();
+  return (
+    <Menu position="bottom-end" shadow="md" width={230}>
+      <Menu.Target>
+        <Button variant="subtle" color="gray" px={8} maw="14rem" aria-label={`Menu for ${username}`}>
+          <Avatar name={username} size={26} color="brand" aria-hidden />
+          <Text component="span" size="sm" fw={500} ml={8} truncate visibleFrom="xs">
+            {username}
+          </Text>
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item component={Link} to="/account" leftSection={<KeyRound size={16} />}>
+          Password and tokens
+        </Menu.Item>
+        {is_admin && (
+          <Menu.Item component={Link} to="/people" leftSection={<Users size={16} />}>
+            People
+          </Menu.Item>
+        )}
+        <Menu.Item component={Link} to="/trash" leftSection={<Trash2 size={16} />}>
+          Deleted projects
+        </Menu.Item>
+        <Menu.Item component="a" href="/docs" target="_blank" leftSection={<BookOpen size={16} />}>
+          API reference
+        </Menu.Item>
+        <Menu.Divider />
+        <Menu.Item leftSection={<LogOut size={16} />} onClick={() => signOut().catch(notifyError)}>
+          Sign out
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+interface Props {
+  /** Where the person is, shown beside the logo. */
+  place?: string;
+  navigation?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Shell({ place, navigation, children = <Outlet /> }: Props) {
+  const [opened, { toggle, close }] = useDisclosure();
+  return (
+    <AppShell
+      header={{ height: 56 }}
+      navbar={navigation ? { width: 224, breakpoint: "sm", collapsed: { mobile: !opened } } : undefined}
+      padding={{ base: "md", md: "xl" }}
+      transitionDuration={0}
+    >
+      <AppShell.Header>
+        <a href="#content" className={classes.skip}>
+          Skip to the content
+        </a>
+        <Group h="100%" px="md" gap="sm" wrap="nowrap">
+          {navigation && (
+            <Burger opened={opened} onClick={toggle} hiddenFrom="sm" size="sm" aria-label="Project menu" />
+          )}
+          <Link to="/" className={classes.home} aria-label="Fewmask: all projects">
+            <Brand />
+          </Link>
+          <Text truncate fw={500} className={classes.place}>
+            {place}
+          </Text>
+          <ColourSchemeButton />
+          <AccountMenu />
+        </Group>
+      </AppShell.Header>
+      {navigation && (
+        <AppShell.Navbar p="sm" aria-label="Project" onClick={close} className={classes.navigation}>
+          {navigation}
+        </AppShell.Navbar>
+      )}
+      <AppShell.Main id="content" tabIndex={-1} className={classes.content}>
+        {children}
+      </AppShell.Main>
+    </AppShell>
+  );
+}

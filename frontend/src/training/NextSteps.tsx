@@ -1,0 +1,47 @@
+import { Anchor, Group, Stack, Text, ThemeIcon } from "@mantine/core";
+import { Link } from "react-router";
+
+import type { Schemas } from "../api/client";
+import { useProjectId } from "../projects/queries";
+
+type Advice = Schemas["Advice"];
+
+const WHERE: Partial<Record<Advice["code"], [label: string, path: string]>> = {
+  "add-images": ["Add images", "transfers"],
+  "confirm-masks": ["Start labelling", "label"],
+  unchecked: ["Go on labelling", "label"],
+  "more-masks": ["Go on labelling", "label"],
+  "weak-labels": ["Start a quick pass", "label?mode=quick"],
+  "second-look": ["See them", "images?second_look=true"],
+  plateau: ["Export", "transfers"],
+};
+
+function destination({ code, image_ids = [] }: Advice): [label: string, path: string] | undefined {
+  return WHERE[code] ?? (image_ids.length > 0 ? ["Open the first", `label/${image_ids[0]}`] : undefined);
+}
+
+export function NextSteps({ advice }: { advice: Advice[] }) {
+  const projectId = useProjectId();
+  return (
+    <Stack component="ol" gap="sm" m={0} p={0}>
+      {advice.map((item, index) => {
+        const [label, path] = destination(item) ?? [];
+        return (
+          <Group component="li" key={item.code} wrap="nowrap" align="flex-start" gap="sm">
+            <ThemeIcon variant="light" size={22} radius="xl" fz="xs" fw={700} aria-hidden>
+              {index + 1}
+            </ThemeIcon>
+            <Text size="sm">
+              {item.text}{" "}
+              {path && (
+                <Anchor component={Link} to={`/projects/${projectId}/${path}`} underline="always" inherit>
+                  {label}
+                </Anchor>
+              )}
+            </Text>
+          </Group>
+        );
+      })}
+    </Stack>
+  );
+}

@@ -1,0 +1,89 @@
+import { Button, FileButton, Menu } from "@mantine/core";
+import { ChevronDown } from "lucide-react";
+import { useRef, useState } from "react";
+
+import { api, type Schemas, unwrap } from "../api/client";
+import { asForm } from "../api/formData";
+import { useAction } from "../api/useAction";
+import { notify } from "../components/notify";
+import { useProjectId } from "../projects/queries";
+import { PruneDialog } from "./PruneDialog";
+import { ALL_SLOTS, type Slot, SLOTS, STOCK } from "./slots";
+
+export function usePromote() {
+  const project_id = useProjectId();
+  return useAction((name: string) =>
+    unwrap(
+      api.POST("/api/projects/{project_id}/models/{name}/promote", {
+        params: { path: { project_id, name } },
+        body: {},
+      }),
+    ),
+  );
+}
+
+/** What an admin can do to the versions as a whole. */
+export function VersionActions({ models: { versions, live } }: { models: Schemas["Models"] }) {
+  const params = { path: { project_id: useProjectId() } };
+  const [pruning, setPruning] = useState(false);
+  const forgetFile = useRef<() => void>(null);
+  const promote = usePromote();
+  const rollBack = useAction((slot: Slot) =>
+    unwrap(api.POST("/api/projects/{project_id}/models/roll-back", { params, body: { slots: [slot] } })),
+  );
+  const upload = useAction(
+    (file: File) =>
+      unwrap(
+        api.POST("/api/projects/{project_id}/models", { params, body: { file }, bodySerializer: asForm }),
+      ),
+    {
+      onSuccess: ({ name }) => notify(`Added as ${name}. Choose “Put to use” in its menu when you want it.`),
+    },
+  );
+  const trained = ALL_SLOTS.filter((slot) => live[slot] !== null && live[slot] !== STOCK);
+
+  function send(file: File | null) {
+    if (file) upload.mutate(file);
+    forgetFile.current?.();
+  }
+
+  return (
+    <>
+      <FileButton
+        accept=".zip"
+        onChange={send}
+        resetRef={forgetFile}
+        inputProps={{ "aria-label": "Model to upload" }}
+      >
+        {(props) => (
+          <Button {...props} variant="default" size="xs" loading={upload.isPending}>
+            Upload a model
+          </Button>
+        )}
+      </FileButton>
+      {trained.length > 0 && (
+        <Menu position="bottom-end" shadow="md">
+          <Menu.Target>
+            <Button variant="default" size="xs" rightSection={<ChevronDown size={14} />}>
+              Roll back
+            </Button>
+          </Menu.Target>
+          <Menu.Dropdown>
+            {trained.map((slot) => (
+              <Menu.Item key={slot} onClick={() => rollBack.mutate(slot)}>
+                {SLOTS[slot].title}: the model before {live[slot]}
+              </Menu.Item>
+            ))}
+            <Menu.Item onClick={() => promote.mutate(STOCK)}>Boxes and clicks: stock SAM</Menu.Item>
+          </Menu.Dropdown>
+        </Menu>
+      )}
+      {versions.length > 0 && (
+        <Button variant="default" size="xs" onClick={() => setPruning(true)}>
+          Erase old versions
+        </Button>
+      )}
+      {pruning && <PruneDialog onClose={() => setPruning(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import { useQuery } from "@tanstack/react-query";
+
+import { api, unwrap } from "../api/client";
+
+export function useModels(project_id: number, refetchInterval: number | false = false) {
+  return useQuery({
+    queryKey: ["models", project_id],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/models", { params: { path: { project_id } } })),
+    refetchInterval,
+  });
+}
+
+export function useModelReport(project_id: number) {
+  return useQuery({
+    queryKey: ["model-report", project_id],
+    queryFn: () =>
+      unwrap(api.GET("/api/projects/{project_id}/model-report", { params: { path: { project_id } } })),
+  });
+}
+
+export function useMethods(project_id: number) {
+  return useQuery({
+    queryKey: ["methods", project_id],
+    queryFn: () =>
+      unwrap(api.GET("/api/projects/{project_id}/methods", { params: { path: { project_id } } })),
+  });
+}
