@@ -1,4 +1,4 @@
-"""A pydicom decoder plugin for lossless JPEG, 12-bit JPEG and JPEG-LS, which archives use and Pillow lacks."""
+"""A pydicom plugin for lossless JPEG, 12-bit JPEG and JPEG-LS, which archives use and Pillow lacks."""
 
 from typing import Any
 
