@@ -1,0 +1,216 @@
+"""Chips: the pieces of an image, with their labels, at the network's input size.
+
+A chip is the whole image, or one tile of it. Only chips are kept in memory, in a bounded cache.
+"""
+
+import math
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from fewmask_ml.cache import ByteCache
+from fewmask_ml.dense.levels import Plane
+from fewmask_ml.dense.settings import Layout
+from fewmask_ml.dense.survey import Survey
+from fewmask_ml.evaluation.simulation import random_click
+from fewmask_ml.geometry import Point, Window
+from fewmask_ml.inference.windows import square_crop
+from fewmask_ml.masks import Patch, Pixels, decode_patch
+from fewmask_ml.pool import LabelledObject, Pool, Sample
+
+Outline: TypeAlias = NDArray[np.float32]
+"""N x 2 corners (x, y) of a convex shape."""
+
+_CACHE_BYTES = 1500 << 20
+_CHIPS_IN_POOL = 4096
+
+
+@dataclass(frozen=True)
+class PseudoObject(LabelledObject):
+    """A weak label with a model's mask for it. It lives only as long as a training run."""
+
+    trust: float = 1.0
+
+
+class Cover(NamedTuple):
+    """How much of each chip pixel in `window` an object covers, from 0 to 255."""
+
+    window: Window
+    values: Plane
+
+
+@dataclass(frozen=True)
+class Shape:
+    """An object as a chip sees it, in the chip's pixels."""
+
+    channel: int
+    cover: Cover | None
+    outline: Outline | None
+    """The hull of the whole mask, or the weak box. It may reach beyond the chip."""
+    points: Sequence[Point]
+    """Positive, and inside the chip."""
+    trust: float
+
+
+@dataclass(frozen=True)
+class Chip:
+    key: tuple[int, int]
+    pixels: Pixels
+    shapes: Sequence[Shape]
+    counted: Plane | None
+    """0 where pixels are ignored, else 255."""
+    complete: bool
+    open_channels: frozenset[int]
+    """Classes with an object of unknown extent somewhere in the image."""
+    cut_sides: tuple[bool, bool, bool, bool]
+    """Whether the image goes on to the left, above, to the right and below."""
+
+    @property
+    def nbytes(self) -> int:
+        covers = sum(shape.cover.values.nbytes for shape in self.shapes if shape.cover)
+        return self.pixels.nbytes * 4 // 3 + covers + 512 * len(self.shapes)
+
+
+class _Source(NamedTuple):
+    """An object in the image's pixels."""
+
+    channel: int
+    mask: Patch | None
+    outline: Outline | None
+    points: Sequence[Point]
+    trust: float
+
+
+class Chips:
+    """`anywhere` is the share of tiles placed with no regard to the objects."""
+
+    def __init__(self, pool: Pool, layout: Layout, found: Survey, anywhere: float = 0.25) -> None:
+        self._layout, self._survey, self._anywhere = layout, found, anywhere
+        self._channels = {class_id: channel for channel, class_id in enumerate(pool.class_ids)}
+        self._most = min(max(_CHIPS_IN_POOL // max(len(pool.samples), 1), 16), 128)
+        self._cache: ByteCache[list[Chip]] = ByteCache(_CACHE_BYTES, lambda cut: sum(c.nbytes for c in cut))
+
+    def count(self, sample: Sample) -> int:
+        window = self._layout.window
+        if window is None or max(sample.width, sample.height) <= window:
+            return 1
+        return min(math.ceil(2 * max(sample.width / window, 1) * max(sample.height / window, 1)), self._most)
+
+    def of(self, sample: Sample) -> list[Chip]:
+        # Two samples may share their content, and so their key, but not their labels.
+        return self._cache.get(id(sample), lambda: self._cut(sample))
+
+    def _cut(self, sample: Sample) -> list[Chip]:
+        rng = np.random.default_rng(zlib.crc32(sample.key.encode()))
+        known = [each for each in sample.objects if each.class_id in self._channels]
+        sources = [self._source(each, sample, rng) for each in known]
+        ignore = decode_patch(sample.ignore) if sample.ignore else None
+        pixels, size = sample.load(), self._layout.size
+        chips = []
+        for index in range(self.count(sample)):
+            window = self._place(sample, sources, rng)
+            counted = None
+            if ignore is not None:
+                counted, ignored = np.full((size, size), 255, np.uint8), _cover(ignore, window, size)
+                counted[ignored.window.slices][ignored.values > 64] = 0
+            chip = Chip(
+                key=(id(sample), index),
+                pixels=square_crop(pixels, window, size),
+                shapes=[shape for source in sources if (shape := _shape(source, window, size))],
+                counted=counted,
+                complete=sample.complete,
+                open_channels=frozenset(source.channel for source in sources if source.outline is None),
+                cut_sides=(window.x0 > 0, window.y0 > 0, window.x1 < sample.width, window.y1 < sample.height),
+            )
+            chips.append(chip)
+        return chips
+
+    def _source(self, labelled: LabelledObject, sample: Sample, rng: np.random.Generator) -> _Source:
+        channel = self._channels[labelled.class_id]
+        points = [point for point in labelled.points if point.positive]
+        mask = decode_patch(labelled.mask) if labelled.mask else None
+        # An empty or inverted mask is a slip. What remains of its object is the box and the points.
+        if mask and mask.pixels.size and not self._survey.looks_inverted(labelled.class_id, mask, sample):
+            trust = labelled.trust if isinstance(labelled, PseudoObject) else 1.0
+            return _Source(channel, mask, _hull(mask), points or [_click(mask, rng)], trust)
+        return _Source(channel, None, corners(labelled.box) if labelled.box else None, points, 1.0)
+
+    def _place(self, sample: Sample, sources: list[_Source], rng: np.random.Generator) -> Window:
+        if self._layout.window is None:
+            return Window(0, 0, sample.width, sample.height)
+        extent = np.array([sample.width, sample.height])
+        tile = np.minimum(extent, self._layout.window)
+        centre = rng.uniform(0, extent)
+        if sources and rng.random() >= self._anywhere:
+            source = sources[rng.integers(len(sources))]
+            if source.mask and rng.random() < 0.75:
+                row = rng.integers(len(source.mask.pixels))
+                filled = np.flatnonzero(source.mask.pixels[row])
+                centre = np.array([rng.choice(filled) if filled.size else 0, row]) + source.mask[:2]
+            elif source.outline is not None:
+                centre = rng.uniform(source.outline.min(0), source.outline.max(0))
+            elif source.points:
+                centre = np.array(source.points[rng.integers(len(source.points))][:2])
+        corner = np.clip(centre - tile * rng.uniform(0.15, 0.85, 2), 0, extent - tile).astype(int)
+        return Window(*corner.tolist(), *(corner + tile).tolist())
+
+
+def corners(box: Sequence[float]) -> Outline:
+    x0, y0, x1, y1 = box
+    return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], np.float32)
+
+
+def bounds(outline: Outline) -> Window:
+    return Window.covering((*outline.min(0).tolist(), *outline.max(0).tolist()))
+
+
+def _hull(mask: Patch) -> Outline:
+    contours, _ = cv2.findContours(mask.pixels.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.convexHull(np.concatenate(contours)).reshape(-1, 1, 2)
+    return np.asarray((hull + corners((0, 0, 1, 1))).reshape(-1, 2) + mask[:2], np.float32)
+
+
+def _click(mask: Patch, rng: np.random.Generator) -> Point:
+    """Looks for depth only round one of the mask's pixels where the mask's box is huge."""
+    reach = 512
+    if max(mask.pixels.shape) > 2 * reach:
+        row = rng.choice(np.flatnonzero(mask.pixels.any(1)))
+        x, y = mask.x + int(rng.choice(np.flatnonzero(mask.pixels[row]))), mask.y + int(row)
+        mask = Patch(x - reach, y - reach, mask.crop(Window(x - reach, y - reach, x + reach, y + reach)))
+    return random_click(mask, rng)
+
+
+def _shape(source: _Source, window: Window, size: int) -> Shape | None:
+    points = [window.map_point(point, (size, size)) for point in source.points if window.contains(point)]
+    if source.outline is None or not bounds(source.outline).overlap(window):
+        return Shape(source.channel, None, None, points, source.trust) if points else None
+    outline = ((source.outline - window[:2]) * size / (window.width, window.height)).astype(np.float32)
+    cover = _cover(source.mask, window, size) if source.mask else None
+    return Shape(source.channel, cover, outline, points, source.trust)
+
+
+def _cover(mask: Patch, window: Window, size: int) -> Cover:
+    """Keeps the share of each pixel that is covered, so that a line thinner than a pixel is not lost."""
+    part = window.overlap(mask.window)
+    if part is None:
+        return Cover(Window(0, 0, 0, 0), np.zeros((0, 0), np.uint8))
+    step_x, step_y = max(window.width // size, 1), max(window.height // size, 1)
+    part = part._replace(x1=part.x1 + -part.width % step_x, y1=part.y1 + -part.height % step_y)
+    shrunk = cv2.resize(
+        mask.crop(part).view(np.uint8) * np.uint8(255),
+        (part.width // step_x, part.height // step_y),
+        interpolation=cv2.INTER_AREA,
+    )
+    x0, y0, x1, y1 = window.map_box(part, (size, size))
+    target = Window.covering((max(x0 - 1, 0), max(y0 - 1, 0), min(x1 + 1, size), min(y1 + 1, size)))
+    scale_x, scale_y = (x1 - x0) / shrunk.shape[1], (y1 - y0) / shrunk.shape[0]
+    # OpenCV measures from pixel centres.
+    matrix = np.array(
+        [[scale_x, 0, x0 - target.x0 + (scale_x - 1) / 2], [0, scale_y, y0 - target.y0 + (scale_y - 1) / 2]]
+    )
+    return Cover(target, np.asarray(cv2.warpAffine(shrunk, matrix, (target.width, target.height)), np.uint8))

@@ -1,0 +1,133 @@
+"""What the confirmed masks say about a pool: how fine its objects are, and whether it has an "up"."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fewmask_ml.masks import Patch, area, decode_patch, depth
+from fewmask_ml.pool import Pool, Sample
+
+_MOST_SAMPLES = 48
+_MOST_OBJECTS = 12
+_MOST_PIXELS = 300_000_000
+# What an object needs at the network's input, in pixels, to be found and told from its neighbour.
+_LEAST_THICKNESS = 3.0
+_LEAST_SPAN = 14.0
+_MOST_ENLARGEMENT = 1.5
+
+
+class _Measure(NamedTuple):
+    area: float
+    thickness: float
+    depth: float
+    height_in_image: float
+    wraps: bool
+    image_side: float
+
+
+@dataclass(frozen=True)
+class ClassSurvey:
+    """A typical object of a class, in image pixels."""
+
+    area: float
+    small_area: float
+    thickness: float
+    depth: float
+    image_side: float
+    keeps_its_height: bool
+    wraps_image: bool
+
+    @property
+    def is_thin(self) -> bool:
+        """Like a crack or a vessel, which a model finds in pieces."""
+        return self.area > 20 * self.thickness**2
+
+
+@dataclass(frozen=True)
+class Survey:
+    classes: dict[int, ClassSurvey]
+    """By class id. A class with no mask is missing."""
+
+    @property
+    def upright(self) -> bool:
+        """Some class keeps to the top or the bottom, as sky and road do, so images must not be turned."""
+        return any(each.keeps_its_height for each in self.classes.values())
+
+    def window(self, size: int) -> int | None:
+        """The largest tile that leaves every class visible at `size` px. None where the whole image does."""
+        windows = []
+        for each in self.classes.values():
+            shrink = min(each.thickness / _LEAST_THICKNESS, math.sqrt(each.area) / _LEAST_SPAN)
+            window = size * max(shrink, 1 / _MOST_ENLARGEMENT)
+            if window < 0.85 * each.image_side:
+                windows.append(round(window))
+        return min(windows, default=None)
+
+    def scale(self, class_id: int, size: int, window: int | None) -> float:
+        """Input pixels to an image pixel, for a typical image of the class."""
+        return size / min(window or math.inf, self.classes[class_id].image_side)
+
+    def looks_inverted(self, class_id: int, mask: Patch, sample: Sample) -> bool:
+        """The mask runs all round the image, though its class does not."""
+        return class_id in self.classes and not self.classes[class_id].wraps_image and _wraps(mask, sample)
+
+
+def survey(pool: Pool) -> Survey:
+    """Measures a bounded number of masks a class, by medians, so that a spoiled one does not matter."""
+    rng = np.random.default_rng(0)
+    measures: dict[int, list[_Measure]] = defaultdict(list)
+    looked_at: dict[int, int] = defaultdict(int)
+    pixels: dict[int, int] = defaultdict(int)
+    for index in rng.permutation(len(pool.samples)):
+        sample = pool.samples[index]
+        for class_id in {each.class_id for each in sample.objects if each.mask}:
+            if looked_at[class_id] >= _MOST_SAMPLES or pixels[class_id] > _MOST_PIXELS:
+                continue
+            masks = [each.mask for each in sample.objects if each.mask and each.class_id == class_id]
+            areas = np.array([area(mask) for mask in masks])
+            # Specks beside an imported object say nothing about the class.
+            worthy = np.flatnonzero(areas > areas.max() * 0.02)
+            for chosen in rng.permutation(worthy)[:_MOST_OBJECTS]:
+                patch = decode_patch(masks[chosen])
+                measures[class_id].append(_measure(patch, sample))
+                pixels[class_id] += patch.pixels.size
+            looked_at[class_id] += 1
+    return Survey({class_id: _summary(found) for class_id, found in measures.items()})
+
+
+def _measure(mask: Patch, sample: Sample) -> _Measure:
+    depths = depth(mask.pixels)[mask.pixels]
+    rows = mask.pixels.sum(1)
+    centre = mask.y + float(rows @ np.arange(rows.size)) / depths.size
+    return _Measure(
+        area=depths.size,
+        # Across a ribbon the depths rise evenly from 1 to half its width.
+        thickness=max(4 * float(depths.mean()) - 2, 1.0),
+        depth=float(depths.max()),
+        height_in_image=centre / sample.height,
+        wraps=_wraps(mask, sample),
+        image_side=math.sqrt(sample.width * sample.height),
+    )
+
+
+def _wraps(mask: Patch, sample: Sample) -> bool:
+    if mask.pixels.shape != (sample.height, sample.width):
+        return False
+    return bool(np.concatenate([*mask.pixels[[0, -1]], *mask.pixels.T[[0, -1]]]).mean() > 0.8)
+
+
+def _summary(measures: list[_Measure]) -> ClassSurvey:
+    areas, thicknesses, depths, heights, wraps, sides = np.array(measures, float).T
+    low, high = np.quantile(heights, [0.1, 0.9])
+    return ClassSurvey(
+        area=float(np.median(areas)),
+        small_area=float(np.quantile(areas, 0.05)),
+        thickness=float(np.median(thicknesses)),
+        depth=float(np.median(depths)),
+        image_side=float(np.median(sides)),
+        keeps_its_height=len(measures) >= 5 and bool(high < 0.35 or low > 0.65),
+        wraps_image=bool(wraps.mean() > 0.25),
+    )

@@ -1,0 +1,3 @@
+from fewmask_ml.dense.predictor import load
+
+__all__ = ["load"]

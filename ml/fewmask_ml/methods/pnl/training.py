@@ -1,0 +1,132 @@
+"""Point-neighborhood learning: a teacher learns from the masks, then teaches a student on the points."""
+
+import math
+from copy import deepcopy
+from pathlib import Path
+
+from torch import Tensor, nn
+
+from fewmask_ml.dense.augment import Augmenter
+from fewmask_ml.dense.chips import Chips
+from fewmask_ml.dense.labels import require_background
+from fewmask_ml.dense.plan import build, plan, rates, save, seconds_to_train
+from fewmask_ml.dense.settings import Layout
+from fewmask_ml.dense.stream import Stream, split_batch
+from fewmask_ml.dense.survey import Survey, survey
+from fewmask_ml.methods.pnl.batches import Batcher, fill_bank
+from fewmask_ml.methods.pnl.formulas import average_into
+from fewmask_ml.methods.pnl.pseudo_labels import PseudoLabeller
+from fewmask_ml.methods.pnl.settings import Settings
+from fewmask_ml.methods.pnl.teacher import Teacher, mean_iou
+from fewmask_ml.models.segmenters import Segmenter
+from fewmask_ml.training.loop import Stage, Step, fit
+from fewmask_ml.training.run import Run
+
+# The fitted average forgets over this share of the stage.
+_MEMORY = 0.06
+_CHECKED_CHIPS = 24
+# A few held-out images cannot tell smaller differences from chance.
+_CLEARLY_BETTER = 0.04
+
+
+def train(run: Run, settings: Settings, out_dir: Path) -> Path:
+    require_background(run.pool)
+    found = survey(run.pool)
+    layout = plan(run, settings, found)
+    learning = _Learning(run, settings, layout, found)
+    network = learning.first_stage()
+    if not len(learning.weak):
+        return save(run, "pnl", settings, layout, network, out_dir, kept="first stage")
+    final = learning.second_stage(network)
+    if settings.keep_best and learning.prefers(network.eval(), final):
+        return save(run, "pnl", settings, layout, network, out_dir, kept="first stage")
+    return save(run, "pnl", settings, layout, final, out_dir, kept="second stage")
+
+
+def disc_radius(settings: Settings, layout: Layout, found: Survey, class_id: int) -> float:
+    """In chip pixels. A click is at least half as deep as its object, so a disc of that radius fits in it."""
+    radius = settings.radius * layout.size / 512
+    if settings.cap_radius and class_id in found.classes:
+        depth = found.classes[class_id].depth * found.scale(class_id, layout.size, layout.window)
+        return min(radius, (depth - 1) / 2 if depth > 1 else 0)
+    return radius
+
+
+class _Learning:
+    def __init__(self, run: Run, settings: Settings, layout: Layout, found: Survey) -> None:
+        self.run, self.settings, self.layout = run, settings, layout
+        pool, seed = run.pool, run.options.seed
+        self.chips = Chips(pool, layout, found)
+        self.masked = Stream(self.chips, [s for s in pool.samples if s.has_masks or s.fully_masked], seed)
+        self.weak = Stream(self.chips, [s for s in pool.samples if not all(o.mask for o in s.objects)], seed)
+        self.augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
+        radii = [disc_radius(settings, layout, found, class_id) for class_id in pool.class_ids]
+        thin = [class_id in found.classes and found.classes[class_id].is_thin for class_id in pool.class_ids]
+        self.labeller = PseudoLabeller(settings, radii, thin)
+        self.batcher = Batcher(settings, self.augmenter, radii, fill_bank(self.masked, self.weak))
+
+    def first_stage(self) -> Segmenter:
+        run, settings = self.run, self.settings
+        network = build(Segmenter, run, settings, self.layout)
+
+        def loss_of(step: Step) -> Tensor:
+            items = self.batcher.painted(self.masked.take(step, max(step.batch_size, 2)))
+            return self.batcher.loss(network, self.batcher.batch(items, step.rng), settings.teacher_lambda)
+
+        seconds = seconds_to_train(run) * (settings.teacher_time if len(self.weak) else 1)
+        stage = self._stage("Training the teacher on masks", seconds, settings.teacher_epochs, self.masked)
+        fit(run, stage, network, rates(network, settings, self.layout), loss_of)
+        return network
+
+    def second_stage(self, first: Segmenter) -> nn.Module:
+        """Returns the teacher."""
+        run, settings = self.run, self.settings
+        teacher = Teacher(first, self.labeller, self.augmenter)
+        student = deepcopy(first) if settings.warm_start else build(Segmenter, run, settings, self.layout)
+        averaged_at: float | None = None
+
+        def split(step: Step) -> tuple[int, int]:
+            return split_batch(step.batch_size, self.masked, self.weak, settings.mask_share)
+
+        def passes(step: Step, more: int = 0) -> int:
+            return (step.index + more) * split(step)[1] // len(self.weak)
+
+        def loss_of(step: Step) -> Tensor:
+            strong, weak = split(step)
+            teacher.start_round(int(step.fraction * settings.rounds) if settings.rounds else passes(step))
+            items = self.batcher.painted(self.masked.take(step, strong))
+            batch = self.batcher.batch(items + teacher.labelled(self.weak, step.index * weak, weak), step.rng)
+            self.batcher.swap_cells(batch, strong, self.masked, step.index * len(batch), step.rng)
+            return self.batcher.loss(student, batch, settings.student_lambda)
+
+        def average(step: Step) -> None:
+            nonlocal averaged_at
+            if settings.averaging is None:
+                if run.options.steps:
+                    passed = 1 / run.options.steps
+                else:
+                    passed = step.fraction - (step.fraction if averaged_at is None else averaged_at)
+                average_into(teacher.average, student, math.exp(-passed / _MEMORY))
+                averaged_at = step.fraction
+            elif passes(step, 1) > passes(step):
+                average_into(teacher.average, student, settings.averaging)
+
+        seconds = seconds_to_train(run) * (0.99 if settings.keep_best else 1)
+        stage = self._stage("Training the student on points", seconds, settings.student_epochs, self.weak)
+        state = nn.ModuleDict({"student": student, "teacher": teacher})
+        fit(run, stage, state, rates(student, settings, self.layout), loss_of, average)
+        return teacher.average
+
+    def prefers(self, first: nn.Module, second: nn.Module) -> bool:
+        """Whether held-out images clearly prefer the first."""
+        samples = [sample for sample in self.run.pool.held_out if sample.fully_masked][:_CHECKED_CHIPS]
+        if len(samples) < 5:
+            return False
+        chips, classes = [self.chips.of(sample)[0] for sample in samples], len(self.run.pool.class_ids)
+        before, after = (mean_iou(network, chips, classes, self.augmenter) for network in (first, second))
+        return before > after + _CLEARLY_BETTER
+
+    def _stage(self, name: str, seconds: float, epochs: int | None, stream: Stream) -> Stage:
+        batch_size = self.layout.batch_size
+        steps = math.ceil(epochs * len(stream) / batch_size) if epochs else None
+        return Stage(name, seconds, batch_size, steps, max_gradient_norm=1.0)
