@@ -29,7 +29,7 @@ def train(
     options: TrainOptions | None = None,
     progress: Callable[[Progress], None] = lambda _: None,
 ) -> Iterator[Path]:
-    """Yields each model's folder, `out_dir/KIND`, as soon as it is saved. `auto` yields two.
+    """Yields each model's folder, `out_dir/KIND`, as soon as it is saved. `auto` yields up to two.
 
     The clock runs on while the caller handles a folder. When `auto` resumes from checkpoints and `out_dir`
     holds its prompt model already, that one is yielded again without training.
@@ -52,9 +52,12 @@ def train(
         return
 
     folder = out_dir / "prompt"
+    # Only a complete image shows an automatic model what background is.
+    both = any(sample.complete for sample in pool.samples)
     if not (options.checkpoint_dir and (folder / INFO_FILE).exists()):
-        part = run.part(min(run.remaining() * _PROMPT_SHARE, _PROMPT_MOST_SECONDS))
+        part = run.part(min(run.remaining() * _PROMPT_SHARE, _PROMPT_MOST_SECONDS)) if both else run
         method_module("prompt", "training").train(part, resolve_settings("prompt", "default", {}), folder)
     yield folder
-    prompter = load_predictor(folder, compiled=False)
-    yield method_module("automatic", "training").train(run, settings, out_dir / "automatic", prompter)
+    if both:
+        prompter = load_predictor(folder, compiled=False)
+        yield method_module("automatic", "training").train(run, settings, out_dir / "automatic", prompter)
