@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fewmask.commands import backups, upkeep
+from fewmask.commands import backups, exchange, learning, models, serve, upkeep
 from fewmask.errors import ClientError
 
 app = typer.Typer(
@@ -14,6 +14,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(serve.serve)
+app.command()(serve.worker)
+app.command("import")(exchange.import_files)
+app.command()(learning.train)
+app.command()(learning.predict)
+app.command()(exchange.export)
+app.add_typer(models.app, name="models")
 app.command()(backups.backup)
 app.command()(backups.restore)
 app.command()(upkeep.migrate)

@@ -39,6 +39,15 @@ class Settings(BaseSettings):
     max_upload_bytes: int = Field(64 * 1024 * MEGABYTE, gt=0)
     """The largest body of any request: an archive to import, say."""
 
+    prediction_queue: int = Field(16, gt=0)
+    """How many predictions may wait in one API process. More are refused at once, with 429."""
+    model_cache_bytes: int = Field(1024 * MEGABYTE, gt=0)
+    """Roughly the memory that one API process may fill with models."""
+    warm_up: bool = True
+    """Load live models in the background, before the first request for them."""
+    training_yields: bool = True
+    """Train at the lowest CPU priority, so that labelling on the same machine stays quick."""
+
     trash_days: float = Field(30, ge=0)
     image_lease_seconds: float = Field(900, gt=0)
     """How long the queue keeps an image for a person who has gone quiet."""

@@ -1,0 +1,1 @@
+"""Claims jobs and runs them: training, pre-labelling, imports and exports."""

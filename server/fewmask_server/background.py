@@ -1,0 +1,50 @@
+"""What an API process does for jobs and models beside answering requests."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+
+from fastapi import FastAPI
+from sqlalchemy import select
+
+from fewmask_server.context import Context
+from fewmask_server.exchange.staging import sweep
+from fewmask_server.jobs.broker import Dispatcher
+from fewmask_server.jobs.leases import release_expired
+from fewmask_server.jobs.periodic import repeat
+from fewmask_server.models.training import retrain_where_due
+from fewmask_server.predictions.engine import Engine
+from fewmask_server.predictions.warming import Warmer
+from fewmask_server.projects.tables import Project
+
+
+@contextmanager
+def running(app: FastAPI, context: Context) -> Iterator[None]:
+    stop = threading.Event()
+    with closing(Engine(context)) as engine:
+        app.state.engine = engine
+        chores = [
+            repeat(partial(release_expired, context.database), 2.0, stop),
+            repeat(partial(retrain_where_due, context.database), 3.0, stop),
+            repeat(partial(_sweep_exchange_files, context), 3600.0, stop, first_after=60.0),
+            # Importing torch slows every thread, so the first page gets a moment's start.
+            repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
+        ]
+        if context.settings.redis_url:
+            chores.append(
+                repeat(Dispatcher(context.database, context.settings.redis_url).send_waiting, 0.05, stop)
+            )
+        try:
+            yield
+        finally:
+            stop.set()
+            for chore in chores:
+                chore.join(1)
+
+
+def _sweep_exchange_files(context: Context) -> None:
+    with context.database.read() as session:
+        project_ids = session.scalars(select(Project.id)).all()
+    for project_id in project_ids:
+        sweep(context.storage, project_id)

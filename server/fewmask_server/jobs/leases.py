@@ -1,0 +1,150 @@
+"""The life of a job in a worker's hands. Every change is conditional on the attempt that the worker holds."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, delete, or_, select, update
+from sqlalchemy.orm import Session
+
+from fewmask_server.database import Database, lock, now
+from fewmask_server.jobs.schemas import JobKind, Lane
+from fewmask_server.jobs.tables import JobRow, WorkerRow
+from fewmask_server.jobs.workers import database_time
+
+LEASE = timedelta(seconds=20)
+MOST_ATTEMPTS = 3
+# Without a pause, a two-second outage of the file store would use up every attempt.
+_PAUSE_PER_CRASH = timedelta(seconds=2)
+# Built once: idle processes run it many times a second.
+_ANY_QUEUED = select(JobRow.id).where(JobRow.state == "queued").limit(1)
+_RELEASED = {"worker_id": None, "gpu": None, "lease_until": None, "sent_at": None, "seconds_left": None}
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: int
+    attempt: int
+    kind: JobKind
+    project_id: int
+    user_id: int | None
+    params: dict[str, Any]
+    seconds_spent: float
+    """By earlier attempts."""
+    curve: list[dict[str, Any]]
+
+    def held(self) -> ColumnElement[bool]:
+        return (JobRow.id == self.id) & (JobRow.attempt == self.attempt) & (JobRow.state == "running")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`failed` is final, since the request is at fault. `crashed` and `interrupted` are tried again."""
+
+    state: Literal["succeeded", "failed", "cancelled", "crashed", "interrupted"]
+    result: dict[str, Any] | None = None
+    error: str | None = None
+
+
+def ready(session: Session) -> ColumnElement[bool]:
+    """Waiting jobs that may start now. On a waiting job, `lease_until` is the end of a pause."""
+    paused_until = JobRow.lease_until
+    return (JobRow.state == "queued") & or_(paused_until.is_(None), paused_until <= database_time(session))
+
+
+def waiting(session: Session) -> list[tuple[int, Lane, datetime | None]]:
+    """The id, lane and time last sent of each job that may start now, oldest first."""
+    if session.connection().execute(_ANY_QUEUED).first() is None:
+        return []
+    query = select(JobRow.id, JobRow.lane, JobRow.sent_at).where(ready(session)).order_by(JobRow.id)
+    return [(job_id, lane, sent_at) for job_id, lane, sent_at in session.execute(query)]
+
+
+def claim(session: Session, job_id: int, worker_id: str, gpu: str | None = None) -> Claim | None:
+    """None if another worker was quicker, the job was cancelled, or the GPU is taken."""
+    if gpu:
+        lock(session, f"gpu {gpu}")
+        if session.scalar(select(JobRow.id).where(JobRow.gpu == gpu)):
+            return None
+    row = session.scalar(
+        update(JobRow)
+        .where(JobRow.id == job_id, ready(session))
+        .values(
+            state="running",
+            attempt=JobRow.attempt + 1,
+            worker_id=worker_id,
+            gpu=gpu,
+            lease_until=database_time(session) + LEASE,
+            message="Starting",
+        )
+        .returning(JobRow)
+    )
+    if row is None:
+        return None
+    row.started_at = row.started_at or now()
+    return Claim(
+        row.id, row.attempt, row.kind, row.project_id, row.user_id, row.params, row.seconds_spent, row.curve
+    )
+
+
+def renew(session: Session, claim: Claim, **progress: Any) -> bool:
+    """Extends the lease and locks the job's row. False if the job was cancelled or is no longer held."""
+    cancelled = session.scalar(
+        update(JobRow)
+        .where(claim.held())
+        .values(lease_until=database_time(session) + LEASE, **progress)
+        .returning(JobRow.cancel_requested)
+        .execution_options(synchronize_session=False)
+    )
+    return cancelled is False
+
+
+def finish(session: Session, claim: Claim, outcome: Outcome) -> bool:
+    """Records how the attempt ended, if it is still held. True if the job will not run again."""
+    row = session.scalar(select(JobRow).where(claim.held()).with_for_update())
+    return row is not None and _settle(session, row, outcome)
+
+
+def release_expired(database: Database) -> None:
+    with database.read() as session:
+        expired = JobRow.lease_until < database_time(session)
+        if session.scalar(select(JobRow.id).where(JobRow.state == "running", expired).limit(1)) is None:
+            return
+    outcome = Outcome("crashed", error="Its worker stopped answering; it may have been killed or lost power.")
+    with database.write() as session:
+        _release(session, expired, outcome)
+
+
+def release_process(session: Session, process_id: str, outcome: Outcome) -> None:
+    """Frees the jobs of a worker process that is known to be gone, without waiting for their leases."""
+    _release(session, JobRow.worker_id.startswith(f"{process_id}/"), outcome)
+    session.execute(delete(WorkerRow).where(WorkerRow.id.startswith(f"{process_id}/")))
+
+
+def _release(session: Session, which: ColumnElement[bool], outcome: Outcome) -> None:
+    for row in session.scalars(
+        select(JobRow).where(JobRow.state == "running", which).with_for_update()
+    ).all():
+        _settle(session, row, outcome)
+
+
+def _settle(session: Session, row: JobRow, outcome: Outcome) -> bool:
+    for name, value in _RELEASED.items():
+        setattr(row, name, value)
+    row.crashes += outcome.state == "crashed"
+    if outcome.state == "succeeded":
+        row.state, row.result, row.fraction, row.message = "succeeded", outcome.result, 1.0, "Done"
+    elif row.cancel_requested or outcome.state == "cancelled":
+        row.state, row.message = "cancelled", "Cancelled"
+    elif outcome.state == "failed":
+        row.state, row.error, row.message = "failed", outcome.error, "Failed"
+    elif row.crashes >= MOST_ATTEMPTS:
+        row.state, row.message = "failed", "Failed"
+        row.error = f"The job failed {MOST_ATTEMPTS} times. {outcome.error}"
+    else:
+        row.state, row.message = "queued", f"Will be tried again. {outcome.error}"
+        if outcome.state == "crashed":
+            row.lease_until = database_time(session) + _PAUSE_PER_CRASH * row.crashes
+        return False
+    row.finished_at = now()
+    return True

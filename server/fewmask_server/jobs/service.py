@@ -1,0 +1,86 @@
+"""Submitting, reading and cancelling jobs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from fewmask_server.database import now
+from fewmask_server.errors import Conflict, NotFound
+from fewmask_server.jobs.schemas import Job, JobKind, Lane
+from fewmask_server.jobs.tables import JobRow
+from fewmask_server.jobs.workers import live_workers
+from fewmask_server.users.access import Caller, Role, require_role
+
+LANES: Mapping[JobKind, Lane] = {
+    "train": "training",
+    "prelabel": "training",
+    "import": "files",
+    "export": "files",
+}
+_MAY_CANCEL: Mapping[Lane, Role] = {"training": Role.ADMIN, "files": Role.REVIEWER}
+
+
+def submit(
+    session: Session, kind: JobKind, project_id: int, user_id: int | None, params: Mapping[str, Any]
+) -> Job:
+    """Adds a job in the caller's transaction. Workers hear of it only once that commits."""
+    row = JobRow(kind=kind, lane=LANES[kind], project_id=project_id, user_id=user_id, params=dict(params))
+    session.add(row)
+    session.flush()
+    return describe(session, row)
+
+
+def describe(session: Session, row: JobRow) -> Job:
+    job = Job.model_validate(row)
+    if row.state == "queued":
+        if not any(worker.lane == row.lane for worker in live_workers(session)):
+            job.message = f"Waiting: no {row.lane} worker is running. Start one with `fewmask worker`."
+        elif not row.message:
+            job.message = "Waiting for a free worker"
+    return job
+
+
+def find_job(session: Session, user: Caller, job_id: int, needed: Role = Role.ANNOTATOR) -> JobRow:
+    row = session.get(JobRow, job_id)
+    if row is None:
+        raise NotFound("That does not exist, or is in a project that you are not a member of.")
+    # Import and export reports are for those who may import and export.
+    require_role(session, user, row.project_id, needed)
+    if row.lane == "files":
+        require_role(session, user, row.project_id, Role.REVIEWER)
+    return row
+
+
+def list_jobs(
+    session: Session, project_id: int, role: Role, kind: JobKind | None, before: int | None, limit: int
+) -> list[Job]:
+    query = select(JobRow).where(JobRow.project_id == project_id).order_by(JobRow.id.desc()).limit(limit)
+    if not role.covers(Role.REVIEWER):
+        query = query.where(JobRow.lane == "training")
+    if kind:
+        query = query.where(JobRow.kind == kind)
+    if before is not None:
+        query = query.where(JobRow.id < before)
+    return [describe(session, row) for row in session.scalars(query).all()]
+
+
+def has_job(session: Session, project_id: int, kind: JobKind, *states: str) -> bool:
+    query = select(JobRow.id).where(JobRow.project_id == project_id, JobRow.kind == kind)
+    return session.scalar(query.where(JobRow.state.in_(states)).limit(1)) is not None
+
+
+def cancel(session: Session, user: Caller, job_id: int) -> Job:
+    """A waiting job is cancelled at once. A running one is flagged, and its worker stops it."""
+    row = find_job(session, user, job_id)
+    require_role(session, user, row.project_id, _MAY_CANCEL[row.lane])
+    this = update(JobRow).where(JobRow.id == job_id).values(cancel_requested=True)
+    session.execute(
+        this.where(JobRow.state == "queued").values(state="cancelled", message="Cancelled", finished_at=now())
+    )
+    session.execute(this.where(JobRow.state == "running"))
+    session.refresh(row)
+    if not row.cancel_requested:
+        raise Conflict(f"The job has already {row.state}, so there is nothing to cancel.")
+    return describe(session, row)

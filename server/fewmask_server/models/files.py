@@ -1,0 +1,111 @@
+"""A version's files in storage, and loading them as a predictor."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from pydantic import BaseModel
+
+from fewmask_ml.catalogue import Slot
+from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor
+from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE
+from fewmask_server.context import Context
+from fewmask_server.errors import NotFound
+from fewmask_server.models.tables import VersionRow
+from fewmask_server.projects.classes import ClassMap
+from fewmask_server.storage import Storage, project_folder
+
+MODEL_FILES = (WEIGHTS_FILE, INFO_FILE)
+RECORD_FILE = "record.json"
+
+
+class Record(BaseModel):
+    """What later comparisons need to know of a version. Images are named by a hash of their content."""
+
+    format: Literal[1] = 1
+    seen: list[str] = []
+    scores: dict[Slot, dict[str, float]] = {}
+    """Its score on each image that the gate tried it on."""
+
+
+@dataclass(frozen=True)
+class VersionFiles:
+    project_id: int
+    token: str
+
+    @classmethod
+    def of(cls, version: VersionRow) -> "VersionFiles":
+        return cls(version.project_id, version.token)
+
+    @property
+    def folder(self) -> str:
+        return f"{project_folder(self.project_id)}/models/{self.token}"
+
+    def store(self, storage: Storage, source: Path, record: Record) -> None:
+        for name in MODEL_FILES:
+            storage.put(f"{self.folder}/{name}", source / name)
+        storage.put(f"{self.folder}/{RECORD_FILE}", record.model_dump_json().encode())
+
+    def record(self, storage: Storage) -> Record:
+        return Record.model_validate_json(storage.get(f"{self.folder}/{RECORD_FILE}"))
+
+    def download(self, storage: Storage, destination: Path) -> None:
+        try:
+            for name in MODEL_FILES:
+                storage.download(f"{self.folder}/{name}", destination / name)
+        except FileNotFoundError as error:
+            raise NotFound("That version's files are gone. Roll back to another, or train again.") from error
+
+    @contextmanager
+    def on_disk(self, context: Context) -> Iterator[Path]:
+        folder = context.storage.local_path(self.folder)
+        if folder and (folder / INFO_FILE).exists():
+            yield folder
+            return
+        with scratch_folder(context) as scratch:
+            self.download(context.storage, scratch)
+            yield scratch
+
+    def load(self, context: Context, *, compiled: bool) -> Predictor:
+        with self.on_disk(context) as folder:
+            return load_predictor(folder, compiled)
+
+
+@contextmanager
+def scratch_folder(context: Context) -> Iterator[Path]:
+    """In the data folder, since the system's temporary folder is often small, or in memory."""
+    with TemporaryDirectory(prefix=".model-", dir=context.settings.data) as folder:
+        yield Path(folder)
+
+
+def todays_classes(own_ids: Sequence[int], trained_ids: Sequence[int], classes: ClassMap) -> ClassMap:
+    """From a model's own class ids to the project's present ones, after any merging and deleting."""
+    return {own: classes.get(trained) for own, trained in zip(own_ids, trained_ids, strict=True)}
+
+
+class InProjectClasses(Predictor):
+    """Takes and gives the project's present class ids, whatever has become of the model's own."""
+
+    def __init__(self, predictor: Predictor, classes: Mapping[int, int | None]) -> None:
+        self._predictor, self._classes = predictor, classes
+        self.slots = predictor.slots
+
+    def predict(
+        self, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None
+    ) -> list[Prediction]:
+        own = [own for own, present in self._classes.items() if class_id and present == class_id]
+        found = self._predictor.predict(picture, prompts, own[0] if len(own) == 1 else None)
+        named = [replace(each, class_id=self._classes.get(each.class_id or 0)) for each in found]
+        if prompts:
+            return [replace(each, class_id=class_id or each.class_id) for each in named]
+        return [each for each in named if each.class_id and class_id in (None, each.class_id)]
+
+
+def load_for_project(
+    context: Context, version: VersionRow, classes: ClassMap, *, compiled: bool
+) -> Predictor:
+    predictor = VersionFiles.of(version).load(context, compiled=compiled)
+    return InProjectClasses(predictor, todays_classes(version.info["class_ids"], version.class_ids, classes))

@@ -1,0 +1,151 @@
+"""Whether a new version takes a slot by itself."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Protocol
+
+from fewmask_ml.catalogue import Slot
+from fewmask_ml.pool import Sample
+from fewmask_server.models.pool import CHECKED_FROM
+from fewmask_server.models.schemas import SlotScore
+from fewmask_server.models.service import STOCK, STOCK_SLOTS
+
+# Stock SAM reproduces its own masks almost exactly, so on those alone a good fit has to be enough.
+_FIT_TO_STOCK_MASKS = 0.8
+_MOST_SLIP = 0.15
+# A model that has learnt a few images by heart, unprompted, scores far higher on them than a better one.
+_MOST_SLIP_FROM_MEMORISED = 0.3
+
+
+@dataclass(frozen=True)
+class Holder:
+    name: str
+    unchecked: bool
+    seen: Collection[str]
+    scores: Mapping[Slot, Mapping[str, float]]
+    """On each image, when it was itself judged."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ours: Mapping[str, float]
+    theirs: Mapping[str, float]
+    """On the same images; empty where there is no rival."""
+
+    def __bool__(self) -> bool:
+        return bool(self.ours)
+
+    @property
+    def our_mean(self) -> float | None:
+        return fmean(self.ours.values()) if self.ours else None
+
+    @property
+    def their_mean(self) -> float | None:
+        return fmean(self.theirs.values()) if self.theirs else None
+
+    @property
+    def lead(self) -> float:
+        return (self.our_mean or 0.0) - (self.their_mean or 0.0)
+
+    def in_words(self, rival: str, images: str) -> str:
+        count = f"{len(self.ours)} {images}{'' if len(self.ours) == 1 else 's'}"
+        against = "" if self.their_mean is None else f" against {self.their_mean * 100:.1f} for {rival}"
+        return f"IoU {(self.our_mean or 0) * 100:.1f}{against}, on {count}"
+
+
+class Compare(Protocol):
+    def __call__(
+        self, slot: Slot, rival: str | None, samples: Sequence[Sample], leave_out: Collection[str]
+    ) -> Comparison:
+        """The new version and a rival on the same images, without masks that `leave_out` made."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    held_out: Sequence[Sample]
+    """Images that the new version never saw. Empty where it was trained on everything."""
+    trained_on: Sequence[Sample]
+    """Those of its training images that have masks."""
+    compare: Compare
+    has_stock: bool
+    """False where stock SAM's weights are missing."""
+
+    def judge(self, slot: Slot, holder: Holder | None) -> tuple[SlotScore, Mapping[str, float]]:
+        """The verdict, and the version's score on each image that it rests on."""
+        stock = STOCK if self.has_stock and slot in STOCK_SLOTS else None
+        duel = Comparison({}, {})
+        if holder:
+            unseen = [sample for sample in self.held_out if sample.key not in holder.seen]
+            duel = self.compare(slot, holder.name, unseen, [holder.name])
+        held = self.compare(slot, stock, self.held_out, [STOCK] if stock else [])
+        checked = bool(held or duel)
+        shown, accepted_only = (held or duel, False) if checked else self._fit(slot, stock)
+
+        if holder and duel:
+            rival, basis, passed = holder.name, duel, duel.lead >= 0
+            reason = f"{duel.in_words(holder.name, 'held-out image')} that neither saw."
+        elif holder and not holder.unchecked:
+            rival, basis, passed, reason = holder.name, duel, False, self._no_fair_images(holder)
+        elif held:
+            rival, basis, passed = stock, held, held.lead >= 0
+            reason = f"{held.in_words('stock SAM', 'held-out image')}."
+        else:
+            good_fit = accepted_only and (shown.our_mean or 0) >= _FIT_TO_STOCK_MASKS
+            rival, basis, passed = stock, shown, stock is None or shown.lead > 0 or good_fit
+            fit = (
+                shown.in_words("stock SAM", "training image")
+                if shown
+                else "no fully masked image to try it on"
+            )
+            reason = f"unchecked; {fit}."
+        if passed and holder and (slip := self._slip(slot, holder)):
+            passed, reason = False, slip
+        verdict = SlotScore(
+            slot=slot,
+            basis="held-out" if checked else "own masks",
+            images=len(shown.ours),
+            iou=shown.our_mean,
+            stock_iou=None if shown is duel else shown.their_mean,
+            rival=rival,
+            rival_iou=basis.their_mean,
+            passed=passed,
+            reason=f"{'Went live' if passed else 'Held back'}: {reason}",
+        )
+        return verdict, {**shown.ours, **duel.ours}
+
+    def _fit(self, slot: Slot, stock: str | None) -> tuple[Comparison, bool]:
+        """On its own masks, and whether all of them were accepted unchanged from stock SAM."""
+        if stock and (fair := self.compare(slot, stock, self.trained_on, [stock])):
+            return fair, False
+        return self.compare(slot, stock, self.trained_on, []), stock is not None
+
+    def _no_fair_images(self, holder: Holder) -> str:
+        if not self.held_out:
+            return (
+                f"it is unchecked and {holder.name} is not. A check needs {CHECKED_FROM} masked images, "
+                "some of them held out."
+            )
+        return (
+            f"no held-out mask can tell it from {holder.name}, which made or saw them all. "
+            "Correct a few held-out masks carefully, then train again."
+        )
+
+    def _slip(self, slot: Slot, holder: Holder) -> str | None:
+        """Spoiled labels reach the held-out images too, and there a model that has learnt them wins.
+
+        So it must also come near to what the holder once scored, on the very images that gave that score.
+        """
+        # One click is too noisy a measure, so the box speaks for both.
+        measure: Slot = "automatic" if slot == "automatic" else "box"
+        then = holder.scores.get(measure, {})
+        samples = [sample for sample in (*self.held_out, *self.trained_on) if sample.key in then]
+        ours = self.compare(measure, None, samples, []).ours
+        since = Comparison(ours, {key: then[key] for key in ours})
+        memorised = holder.unchecked and slot == "automatic"
+        if -since.lead <= (_MOST_SLIP_FROM_MEMORISED if memorised else _MOST_SLIP):
+            return None
+        return (
+            f"{since.in_words(holder.name, 'image')} that {holder.name} went live on. Labels may have been "
+            "spoiled since: check them, or promote this version if the change was meant."
+        )

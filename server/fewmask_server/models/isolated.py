@@ -1,0 +1,53 @@
+"""Heavy work on a model, done in a short-lived process: it can neither stall nor bloat the server."""
+
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from fewmask_ml.errors import FewmaskError, InvalidModel
+from fewmask_ml.inference import Picture, Prompt, load_predictor
+
+
+def try_model(folder: Path) -> None:
+    """Raises `InvalidModel` unless it loads and answers."""
+    _in_own_process(_load_and_ask, folder)
+
+
+def export_onnx(folder: Path, destination: Path) -> None:
+    _in_own_process(_export, folder, destination)
+
+
+def _in_own_process(work: Callable[..., None], *paths: Path) -> None:
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _stay_offline) as pool:
+            pool.submit(work, *paths).result()
+    except BrokenExecutor as error:
+        raise InvalidModel("The model needs more memory than this server has free.") from error
+
+
+def _stay_offline() -> None:
+    """A model's settings name its network, and must not make the server fetch anything."""
+    os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+def _load_and_ask(folder: Path) -> None:
+    try:
+        predictor = load_predictor(folder, compiled=False)
+        prompts = [Prompt((16, 16, 48, 48))] if "box" in predictor.slots else []
+        predictor.predict(Picture.of_array(np.zeros((64, 64, 3), np.uint8)), prompts)
+    except FewmaskError:
+        raise
+    except Exception as error:
+        raise InvalidModel(
+            "The model's settings do not describe a network that runs. Download it again."
+        ) from error
+
+
+def _export(folder: Path, destination: Path) -> None:
+    from fewmask_ml.onnx_export import export_onnx
+
+    export_onnx(folder, destination)

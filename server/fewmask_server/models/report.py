@@ -1,0 +1,169 @@
+"""Is it good enough, and what next?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from sqlalchemy import select, text
+from sqlalchemy.orm import Session
+
+from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_server.context import Context
+from fewmask_server.images.tables import DISPUTED, LIVE, WEAK, Image
+from fewmask_server.models import service
+from fewmask_server.models.pool import CHECKED_FROM, count_images, holds_out, pool_counts, stored_images
+from fewmask_server.models.schemas import Advice, LearningPoint, PoolCounts, Report, ScoredImage, Version
+from fewmask_server.models.tables import ImageScoreRow, VersionRow
+
+_FIRST_MASKS = 5
+_FAIR_IMAGES_WANTED = 5
+_MORE_MASKS = 1.25
+_PLATEAU = 0.01
+
+
+def build_report(context: Context, project_id: int) -> Report:
+    with context.database.read() as session:
+        counts = pool_counts(session, project_id)
+        versions = service.describe(session, project_id).versions
+        disputed = count_images(session, project_id, DISPUTED)
+        bare = count_images(session, project_id, WEAK, Image.suggested_count == 0)
+        untouched = count_images(session, project_id, LIVE, Image.state == "unlabelled")
+    curve = sorted(
+        (
+            LearningPoint(version=v.name, slot=s.slot, masks=v.masks, iou=s.iou, stock_iou=s.stock_iou)
+            for v in reversed(versions)
+            for s in v.scores
+            if s.basis == "held-out" and s.iou is not None and not v.uploaded
+        ),
+        key=lambda point: point.masks,
+    )
+    live = {slot: version for version in versions for slot in version.live_slots}
+    advice = [
+        *_on_training(counts, versions),
+        *_on_held_out(context, project_id, counts, live),
+        *_on_labelling(counts, live, disputed, bare + untouched * ("automatic" in live)),
+        *_on_curve(curve),
+    ]
+    return Report(pool=counts, learning_curve=curve, advice=advice)
+
+
+def _on_training(counts: PoolCounts, versions: Sequence[Version]) -> Iterator[Advice]:
+    trained = [version for version in versions if not version.uploaded]
+    if not counts.images:
+        yield Advice(code="add-images", text="Add some images: drop files, a folder or a zip on the project.")
+    elif not trained and counts.masked_images < _FIRST_MASKS:
+        missing = _FIRST_MASKS - counts.masked_images
+        yield Advice(code="confirm-masks", text=f"Confirm masks on {_images(missing, 'more ')}, then train.")
+    elif not trained:
+        yield Advice(code="train", text="There are enough masks for a first model. Train now.")
+    if not trained:
+        return
+    newest = trained[0]
+    checked = holds_out(counts.masked_images, counts.held_out_masked_images)
+    usable = counts.masked_images - counts.held_out_masked_images * checked
+    if usable >= max(newest.masked_images * _MORE_MASKS, newest.masked_images + _FIRST_MASKS):
+        new = _images(usable - newest.masked_images, "more masked ")
+        yield Advice(code="train", text=f"There are {new} than {newest.name} learnt from. Train again.")
+    elif counts.weak_images >= CHECKED_FROM and not any(version.weak_labels for version in trained):
+        yield Advice(code="train", text="No version has learnt from the boxes and points yet. Train again.")
+    if not newest.live_slots and (lost := next((score for score in newest.scores if not score.passed), None)):
+        yield Advice(code="held-back", text=f"{newest.name} is not live. {lost.reason}")
+    if counts.masked_images < CHECKED_FROM:
+        yield Advice(
+            code="unchecked",
+            text=f"Scores so far show only how a model fits its own masks. Confirm masks on "
+            f"{_images(CHECKED_FROM - counts.masked_images, 'more ')} to get an honest one.",
+        )
+
+
+def _on_held_out(
+    context: Context, project_id: int, counts: PoolCounts, live: Mapping[Slot, Version]
+) -> Iterator[Advice]:
+    if counts.masked_images < CHECKED_FROM:
+        return
+    rivals = {version.name for version in live.values()} | (set() if "box" in live else {service.STOCK})
+    held_out = Image.held_out.is_(True)
+    fair, to_correct = 0, []
+    for image in stored_images(context, project_id, held_out, Image.mask_count > 0):
+        if all(each.made_by in rivals for each in image.sample.objects if each.mask):
+            to_correct.append(image.id)
+        elif (fair := fair + 1) == _FAIR_IMAGES_WANTED:
+            return
+    wanted = _FAIR_IMAGES_WANTED - fair
+    unmasked = (image.id for image in stored_images(context, project_id, held_out, Image.mask_count == 0))
+    yield Advice(
+        code="correct-held-out",
+        text="Too few held-out masks can tell one version from another: a mask accepted unchanged always "
+        f"favours its maker. Carefully correct or draw the masks of {_images(wanted, 'held-out ')}.",
+        image_ids=[*to_correct, *islice(unmasked, wanted)][:wanted],
+    )
+
+
+def _on_labelling(
+    counts: PoolCounts, live: Mapping[Slot, Version], disputed: int, without_suggestions: int
+) -> Iterator[Advice]:
+    if disputed:
+        text = f"The model strongly disputes the masks of {_images(disputed)}. Give them a second look."
+        yield Advice(code="second-look", text=text)
+    if not live:
+        return
+    unlabelled = counts.images - counts.masked_images - counts.weak_images
+    if unlabelled > counts.masked_images > counts.weak_images:
+        text = "Sweep more images with one box or one click an object (the quick pass), then train again."
+        yield Advice(code="weak-labels", text=text)
+    if without_suggestions:
+        text = f"Pre-label, to get suggested masks for up to {_images(without_suggestions)}."
+        yield Advice(code="prelabel", text=text)
+
+
+def _on_curve(curve: Sequence[LearningPoint]) -> Iterator[Advice]:
+    """Compares like with like: one slot and one method, at clearly different numbers of masks."""
+    if not curve:
+        return
+    last = max(curve, key=lambda point: (point.masks, point.slot == "automatic", point.slot == "box"))
+    method = last.version.rpartition("-")[0]
+    alike = [point for point in curve if point.slot == last.slot and point.version.startswith(method)]
+    earlier = [point for point in alike if point.masks * _MORE_MASKS <= last.masks]
+    if not earlier:
+        return
+    before = earlier[-1]
+    change = (
+        f"From {before.masks} to {last.masks} masks, the {last.slot} score went from "
+        f"{before.iou * 100:.1f} to {last.iou * 100:.1f}."
+    )
+    if last.iou - before.iou > _PLATEAU:
+        yield Advice(code="more-masks", text=f"{change} More masks are still paying off.")
+    else:
+        cure = "More of the same will help little: train for longer, or label images like the worst ones."
+        yield Advice(code="plateau", text=f"{change} {cure}")
+
+
+def _images(count: int, kind: str = "") -> str:
+    return f"{count:,} {kind}image{'' if count == 1 else 's'}"
+
+
+def worst_images(session: Session, version: VersionRow, slot: Slot | None, limit: int) -> list[ScoredImage]:
+    """With the masks as they were when it was scored."""
+    query = (
+        select(ImageScoreRow, Image.name, Image.width, Image.height)
+        .join(Image, Image.id == ImageScoreRow.image_id)
+        .where(
+            ImageScoreRow.project_id == version.project_id, ImageScoreRow.model == version.name, text(LIVE)
+        )
+        .where(ImageScoreRow.slot == (slot or SLOTS[version.method][0]))
+        .order_by(ImageScoreRow.iou, Image.id)
+        .limit(limit)
+    )
+    return [
+        ScoredImage(
+            image_id=score.image_id,
+            name=name,
+            width=width,
+            height=height,
+            iou=score.iou,
+            predicted=score.predicted,
+            truth=score.truth,
+        )
+        for score, name, width, height in session.execute(
+            query if version.unchecked else query.where(Image.held_out)
+        )
+    ]

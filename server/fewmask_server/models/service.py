@@ -1,0 +1,153 @@
+"""Versions and slots: listing, adding, promoting, rolling back and pruning."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import get_args
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_server.database import after_commit, lock, now
+from fewmask_server.errors import BadInput, Conflict, NotFound
+from fewmask_server.models.files import VersionFiles
+from fewmask_server.models.schemas import Live, Models, Pruned, SlotScore, Version
+from fewmask_server.models.tables import ImageScoreRow, SlotHolder, VersionRow
+from fewmask_server.projects.classes import class_map
+from fewmask_server.storage import Storage
+
+STOCK = "sam"
+STOCK_SLOTS: tuple[Slot, ...] = ("box", "click")
+ALL_SLOTS: tuple[Slot, ...] = get_args(Slot)
+
+
+def lock_models(session: Session, project_id: int) -> None:
+    lock(session, f"models of {project_id}")
+
+
+def versions(session: Session, project_id: int) -> Sequence[VersionRow]:
+    """Newest first."""
+    query = select(VersionRow).where(VersionRow.project_id == project_id, VersionRow.pruned_at.is_(None))
+    return session.scalars(query.order_by(VersionRow.number.desc())).all()
+
+
+def find_version(session: Session, project_id: int, name: str) -> VersionRow:
+    """By its name, or by a method's name for that method's newest version."""
+    rows = versions(session, project_id)
+    for row in rows:
+        if name in (row.name, row.method):
+            return row
+    known = ", ".join([STOCK, *(row.name for row in rows[:10])])
+    raise NotFound(f"This project has no model {name[:50]!r}. Train one, or choose from: {known}.")
+
+
+def holders(session: Session, project_id: int) -> dict[Slot, VersionRow]:
+    """The live version of each slot that has one."""
+    tops = (
+        select(func.max(SlotHolder.id)).where(SlotHolder.project_id == project_id).group_by(SlotHolder.slot)
+    )
+    query = select(SlotHolder.slot, VersionRow).join(VersionRow).where(SlotHolder.id.in_(tops))
+    return {row.slot: row.VersionRow for row in session.execute(query)}
+
+
+def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | None = None) -> Models:
+    live = {slot: version.name for slot, version in holders(session, project_id).items()}
+    classes = class_map(session, project_id)
+    described = [
+        Version(
+            name=row.name,
+            method=row.method,
+            created_at=row.created_at,
+            job_id=row.job_id,
+            uploaded=row.uploaded,
+            unchecked=row.unchecked,
+            slots=list(SLOTS[row.method]),
+            live_slots=[slot for slot in ALL_SLOTS if live.get(slot) == row.name],
+            class_ids=sorted({present for each in row.class_ids if (present := classes.get(each))}),
+            masks=row.masks,
+            masked_images=row.masked_images,
+            weak_labels=row.weak_labels,
+            size_bytes=row.size_bytes,
+            onnx="automatic" in SLOTS[row.method],
+            settings=row.info["settings"],
+            training=row.info["training"],
+            scores=[SlotScore.model_validate(score) for score in row.scores],
+        )
+        for row in (versions(session, project_id) if rows is None else rows)
+    ]
+    answering = Live(
+        box=live.get("box", STOCK), click=live.get("click", STOCK), automatic=live.get("automatic")
+    )
+    return Models(versions=described, live=answering)
+
+
+def add_version(session: Session, row: VersionRow) -> None:
+    """Gives it the next number. Its files must be stored already."""
+    lock_models(session, row.project_id)
+    highest = session.scalar(
+        select(func.max(VersionRow.number)).where(VersionRow.project_id == row.project_id)
+    )
+    row.number = (highest or 0) + 1
+    session.add(row)
+    session.flush()
+
+
+def promote(session: Session, project_id: int, name: str, slots: Sequence[Slot] | None) -> None:
+    lock_models(session, project_id)
+    version = None if name == STOCK else find_version(session, project_id, name)
+    able = SLOTS[version.method] if version else STOCK_SLOTS
+    if unable := set(slots or ()) - set(able):
+        raise BadInput(f"{name} cannot answer in the {min(unable)} slot. Choose from: {', '.join(able)}.")
+    live = holders(session, project_id)
+    for slot in able:
+        if (slots is None or slot in slots) and live.get(slot) is not version:
+            session.add(SlotHolder(project_id=project_id, slot=slot, version_id=version and version.id))
+    session.flush()
+
+
+def roll_back(session: Session, project_id: int, slots: Sequence[Slot] | None) -> None:
+    """Gives each slot back to its previous holder. With no slots named, it undoes the latest change."""
+    lock_models(session, project_id)
+    changes = select(SlotHolder).where(SlotHolder.project_id == project_id).order_by(SlotHolder.id)
+    tops = {change.slot: change for change in session.scalars(changes)}
+    if slots is None:
+        latest = max(tops.values(), key=lambda change: change.id, default=None)
+        undone = [change for change in tops.values() if latest and change.version_id == latest.version_id]
+    else:
+        undone = [change for slot, change in tops.items() if slot in slots]
+    if not undone:
+        raise Conflict("No version has gone live there, so there is nothing to roll back.")
+    for change in undone:
+        session.delete(change)
+    session.flush()
+
+
+def delete_version(session: Session, storage: Storage, project_id: int, name: str) -> None:
+    lock_models(session, project_id)
+    version = find_version(session, project_id, name)
+    if version in holders(session, project_id).values():
+        raise Conflict(f"{version.name} is live. Promote another version or roll back, then delete it.")
+    _remove(session, storage, version)
+
+
+def prune(session: Session, storage: Storage, project_id: int, keep: int) -> Pruned:
+    """Removes all but the live versions and the `keep` newest of each method."""
+    lock_models(session, project_id)
+    live, pruned = holders(session, project_id).values(), Pruned(names=[], freed_bytes=0)
+    passed: Counter[str] = Counter()
+    for version in versions(session, project_id):
+        passed[version.method] += 1
+        if passed[version.method] > keep and version not in live:
+            _remove(session, storage, version)
+            pruned.names.append(version.name)
+            pruned.freed_bytes += version.size_bytes
+    return pruned
+
+
+def _remove(session: Session, storage: Storage, version: VersionRow) -> None:
+    version.pruned_at = now()
+    session.execute(delete(SlotHolder).where(SlotHolder.version_id == version.id))
+    scores = delete(ImageScoreRow).where(ImageScoreRow.project_id == version.project_id)
+    session.execute(scores.where(ImageScoreRow.model == version.name))
+    after_commit(session, partial(storage.delete_folder, VersionFiles.of(version).folder))

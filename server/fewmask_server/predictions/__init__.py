@@ -1,0 +1,1 @@
+"""POST /predict: a prompt or an image in, masks out."""

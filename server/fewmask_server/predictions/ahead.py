@@ -1,0 +1,79 @@
+"""Per-image work done before anyone asks for it. It stops mid-network whenever a real request is served."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+logger = logging.getLogger(__name__)
+
+_MOST_WAITING = 8
+# Whoever asked for it has moved on by then.
+_STALE_SECONDS = 30.0
+
+Preparation = Callable[[Callable[[], None]], None]
+"""Is given a function to call often, which returns once no real request needs the CPU."""
+
+
+class Ahead:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._waiting: OrderedDict[str, tuple[float, Preparation]] = OrderedDict()
+        self._current: str | None = None
+        self._serving = False
+        self._closed = False
+        self._thread: threading.Thread | None = None
+
+    def add(self, key: str, preparation: Preparation) -> None:
+        with self._changed:
+            if key != self._current:
+                self._waiting[key] = (time.monotonic(), preparation)
+            if len(self._waiting) > _MOST_WAITING:
+                self._waiting.popitem(last=False)
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._work, name="encode ahead", daemon=True)
+                self._thread.start()
+            self._changed.notify_all()
+
+    @contextmanager
+    def real_request(self, key: str) -> Iterator[None]:
+        """If this very image is half prepared, finishing that is quicker than starting again."""
+        with self._changed:
+            self._waiting.pop(key, None)
+            self._changed.wait_for(lambda: self._current != key)
+            self._serving = True
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._serving = False
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        if self._thread:
+            self._thread.join(5)
+
+    def _pause(self) -> None:
+        if self._serving:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._serving)
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._current = None
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: self._closed or (self._waiting and not self._serving))
+                if self._closed:
+                    return
+                self._current, (added, preparation) = self._waiting.popitem(last=False)
+            try:
+                if time.monotonic() - added < _STALE_SECONDS:
+                    preparation(self._pause)
+            except Exception as error:  # The real request will meet the same fault, and report it.
+                logger.debug("An image could not be prepared: %s", error)
