@@ -23,7 +23,7 @@ FEWMASK = Path(sys.executable).with_name("fewmask")
 
 
 class Server(Program):
-    """`fewmask serve` on a free port. Its log lies in `folder`, and so does its data unless told otherwise."""
+    """`fewmask serve` on a free port. Its log lies in `folder`, and its data too unless told otherwise."""
 
     def __init__(
         self,
