@@ -47,9 +47,7 @@ def restore(
     with open_installation(data, upgrade=False) as context, _progress_bar() as progress:
         manifest = restore_backup(context, folder, progress)
     print(f"Restored {_contents(manifest)}, as of {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
-    print(
-        f"Passwords and tokens work as they did then. There is a new token in {context.settings.data / ADMIN_TOKEN_FILE}."
-    )
+    print(f"Passwords and tokens still work. A new token is in {context.settings.data / ADMIN_TOKEN_FILE}.")
     if manifest.missing:
         typer.echo(f"When this backup was made, {_lacking(manifest)}", err=True)
 
