@@ -1,0 +1,41 @@
+"""Small generated pools for the dense methods."""
+
+import cv2
+import numpy as np
+
+from fewmask_ml import LabelledObject, Picture, Pool, Sample, masks
+from fewmask_ml.loading import weakened
+
+RED, BLUE = 3, 7
+SMALL = {"encoder": "convnext_atto", "size": 64, "tiles": False, "batch_size": 4}
+
+
+def discs(seed, width=93, height=71):
+    """A red disc and a blue one on noise, on either side."""
+    rng = np.random.default_rng(seed)
+    pixels = rng.integers(90, 130, (height, width, 3), np.uint8)
+    objects = []
+    for class_id, side in zip((RED, BLUE), rng.permutation([0.25, 0.75]), strict=True):
+        centre = int(side * width), int(rng.uniform(0.3, 0.7) * height)
+        mask = cv2.circle(np.zeros((height, width), np.uint8), centre, int(rng.integers(13, 19)), 1, -1) > 0
+        pixels[mask] = (220, 60, 50) if class_id == RED else (50, 70, 220)
+        objects.append(LabelledObject(class_id, mask=masks.encode(mask)))
+    return Sample(f"discs-{seed}", width, height, lambda: pixels, objects, complete=True)
+
+
+def disc_pool(weak=None, masked=6, others=6):
+    samples = [discs(seed) for seed in range(masked)]
+    if weak:
+        samples += [weakened(discs(100 + seed), weak) for seed in range(others)]
+    return Pool(samples, [RED, BLUE])
+
+
+def class_ious(predictor, sample):
+    """The IoU of each of a sample's objects with all that is found of its class."""
+    found = predictor.predict(Picture.of_sample(sample))
+    return [
+        masks.iou(
+            masks.union(p.mask for p in found if p.class_id == each.class_id), masks.decode_patch(each.mask)
+        )
+        for each in sample.objects
+    ]
