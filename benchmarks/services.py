@@ -1,6 +1,7 @@
 """PostgreSQL, Redis, an S3 server and Celery workers of our own, on free loopback ports."""
 
 import os
+import secrets
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,8 @@ from pathlib import Path
 import httpx
 import psycopg
 import redis
+from obstore.exceptions import BaseError as StoreError
+from obstore.store import S3Store
 
 from benchmarks.harness import FEWMASK, Server
 from benchmarks.processes import Program, free_port
@@ -92,19 +95,20 @@ class Redis(Program):
 
 
 class S3(Program):
-    """SeaweedFS, with one bucket."""
+    """SeaweedFS, with one bucket and one account."""
 
     def __init__(self, folder: Path) -> None:
         parts = ("master", "volume", "filer", "s3")
         ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
         self.url = f"http://127.0.0.1:{ports['s3.port']}"
+        self._bucket_folder = f"http://127.0.0.1:{ports['filer.port']}/buckets/fewmask/"
+        self._keys = {"AWS_ACCESS_KEY_ID": "fewmask", "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16)}
         self.environment = {
+            **self._keys,
             "FEWMASK_STORAGE_URL": "s3://fewmask/files",
             "AWS_ENDPOINT_URL": self.url,
             "AWS_ALLOW_HTTP": "true",
             "AWS_REGION": "us-east-1",
-            # It has no accounts. Unsigned requests also keep the S3 library from looking for credentials.
-            "AWS_SKIP_SIGNATURE": "true",
         }
         (folder / "s3").mkdir(parents=True)
         command = [
@@ -113,15 +117,27 @@ class S3(Program):
             *("-s3.port.iceberg=0", "-master.telemetry=false", "-master.peers=none"),
             *("-volume.max=100", "-master.volumeSizeLimitMB=1024", "-volume.preStopSeconds=0"),
         ]
-        super().__init__(command, folder / "s3.log")
+        # It makes an admin account of the keys in its environment.
+        super().__init__(command, folder / "s3.log", self._keys)
 
     def is_ready(self) -> bool:
+        store = S3Store(
+            "fewmask",
+            endpoint=self.url,
+            access_key_id=self._keys["AWS_ACCESS_KEY_ID"],
+            secret_access_key=self._keys["AWS_SECRET_ACCESS_KEY"],
+            client_options={"allow_http": True},
+            retry_config={"max_retries": 0},
+        )
         try:
-            with httpx.Client(base_url=self.url, trust_env=False, verify=False) as http:
-                http.put("/fewmask")
-                return http.put("/fewmask/ready", content=b"ready").is_success
-        except httpx.TransportError:
+            httpx.post(self._bucket_folder, trust_env=False, verify=False)
+            store.put("ready", b"ready")
+        except (httpx.TransportError, StoreError, OSError):
             return False
+        return True
+
+    def stop(self) -> None:
+        self.kill()  # Asked politely, it takes more than ten seconds.
 
 
 class Worker(Program):

@@ -1,16 +1,23 @@
 """What the client and the commands raise. Each message is one sentence that names the cause and the cure."""
 
+from typing import Any
+
 
 class ClientError(Exception):
     """Anything that the user can put right: the command line prints it without a traceback."""
 
 
-class ApiError(ClientError):
-    """The server refused a request."""
+class Unreachable(ClientError):
+    """No answer came."""
 
-    def __init__(self, status: int, detail: str) -> None:
+
+class ApiError(ClientError):
+    """The server refused a request. The body of a stale save has the `current` annotation."""
+
+    def __init__(self, status: int, detail: str, body: dict[str, Any]) -> None:
         super().__init__(detail)
         self.status = status
+        self.body = body
 
 
 class JobFailed(ClientError):

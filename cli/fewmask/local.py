@@ -1,8 +1,14 @@
-"""How a client finds the server on this machine, when it is told no address or token."""
+"""How a client finds a server on this machine, when it is told no address or token.
+
+Each running server leaves a note of its address and data folder. The token is read from that folder, so it
+is only ever sent to the server that wrote it.
+"""
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from fewmask.errors import ClientError
 
@@ -11,20 +17,89 @@ DEFAULT_PORT = 8000
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
-def _note_path() -> Path:
-    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    return Path(state) / "fewmask" / "server.json"
+class _Note(NamedTuple):
+    url: str
+    data: str
+    pid: int
+    started: float
 
 
 def announce(url: str, data: Path) -> None:
-    """Note where this user's latest server listens, so that commands find it from any folder."""
-    note = _note_path()
-    try:
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(json.dumps({"url": url, "data": str(data.resolve()), "pid": os.getpid()}))
-    except OSError:
-        pass  # A container may have no writable home; its clients are given FEWMASK_URL.
+    """Note where this process serves, so that commands find it from any folder."""
+    note = _Note(_normal(url), str(data.resolve()), os.getpid(), _start_time(os.getpid()) or 0)
+    # A container may have no writable home; its clients are given FEWMASK_URL.
+    with suppress(OSError):
+        _notes_folder().mkdir(parents=True, exist_ok=True)
+        _running()
+        (_notes_folder() / f"{note.pid}.json").write_text(json.dumps(note._asdict()))
 
 
 def find_server(url: str | None, token: str | None) -> tuple[str, str]:
-    raise ClientError("Set FEWMASK_URL and FEWMASK_TOKEN.")
+    """The address and token: as given, else from the environment, else those of a local server."""
+    url = url or os.environ.get("FEWMASK_URL")
+    token = token or os.environ.get("FEWMASK_TOKEN")
+    if url and token:
+        return url, token
+    note = _choose([note for note in _running() if not url or note.url == _normal(url)])
+    if token:
+        return note.url if note else DEFAULT_URL, token
+    if note:
+        return note.url, _admin_token(Path(note.data))
+    if url:
+        raise ClientError(f"There is no token for {url}: set FEWMASK_TOKEN to an API token of that server.")
+    raise ClientError(
+        "No Fewmask server of yours is running here: start one with `fewmask serve`, or set FEWMASK_URL and"
+        " FEWMASK_TOKEN."
+    )
+
+
+def _choose(notes: list[_Note]) -> _Note | None:
+    own_data = Path(os.environ.get("FEWMASK_DATA") or DEFAULT_DATA).expanduser().resolve()
+    likeliest = (
+        [note for note in notes if Path(note.data) == own_data]
+        or [note for note in notes if note.url == DEFAULT_URL]
+        or notes
+    )
+    if len({note.data for note in likeliest}) > 1:
+        addresses = ", ".join(sorted(note.url for note in likeliest))
+        raise ClientError(f"Several Fewmask servers are running ({addresses}): set FEWMASK_URL to one.")
+    return likeliest[0] if likeliest else None
+
+
+def _admin_token(data: Path) -> str:
+    path = data / "admin-token"
+    try:
+        return path.read_text().strip()
+    except OSError as error:
+        raise ClientError(f"{path} cannot be read: set FEWMASK_TOKEN to an API token.") from error
+
+
+def _running() -> list[_Note]:
+    """Also clears away the notes of servers that have ended."""
+    notes = []
+    for path in _notes_folder().glob("*.json"):
+        with suppress(OSError, ValueError):  # Another process is writing or clearing it.
+            note = _Note(**json.loads(path.read_text()))
+            # Process ids are used again; with the start time they are not.
+            if abs((_start_time(note.pid) or 0) - note.started) < 2:
+                notes.append(note)
+            else:
+                path.unlink()
+    return notes
+
+
+def _start_time(pid: int) -> float | None:
+    import psutil
+
+    try:
+        return psutil.Process(pid).create_time()
+    except psutil.Error:
+        return None
+
+
+def _notes_folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "fewmask" / "servers"
+
+
+def _normal(url: str) -> str:
+    return url.rstrip("/").replace("//localhost:", "//127.0.0.1:").replace("//0.0.0.0:", "//127.0.0.1:")

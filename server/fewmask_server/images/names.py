@@ -11,6 +11,8 @@ DICOM_SUFFIXES = frozenset({".dcm", ".dicom"})
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"})
 IMAGE_SUFFIXES = STILL_SUFFIXES | DICOM_SUFFIXES | VIDEO_SUFFIXES
 
+_CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "@eadir"})
+
 MAX_NAME_BYTES = 1000
 # File systems hold 255 bytes a part, and an export may append a suffix.
 MAX_PART_BYTES = 245
@@ -18,6 +20,14 @@ MAX_PART_BYTES = 245
 
 def is_image_name(name: str) -> bool:
     return PurePosixPath(name).suffix.lower() in IMAGE_SUFFIXES
+
+
+def is_clutter(name: str) -> bool:
+    """What operating systems and tools leave in folders: hidden files, `__MACOSX`, thumbnail caches."""
+    return any(
+        part.lower() in _CLUTTER or (part.startswith(".") and part not in (".", ".."))
+        for part in name.split("/")
+    )
 
 
 def clean_name(name: str) -> str:

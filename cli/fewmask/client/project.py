@@ -1,0 +1,220 @@
+"""One project: its classes and images, labels in and out, training and models."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, NamedTuple
+from urllib.parse import quote
+
+from fewmask.client import exports, predictions, uploads
+from fewmask.client.connection import Connection, checked, given
+from fewmask.client.jobs import OnProgress, unwatched, wait_for
+from fewmask.client.local_files import PathLike
+from fewmask_ml.catalogue import Method, Slot
+from fewmask_server.exchange.schemas import (
+    ExportFormat,
+    ExportReport,
+    FileRemark,
+    ImportOptions,
+    ImportReport,
+    NewImport,
+)
+from fewmask_server.gallery.schemas import ImagePage, ImageSummary
+from fewmask_server.images.schemas import Upload, UploadedImage
+from fewmask_server.jobs.schemas import Job
+from fewmask_server.models.schemas import Models, PrelabelResult, TrainRequest, Version
+from fewmask_server.projects.schemas import ClassOut, ProjectOut
+
+_PAGE_SIZE = 500
+
+
+class Exported(NamedTuple):
+    report: ExportReport
+    strangers: list[str]
+    """Files that were in the folder already, and are no part of this export."""
+
+
+class Predicted(NamedTuple):
+    masks: list[Path]
+    left_out: list[FileRemark]
+
+
+class Project:
+    """Get one from `Client.project`. Methods that run a job wait for it, and raise JobFailed if it fails."""
+
+    def __init__(self, connection: Connection, project_id: int, name: str) -> None:
+        self.id = project_id
+        self.name = name
+        self._connection = connection
+        self._path = f"/api/projects/{project_id}"
+
+    def info(self) -> ProjectOut:
+        return self._connection.fetch(ProjectOut, "GET", self._path)
+
+    def delete(self) -> None:
+        """Move it to the trash."""
+        self._connection.send("DELETE", self._path)
+
+    def classes(self) -> list[ClassOut]:
+        return self._connection.fetch_list(ClassOut, f"{self._path}/classes")
+
+    def add_class(self, name: str, color: str | None = None, instructions: str = "") -> ClassOut:
+        new = given(name=name, color=color, instructions=instructions)
+        return self._connection.fetch(ClassOut, "POST", f"{self._path}/classes", json=new)
+
+    def images(self, **filters: str | int | bool) -> Iterator[ImageSummary]:
+        """Every image, fetched a page at a time. The filters are the listing's, such as `state="complete"`."""
+        cursor = None
+        while True:
+            query = given(**filters, limit=_PAGE_SIZE, cursor=cursor)
+            page = self._connection.fetch(ImagePage, "GET", f"{self._path}/images", params=query)
+            yield from page.items
+            if (cursor := page.next_cursor) is None:
+                return
+
+    def add_image(
+        self,
+        file: PathLike | bytes,
+        name: str | None = None,
+        *,
+        group: str | None = None,
+        frame_step: int | None = None,
+    ) -> list[UploadedImage]:
+        """One image, or one a frame of a video or a stack. Bytes need a `name`."""
+        if not isinstance(file, bytes):
+            name, file = name or Path(file).name, Path(file).read_bytes()
+        elif not name:
+            raise ValueError("An image that is given as bytes needs a name.")
+        form = given(name=name, group=group, frame_step=frame_step)
+        path = f"{self._path}/images"
+        return self._connection.fetch(Upload, "POST", path, data=form, files={"file": ("file", file)}).images
+
+    def import_files(
+        self,
+        images: PathLike,
+        labels: PathLike | Sequence[PathLike] = (),
+        *,
+        weak: Literal["box", "point"] | None = None,
+        background: int | Literal["none"] | None = None,
+        ignore: int | Literal["none"] | None = None,
+        group_by: Literal["folder", "patient"] | None = None,
+        patient_pattern: str | None = None,
+        frame_step: int | None = None,
+        on_progress: OnProgress = unwatched,
+    ) -> ImportReport:
+        """Each path is a folder, a file or a zip. The report lists what was left out, and why."""
+        options = checked(
+            ImportOptions,
+            weak=weak,
+            background=background,
+            ignore=ignore,
+            group_by=group_by,
+            patient_pattern=patient_pattern,
+            frame_step=frame_step,
+        )
+        label_paths = [labels] if isinstance(labels, str | os.PathLike) else labels
+        batches = uploads.plan_batches(Path(images), [Path(path) for path in label_paths])
+        path = f"{self._path}/imports/{self._connection.fetch(NewImport, 'POST', f'{self._path}/imports').id}"
+        unsent = uploads.send_batches(self._connection, f"{path}/files", batches, on_progress)
+        self._run(f"{path}/start", options, on_progress)
+        report = self._connection.fetch(ImportReport, "GET", f"{path}/report")
+        report.left_out += unsent
+        report.left_out_count += len(unsent)
+        return report
+
+    def export(
+        self,
+        out_dir: PathLike,
+        format: ExportFormat = "masks",
+        *,
+        suggestions: bool = False,
+        images: bool = False,
+        split: bool = False,
+        on_progress: OnProgress = unwatched,
+    ) -> Exported:
+        """Write the labels into a folder. It may hold an earlier export; no other file is overwritten."""
+        Path(out_dir).mkdir(parents=True, exist_ok=True)
+        options = {"format": format, "suggestions": suggestions, "images": images, "split": split}
+        job = self._run(f"{self._path}/exports", options, on_progress)
+        with TemporaryDirectory(dir=out_dir, prefix=".fewmask-") as scratch:
+            archive = self._connection.download(
+                f"{self._path}/exports/{job.id}", Path(scratch) / "export.zip"
+            )
+            return Exported(ExportReport.model_validate(job.result), exports.unpack(archive, Path(out_dir)))
+
+    def start_training(
+        self,
+        method: Method = "auto",
+        minutes: float | None = None,
+        *,
+        preset: str = "default",
+        seed: int = 0,
+        settings: Mapping[str, object] | None = None,
+    ) -> Job:
+        """Returns at once: follow the job with `Client.wait`."""
+        request = checked(
+            TrainRequest, method=method, minutes=minutes, preset=preset, seed=seed, settings=settings
+        )
+        return self._connection.fetch(Job, "POST", f"{self._path}/train", json=request)
+
+    def train(
+        self,
+        method: Method = "auto",
+        minutes: float | None = None,
+        *,
+        preset: str = "default",
+        seed: int = 0,
+        settings: Mapping[str, object] | None = None,
+        on_progress: OnProgress = unwatched,
+    ) -> Models:
+        """Returns the versions that were made, and the models that are now live."""
+        job = self.start_training(method, minutes, preset=preset, seed=seed, settings=settings)
+        return Models.model_validate(wait_for(self._connection, job, on_progress).result)
+
+    def prelabel(self, on_progress: OnProgress = unwatched) -> PrelabelResult:
+        """Suggest masks for weak labels and untouched images."""
+        return PrelabelResult.model_validate(self._run(f"{self._path}/prelabel", {}, on_progress).result)
+
+    def predict_files(
+        self,
+        images: PathLike,
+        out_dir: PathLike,
+        model: str | None = None,
+        on_progress: OnProgress = unwatched,
+    ) -> Predicted:
+        """Write one indexed PNG for each image under `images`, with no prompt. Nothing is stored."""
+        done = predictions.predict_folder(
+            self._connection, self.name, Path(images), Path(out_dir), model, on_progress
+        )
+        return Predicted(*done)
+
+    def jobs(self) -> list[Job]:
+        return self._connection.fetch_list(Job, f"{self._path}/jobs")
+
+    def models(self) -> Models:
+        return self._connection.fetch(Models, "GET", f"{self._path}/models")
+
+    def promote(self, version: str, slots: Sequence[Slot] | None = None) -> Models:
+        """Make a version, or `sam`, live: in every slot that it can answer in, unless `slots` are given."""
+        choice = {"slots": list(slots) if slots else None}
+        return self._connection.fetch(Models, "POST", f"{self._model_path(version)}/promote", json=choice)
+
+    def download_model(self, version: str, target: PathLike, *, onnx: bool = False) -> Path:
+        """A zip of the weights, settings and scores; or an ONNX file."""
+        path = f"{self._model_path(version)}/{'onnx' if onnx else 'download'}"
+        return self._connection.download(path, Path(target))
+
+    def upload_model(self, archive: PathLike) -> Version:
+        with Path(archive).open("rb") as file:
+            return self._connection.fetch(
+                Version, "POST", f"{self._path}/models", files={"file": ("model.zip", file)}
+            )
+
+    def _model_path(self, version: str) -> str:
+        return f"{self._path}/models/{quote(version, safe='')}"
+
+    def _run(self, path: str, options: Mapping[str, object], on_progress: OnProgress) -> Job:
+        return wait_for(
+            self._connection, self._connection.fetch(Job, "POST", path, json=options), on_progress
+        )

@@ -1,0 +1,104 @@
+"""The way in: a server, its projects, and what is addressed by an id."""
+
+from collections.abc import Sequence
+from typing import Self
+from uuid import uuid4
+
+from fewmask.client import predictions
+from fewmask.client.connection import Connection
+from fewmask.client.jobs import OnProgress, unwatched, wait_for
+from fewmask.client.predictions import Coordinates, ImageSource
+from fewmask.client.project import Project
+from fewmask.errors import ApiError, ClientError
+from fewmask.local import find_server
+from fewmask_server.annotations.schemas import AnnotatedObject, Annotation, Saved
+from fewmask_server.jobs.schemas import Job
+from fewmask_server.predictions.schemas import Predictions
+from fewmask_server.projects.schemas import ProjectOut
+
+
+class Client:
+    """With no arguments it reads FEWMASK_URL and FEWMASK_TOKEN, or else finds a server on this machine.
+
+    `patience` is the seconds for which a busy or restarting server is waited for. Threads may share a client.
+    """
+
+    def __init__(self, url: str | None = None, token: str | None = None, *, patience: float = 120) -> None:
+        self.connection = Connection(*find_server(url, token), patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def projects(self) -> list[ProjectOut]:
+        return self.connection.fetch_list(ProjectOut, "/api/projects")
+
+    def project(self, name: str, *, create: bool = False) -> Project:
+        """The project of this name. With `create`, a missing one is made."""
+        if found := self.connection.fetch_list(ProjectOut, "/api/projects", name=name):
+            return Project(self.connection, found[0].id, found[0].name)
+        if not create:
+            raise ClientError(
+                f"You have no project named {name!r}: check the name, or import images to make it."
+            )
+        try:
+            return self.create_project(name)
+        except ApiError as error:
+            # Another import may have made it meanwhile.
+            if error.status == 409 and self.connection.fetch_list(ProjectOut, "/api/projects", name=name):
+                return self.project(name)
+            raise
+
+    def create_project(self, name: str, classes: Sequence[str] = (), description: str = "") -> Project:
+        new = {"name": name, "classes": list(classes), "description": description}
+        made = self.connection.fetch(ProjectOut, "POST", "/api/projects", json=new)
+        return Project(self.connection, made.id, made.name)
+
+    def view(self, image_id: int) -> bytes:
+        """The upright JPEG or PNG that coordinates refer to."""
+        return self.connection.send("GET", f"/api/images/{image_id}/view").content
+
+    def annotation(self, image_id: int) -> Annotation:
+        return self.connection.fetch(Annotation, "GET", f"/api/images/{image_id}/annotation")
+
+    def save_annotation(
+        self, image_id: int, objects: Sequence[AnnotatedObject], *, revision: int, complete: bool = False
+    ) -> Saved:
+        """Replace the image's objects. A `revision` that is no longer the image's raises ApiError 409."""
+        save = {
+            "revision": revision,
+            "objects": [item.model_dump(mode="json") for item in objects],
+            "complete": complete,
+            "save_id": uuid4().hex,
+        }
+        return self.connection.fetch(Saved, "PUT", f"/api/images/{image_id}/annotation", json=save)
+
+    def predict(
+        self,
+        image: ImageSource,
+        *,
+        boxes: Coordinates | None = None,
+        points: Coordinates | None = None,
+        project: str | None = None,
+        class_name: str | None = None,
+        model: str | None = None,
+    ) -> Predictions:
+        """One object a box; or one from the points; or, with no prompt, all that the automatic model finds."""
+        fields = {"project": project, "class": class_name, "model": model}
+        reply = predictions.ask(self.connection, image, boxes, points, **fields)
+        return Predictions.model_validate_json(reply.content)
+
+    def job(self, job_id: int) -> Job:
+        return self.connection.fetch(Job, "GET", f"/api/jobs/{job_id}")
+
+    def cancel(self, job_id: int) -> Job:
+        return self.connection.fetch(Job, "POST", f"/api/jobs/{job_id}/cancel")
+
+    def wait(self, job: Job, on_progress: OnProgress = unwatched) -> Job:
+        """Raises JobFailed unless the job succeeds. Ctrl+C cancels it."""
+        return wait_for(self.connection, job, on_progress)
