@@ -34,7 +34,7 @@ export function project(mask: Mask, view: View, canvas: Size): Mask {
 
   const last = Math.min(box[2], Math.ceil((canvas.width + MARGIN - view.x) / view.scale));
   const spans: number[] = [];
-  for (let x = Math.max(box[0], Math.floor((-MARGIN - view.x) / view.scale)); x < last; ) {
+  for (let x = Math.max(box[0], Math.floor((-MARGIN - view.x) / view.scale)); x < last;) {
     const left = screenX(x);
     let end = x + 1;
     while (end < last && screenX(end) === left) end++;

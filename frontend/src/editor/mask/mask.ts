@@ -61,7 +61,8 @@ export function columnStart({ box, starts }: Mask, x: number): number {
 export function forEachSpan(mask: Mask, visit: (x: number, top: number, bottom: number) => void): void {
   const { box, starts, edges } = mask;
   for (let column = 0; column < starts.length - 1; column++) {
-    for (let i = starts[column]; i < starts[column + 1]; i += 2) visit(box[0] + column, edges[i], edges[i + 1]);
+    for (let i = starts[column]; i < starts[column + 1]; i += 2)
+      visit(box[0] + column, edges[i], edges[i + 1]);
   }
 }
 

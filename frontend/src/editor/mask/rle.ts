@@ -33,7 +33,7 @@ function writeRuns(runs: readonly number[]): string {
   const characters: string[] = [];
   runs.forEach((run, i) => {
     let rest = i > 2 ? run - runs[i - 2] : run;
-    for (let more = true; more; ) {
+    for (let more = true; more;) {
       const digit = rest & (BASE - 1);
       rest >>= 5;
       more = rest !== (digit >= SIGN ? -1 : 0);

@@ -1,0 +1,59 @@
+import type { Size } from "../geometry";
+import { type View, visibleBox } from "./viewport";
+
+/** An image at full size, then at each half of that. A frame then reads about as many pixels as it shows. */
+export type Picture = readonly ImageBitmap[];
+
+/** From this many device pixels to an image pixel on, pixels are drawn as sharp squares. */
+const SHARP_SCALE = 4;
+
+export class PictureDecoder {
+  private readonly worker = new Worker(new URL("./decode.worker.ts", import.meta.url), { type: "module" });
+
+  decode(file: Blob): Promise<Picture> {
+    const { port1, port2 } = new MessageChannel();
+    this.worker.postMessage(file, [port2]);
+    return new Promise((resolve, reject) => {
+      port1.onmessage = ({ data }: MessageEvent<Picture | null>) => {
+        port1.close();
+        if (data) resolve(data);
+        else reject(new Error("The browser could not show this image. Close other tabs, then try again."));
+      };
+    });
+  }
+
+  close(): void {
+    this.worker.terminate();
+  }
+}
+
+export function drawPicture(
+  context: CanvasRenderingContext2D,
+  picture: Picture,
+  image: Size,
+  view: View,
+): void {
+  const { canvas } = context;
+  context.clearRect(0, 0, canvas.width, canvas.height);
+  const level = picture.findLast(({ width }) => width >= image.width * view.scale) ?? picture[0];
+  const stepX = image.width / level.width;
+  const stepY = image.height / level.height;
+  // Only what is in sight is drawn: scaled 64 times, the whole image would be beyond a float's precision.
+  const [x0, y0, x1, y1] = visibleBox(view, canvas);
+  const left = Math.max(Math.floor(x0 / stepX), 0);
+  const top = Math.max(Math.floor(y0 / stepY), 0);
+  const width = Math.min(Math.ceil(x1 / stepX), level.width) - left;
+  const height = Math.min(Math.ceil(y1 / stepY), level.height) - top;
+  context.imageSmoothingEnabled = view.scale < SHARP_SCALE;
+  context.drawImage(
+    level,
+    left,
+    top,
+    width,
+    height,
+    left * stepX * view.scale + view.x,
+    top * stepY * view.scale + view.y,
+    width * stepX * view.scale,
+    height * stepY * view.scale,
+  );
+}

@@ -1,0 +1,67 @@
+/** Decides how an image's objects look. */
+import type { LabelObject } from "../document/labels";
+import type { Position } from "../geometry";
+import { maskOf } from "../mask/rle";
+import type { Labeller } from "../session/labeller";
+import { colourOf } from "../session/workbench";
+import { usesBrush } from "../tools";
+import type { Preview } from "../tools/tool";
+import type { Guides } from "./guides";
+import type { PaintedMask } from "./maskPainter";
+
+/** `ratio` is the number of canvas pixels to a CSS pixel. */
+export function masksToPaint(labeller: Labeller, { painting }: Preview, ratio: number): PaintedMask[] {
+  const { opacity, outlineOnly } = labeller.bench.preferences.state;
+  const { classes, masksHidden } = labeller.bench.state;
+  const style = (object: LabelObject, mask = maskOf(object.mask!)): PaintedMask => {
+    const isSelected = object.id === labeller.state.selectedId;
+    const dashed = object.state === "suggested" && object.id !== painting?.object.id;
+    return {
+      mask,
+      colour: colourOf(classes, object.class_id),
+      opacity: outlineOnly ? 0 : opacity * (dashed ? 0.6 : 1),
+      outline: Math.max(Math.round((isSelected ? 3 : dashed ? 2 : 1.5) * ratio - 0.01), 1),
+      dashed,
+    };
+  };
+  const masks = labeller.visibleObjects
+    .filter(({ id, mask }) => mask !== null && id !== painting?.object.id)
+    .map((object) => style(object));
+  const { ignore } = labeller.labels;
+  if (ignore && !masksHidden) {
+    masks.unshift({ mask: maskOf(ignore), colour: "#808080", opacity, outline: 0, dashed: false });
+  }
+  if (painting) masks.push(style(painting.object, painting.mask));
+  return masks;
+}
+
+export function drawGuides(
+  guides: Guides,
+  labeller: Labeller,
+  preview: Preview,
+  pointer: Position | null,
+): void {
+  const { classes } = labeller.bench.state;
+  const { tool } = labeller.bench.preferences.state;
+  const { selected, visibleObjects } = labeller;
+  for (const object of visibleObjects) {
+    // Once an object has a mask, its box and points would only clutter the image.
+    if (object.mask !== null || object === selected) continue;
+    const colour = colourOf(classes, object.class_id);
+    if (object.box) guides.box(object.box, colour);
+    else for (const point of object.points) if (point[2] === 1) guides.marker(point, colour);
+  }
+  if (selected && visibleObjects.includes(selected) && !usesBrush(tool)) {
+    const box = preview.editedBox ?? selected.box;
+    if (box) guides.box(box, colourOf(classes, selected.class_id));
+    if (box && (tool === "box" || tool === "select")) guides.handles(box);
+    for (const point of selected.points) guides.point(point);
+  }
+
+  const colour = colourOf(classes, labeller.bench.classId);
+  if (preview.newBox) guides.box(preview.newBox, colour);
+  if (preview.corners) guides.polygon(preview.corners, pointer, colour);
+  if (pointer && usesBrush(tool)) guides.brush(pointer, labeller.brushSize);
+  if (pointer && tool === "box" && !preview.newBox && !preview.editedBox)
+    guides.crosshair(pointer, labeller.image);
+}

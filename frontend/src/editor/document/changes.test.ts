@@ -1,0 +1,64 @@
+import { expect, it } from "vitest";
+
+import { forSeeds } from "../testing";
+import { applyChanges, type Changes, changesSince } from "./changes";
+import { type LabelObject, type Labels, newObject } from "./labels";
+
+const SUGGESTION = { mask: { size: [9, 9], counts: "1" }, state: "suggested", model: "prompt-1" } as const;
+
+function boxed(id: string, right = 5): LabelObject {
+  return { ...newObject(1), id, box: [0, 0, right, 5] };
+}
+
+function labels(...objects: LabelObject[]): Labels {
+  return { complete: false, ignore: null, objects };
+}
+
+/** Through JSON, as a draft goes. */
+function merge(ancestors: Labels[], mine: Labels, theirs: Labels) {
+  return applyChanges(JSON.parse(JSON.stringify(changesSince(ancestors, mine))) as Changes, theirs);
+}
+
+it("keeps both people's work when they change different objects", () => {
+  forSeeds(200, (random) => {
+    const [base, mine, theirs, expected]: LabelObject[][] = [[], [], [], []];
+    for (const id of "abcdefgh") {
+      const [before, after] = [5, 6].map((right) => (random(1) < 0.7 ? [boxed(id, right)] : []));
+      const isMine = random(1) < 0.5;
+      base.push(...before);
+      mine.push(...(isMine ? after : before));
+      theirs.push(...(isMine ? before : after));
+      expected.push(...after);
+    }
+    const merged = merge([labels(...base)], labels(...mine), labels(...theirs));
+    expect(merged.labels.objects.toSorted((a, b) => a.id.localeCompare(b.id))).toEqual(expected);
+    expect(merged.clashes).toBe(0);
+  });
+});
+
+it("keeps the person's version of an object that both changed, and counts it", () => {
+  const mine = labels(boxed("a", 6));
+  expect(merge([labels(boxed("a"))], mine, labels(boxed("a", 7)))).toEqual({ labels: mine, clashes: 1 });
+  expect(merge([labels(boxed("a"))], mine, labels())).toEqual({ labels: mine, clashes: 1 });
+});
+
+it("never deletes work that the person has not seen", () => {
+  const theirs = labels(boxed("a", 7));
+  expect(merge([labels(boxed("a"))], labels(), theirs)).toEqual({ labels: theirs, clashes: 1 });
+});
+
+it("does not take a model's suggestion for someone's work", () => {
+  const prelabelled = labels({ ...boxed("a"), ...SUGGESTION });
+  expect(merge([labels(boxed("a"))], labels(), prelabelled)).toEqual({ labels: labels(), clashes: 0 });
+});
+
+it("deletes an object whose save arrived unacknowledged", () => {
+  const sent = labels(boxed("a"));
+  expect(merge([labels(), sent], labels(), sent)).toEqual({ labels: labels(), clashes: 0 });
+});
+
+it("leaves completeness to whoever changed it", () => {
+  const finished = { ...labels(), complete: true };
+  expect(merge([labels()], labels(boxed("a")), finished).labels.complete).toBe(true);
+  expect(merge([labels()], finished, labels(boxed("a"))).labels.complete).toBe(true);
+});

@@ -1,0 +1,62 @@
+import type { Box } from "../geometry";
+import type { Rle } from "../mask/rle";
+
+/** `[x, y, 1]` is part of the object, and `[x, y, 0]` is not. */
+export type Point = readonly [number, number, number];
+
+export interface LabelObject {
+  readonly id: string;
+  readonly class_id: number;
+  readonly box: Box | null;
+  readonly points: readonly Point[];
+  readonly mask: Rle | null;
+  readonly state: "confirmed" | "suggested" | null;
+  readonly origin: "drawn" | "imported" | "corrected" | "accepted" | null;
+  readonly model: string | null;
+  readonly score: number | null;
+}
+
+/** What is marked on one image. Immutable: an unchanged object keeps its identity from one version to the next. */
+export interface Labels {
+  readonly complete: boolean;
+  readonly ignore: Rle | null;
+  readonly objects: readonly LabelObject[];
+}
+
+export interface Annotation extends Labels {
+  readonly revision: number;
+  /** Objects whose class is in the trash. The server keeps them whether or not a save names them. */
+  readonly orphans: readonly LabelObject[];
+}
+
+/** `crypto.randomUUID` is missing from pages served over plain HTTP. */
+export function newId(): string {
+  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("");
+}
+
+export const NO_MASK = { mask: null, state: null, origin: null, model: null, score: null } as const;
+
+export function newObject(classId: number): LabelObject {
+  return { id: newId(), class_id: classId, box: null, points: [], ...NO_MASK };
+}
+
+/** Whether a person has said where the object is. Negative points alone do not. */
+export function hasPrompt({ box, points }: LabelObject): boolean {
+  return box !== null || points.some(([, , positive]) => positive === 1);
+}
+
+/** Whether the object is a model's guess and nothing more. */
+export function isGuess(object: LabelObject): boolean {
+  return object.state === "suggested" && object.box === null && object.points.length === 0;
+}
+
+/** Replaces the object of the same id, or adds it on top. One left with no mask and no prompt is removed. */
+export function withObject(labels: Labels, object: LabelObject): Labels {
+  if (object.mask === null && !hasPrompt(object)) return without(labels, ({ id }) => id === object.id);
+  const index = labels.objects.findIndex(({ id }) => id === object.id);
+  return { ...labels, objects: index < 0 ? [...labels.objects, object] : labels.objects.with(index, object) };
+}
+
+export function without(labels: Labels, unwanted: (object: LabelObject) => boolean): Labels {
+  return { ...labels, objects: labels.objects.filter((object) => !unwanted(object)) };
+}

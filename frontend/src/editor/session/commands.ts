@@ -1,0 +1,169 @@
+/** Everything that has a key. The buttons, the keyboard and the list of keys all read this table. */
+import { clamp, moveBox } from "../geometry";
+import type { ToolName } from "../tools";
+import { takeBack } from "../tools/tool";
+import type { Editor } from "./editor";
+import { extent, type Labeller } from "./labeller";
+import { MAX_BRUSH_SIZE } from "./preferences";
+
+export interface Command {
+  readonly label: string;
+  /** As `keyName` writes them. The first is shown on the button. */
+  readonly keys: readonly string[];
+  readonly run: (editor: Editor, key: string) => void;
+  /** Holding the key repeats it. */
+  readonly repeats?: boolean;
+}
+
+const PAN_STEP = 80;
+const ARROWS: Record<string, { x: number; y: number }> = {
+  "←": { x: -1, y: 0 },
+  "→": { x: 1, y: 0 },
+  "↑": { x: 0, y: -1 },
+  "↓": { x: 0, y: 1 },
+};
+export const CLASS_KEYS = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"];
+
+function onImage(run: (labeller: Labeller, editor: Editor, key: string) => void): Command["run"] {
+  return (editor, key) => {
+    const { sheet } = editor.state;
+    if (sheet) run(sheet.labeller, editor, key);
+  };
+}
+
+function tool(name: ToolName, label: string, key: string): Command {
+  return { label, keys: [key], run: (editor) => editor.pickTool(name) };
+}
+
+/** In the middle of a gesture, the key takes back its last press instead. */
+function unlessBusy(run: Command["run"]): Command["run"] {
+  return (editor, key) => (editor.tool?.isBusy ? takeBack(editor.tool) : run(editor, key));
+}
+
+function resizeBrush({ bench: { preferences } }: Editor, key: string): void {
+  const size = preferences.state.brushSize;
+  const wanted = key === "]" ? Math.ceil(size * 1.2) : Math.floor(size / 1.2);
+  preferences.set({ brushSize: clamp(wanted, 1, MAX_BRUSH_SIZE) });
+}
+
+function stepSelection(labeller: Labeller, { camera }: Editor, key: string): void {
+  const objects = labeller.visibleObjects;
+  const index = objects.findIndex((object) => object === labeller.selected);
+  const next = objects.at(key === "." ? (index + 1) % objects.length : Math.max(index, 0) - 1);
+  if (!next) return;
+  labeller.select(next.id);
+  camera.reveal(extent(next));
+}
+
+function arrow(labeller: Labeller, { bench, camera }: Editor, key: string): void {
+  const { x, y } = ARROWS[key];
+  const box = bench.preferences.state.tool === "select" && labeller.selected?.box;
+  if (box) labeller.setBox(moveBox(box, { x, y }, labeller.image));
+  else camera.panBy({ x: -x * PAN_STEP, y: -y * PAN_STEP });
+}
+
+export const TOOL_COMMANDS = {
+  select: tool("select", "Select", "V"),
+  box: tool("box", "Box", "R"),
+  click: tool("click", "Click", "K"),
+  polygon: tool("polygon", "Polygon", "P"),
+  brush: tool("brush", "Brush", "B"),
+  eraser: tool("eraser", "Eraser", "E"),
+} satisfies Record<ToolName, Command>;
+
+export const OBJECT_COMMANDS = {
+  confirm: { label: "Confirm", keys: ["Enter", "N"], run: (editor) => editor.confirm() },
+  cancel: {
+    label: "Cancel, or deselect",
+    keys: ["Esc"],
+    run: onImage((labeller, { tool }) => {
+      labeller.bench.tell(null);
+      if (tool?.isBusy) tool.cancel();
+      else labeller.select(null);
+    }),
+  },
+  remove: {
+    label: "Delete",
+    keys: ["Delete", "Backspace"],
+    run: unlessBusy(onImage((labeller) => labeller.selected && labeller.remove(labeller.selected.id))),
+  },
+  setClass: {
+    label: "Class",
+    keys: CLASS_KEYS,
+    run: onImage((labeller, { bench }, key) => {
+      const chosen = bench.state.classes.at(CLASS_KEYS.indexOf(key));
+      if (chosen) labeller.setClass(chosen.id);
+    }),
+  },
+  step: { label: "Previous and next object", keys: [",", "."], run: onImage(stepSelection), repeats: true },
+  hide: {
+    label: "Hide the object",
+    keys: ["H"],
+    run: onImage((labeller) => labeller.selected && labeller.toggleHidden(labeller.selected.id)),
+  },
+  brushSize: { label: "Smaller and larger brush", keys: ["[", "]"], run: resizeBrush, repeats: true },
+  undo: {
+    label: "Undo",
+    keys: ["Ctrl+Z"],
+    run: unlessBusy(({ state }) => state.sheet?.document.undo()),
+    repeats: true,
+  },
+  redo: {
+    label: "Redo",
+    keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
+    run: ({ state }) => state.sheet?.document.redo(),
+    repeats: true,
+  },
+} satisfies Record<string, Command>;
+
+export const IMAGE_COMMANDS = {
+  finish: {
+    label: "Accept all, finish and go on",
+    keys: ["A", "Shift+Enter"],
+    run: (editor) => editor.finish(true),
+  },
+  nothingHere: { label: "Nothing here", keys: ["X"], run: (editor) => editor.nothingHere() },
+  next: { label: "Next image, without finishing", keys: ["F"], run: (editor) => void editor.next(true) },
+  previous: { label: "Previous image", keys: ["D"], run: (editor) => void editor.previous() },
+  suggest: {
+    label: "Suggest masks",
+    keys: ["S"],
+    run: onImage((labeller) => void labeller.askForSuggestions()),
+  },
+  quickPass: {
+    label: "Quick pass on or off",
+    keys: ["Q"],
+    run: (editor) => editor.setMode(editor.bench.state.mode === "quick" ? "label" : "quick"),
+  },
+  save: { label: "Save now", keys: ["Ctrl+S"], run: ({ outbox }) => void outbox.flush() },
+} satisfies Record<string, Command>;
+
+export const VIEW_COMMANDS = {
+  zoomIn: { label: "Zoom in", keys: ["+", "="], run: ({ camera, cursor }) => camera.zoomStep(1, cursor) },
+  zoomOut: { label: "Zoom out", keys: ["-"], run: ({ camera, cursor }) => camera.zoomStep(-1, cursor) },
+  fit: { label: "Fit the image", keys: ["Z"], run: ({ camera }) => camera.fit() },
+  arrows: {
+    label: "Pan, or nudge a box with Select",
+    keys: Object.keys(ARROWS),
+    run: onImage(arrow),
+    repeats: true,
+  },
+  outline: {
+    label: "Outlines only",
+    keys: ["O"],
+    run: ({ bench: { preferences } }) => preferences.set({ outlineOnly: !preferences.state.outlineOnly }),
+  },
+  hideAll: {
+    label: "Hide all objects",
+    keys: ["Shift+H"],
+    run: ({ bench }) => bench.set({ masksHidden: !bench.state.masksHidden }),
+  },
+  help: { label: "List the keys", keys: ["?"], run: (editor) => editor.set({ dialog: "keys" }) },
+} satisfies Record<string, Command>;
+
+export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
+  Tools: Object.values(TOOL_COMMANDS),
+  Objects: Object.values(OBJECT_COMMANDS),
+  Images: Object.values(IMAGE_COMMANDS),
+  View: Object.values(VIEW_COMMANDS),
+};

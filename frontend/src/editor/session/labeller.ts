@@ -1,0 +1,234 @@
+import type { LabelDocument } from "../document/document";
+import {
+  hasPrompt,
+  isGuess,
+  type LabelObject,
+  type Labels,
+  newObject,
+  NO_MASK,
+  type Point,
+  without,
+  withObject,
+} from "../document/labels";
+import { confirmed, editedByHand } from "../document/provenance";
+import { type Box, boxArea, boxContains, distance, type Size, wholeImage } from "../geometry";
+import { area, contains, EMPTY_MASK, type Mask, subtract, union } from "../mask/mask";
+import { maskOf } from "../mask/rle";
+import { Store } from "../store";
+import { type Pointer, REACH } from "../tools/tool";
+import type { Prompter } from "./prompter";
+import type { Workbench } from "./workbench";
+
+/** Neither is saved: hiding an object changes only what this screen shows. */
+interface Selection {
+  readonly selectedId: string | null;
+  readonly hidden: ReadonlySet<string>;
+}
+
+export function extent({ mask, box, points }: LabelObject): Box {
+  if (mask) return maskOf(mask).box;
+  return box ?? [points[0][0], points[0][1], points[0][0] + 1, points[0][1] + 1];
+}
+
+function nearPoint({ points }: LabelObject, { at, scale }: Pointer): Point | undefined {
+  return points.findLast(([x, y]) => distance({ x, y }, at) * scale <= REACH);
+}
+
+/** Everything that a person can do to the objects of one image. */
+export class Labeller extends Store<Selection> {
+  constructor(
+    readonly image: Size,
+    private readonly document: LabelDocument,
+    private readonly prompter: Prompter,
+    readonly bench: Workbench,
+  ) {
+    super({ selectedId: null, hidden: new Set() });
+  }
+
+  get labels(): Labels {
+    return this.document.labels;
+  }
+
+  get selected(): LabelObject | undefined {
+    return this.labels.objects.find(({ id }) => id === this.state.selectedId);
+  }
+
+  get visibleObjects(): readonly LabelObject[] {
+    return this.bench.state.masksHidden
+      ? []
+      : this.labels.objects.filter(({ id }) => !this.state.hidden.has(id));
+  }
+
+  get isQuickPass(): boolean {
+    return this.bench.state.mode === "quick";
+  }
+
+  get brushSize(): number {
+    return this.bench.preferences.state.brushSize;
+  }
+
+  /** The smallest object there, so that one inside another can be reached. */
+  objectAt(pointer: Pointer): LabelObject | undefined {
+    const isHit = (object: LabelObject) => {
+      if (object.mask) return contains(maskOf(object.mask), pointer.at);
+      return object.box ? boxContains(object.box, pointer.at) : nearPoint(object, pointer) !== undefined;
+    };
+    const size = (object: LabelObject) => boxArea(extent(object));
+    return this.visibleObjects
+      .filter(isHit)
+      .sort((a, b) => size(b) - size(a))
+      .at(-1);
+  }
+
+  objectTouching(shape: Mask): LabelObject | undefined {
+    const whole = area(shape);
+    return this.visibleObjects.findLast(({ mask }) => mask && area(subtract(shape, maskOf(mask))) < whole);
+  }
+
+  /** The selected object's point under the pointer. */
+  pointAt(pointer: Pointer): Point | undefined {
+    return this.selected && nearPoint(this.selected, pointer);
+  }
+
+  select(selectedId: string | null): void {
+    this.set({ selectedId });
+  }
+
+  toggleHidden(id: string): void {
+    const hidden = new Set(this.state.hidden);
+    if (!hidden.delete(id)) hidden.add(id);
+    // What cannot be seen must not be changed by the next click or Delete.
+    this.set({
+      hidden,
+      selectedId: this.state.selectedId === id && hidden.has(id) ? null : this.state.selectedId,
+    });
+  }
+
+  /** Tools are idle until the project has a class. */
+  blankObject(): LabelObject {
+    return newObject(this.bench.classId!);
+  }
+
+  addObject(prompt: Partial<Pick<LabelObject, "box" | "points">>): void {
+    this.reprompt({ ...this.blankObject(), ...prompt });
+    if (this.isQuickPass) this.select(null);
+  }
+
+  /** Removes the point that is there, corrects an object, or begins one. */
+  click(pointer: Pointer): void {
+    const { at, negative } = pointer;
+    const existing = this.pointAt(pointer);
+    if (existing) return this.removePoint(existing);
+    if (!boxContains(wholeImage(this.image), at)) return this.select(null);
+
+    const point: Point = [Math.floor(at.x) + 0.5, Math.floor(at.y) + 0.5, negative ? 0 : 1];
+    if (this.isQuickPass && !negative) return this.addObject({ points: [point] });
+    const under = this.objectAt(pointer);
+    const target = this.selected ?? (negative ? under : undefined);
+    if (target) this.addPoint(target, point);
+    else if (negative)
+      this.bench.tell("A negative click trims a mask. Click inside one, or select it first.");
+    else if (under?.mask && under.class_id === this.bench.classId) this.select(under.id);
+    else this.addObject({ points: [point] });
+  }
+
+  removePoint(point: Point): void {
+    const { selected } = this;
+    if (selected) this.reprompt({ ...selected, points: selected.points.filter((other) => other !== point) });
+  }
+
+  setBox(box: Box): void {
+    const { selected } = this;
+    if (selected && box.join() !== selected.box?.join()) this.reprompt({ ...selected, box });
+  }
+
+  painted(object: LabelObject, shape: Mask, erases: boolean): Mask {
+    const { mask } = this.latest(object);
+    return (erases ? subtract : union)(mask ? maskOf(mask) : EMPTY_MASK, shape);
+  }
+
+  paint(target: LabelObject, shape: Mask, erases: boolean): void {
+    const before = this.latest(target);
+    const after = editedByHand(before, this.painted(before, shape, erases), this.image);
+    if (after.mask !== before.mask) this.put(after);
+  }
+
+  setClass(classId: number): void {
+    this.bench.preferences.set({ classId });
+    const { selected } = this;
+    if (selected && selected.class_id !== classId) this.put({ ...selected, class_id: classId });
+  }
+
+  /** Gives the objects of a deleted class another. */
+  rescue(orphans: readonly LabelObject[], classId: number): void {
+    this.document.commit(
+      orphans.map((orphan) => ({ ...orphan, class_id: classId })).reduce(withObject, this.labels),
+    );
+  }
+
+  remove(id: string): void {
+    this.document.commit(without(this.labels, (object) => object.id === id));
+  }
+
+  /** Confirms the selected object, and moves on to the next that a model found by itself. */
+  confirm(): void {
+    const waiting = this.visibleObjects.filter(({ state }) => state === "suggested");
+    const target = this.selected ?? (waiting.length === 1 ? waiting[0] : undefined);
+    if (target && !this.prompter.confirmOnArrival(target) && target.state === "suggested") {
+      this.put(confirmed(target));
+    }
+    const next = target ? waiting.find((object) => isGuess(object) && object !== target) : waiting.at(0);
+    // After an object of their own, the person's next click should begin another.
+    this.select(next && !(target && hasPrompt(target)) ? next.id : null);
+  }
+
+  reopen(): void {
+    this.document.commit({ ...this.labels, complete: false });
+  }
+
+  /** Says that every object is marked. A guess that is not accepted is then known to be wrong, and goes. */
+  finish(acceptsSuggestions: boolean): void {
+    const { labels, prompter } = this;
+    const objects = acceptsSuggestions
+      ? labels.objects.map((object) => (prompter.confirmOnArrival(object) ? object : confirmed(object)))
+      : without(labels, isGuess).objects;
+    this.document.commit({ ...labels, objects, complete: true });
+    this.select(null);
+  }
+
+  /** Masks for the boxes and points that have none; with no such objects, the automatic model's guesses. */
+  async askForSuggestions(): Promise<void> {
+    const weak = this.labels.objects.filter(({ mask }) => mask === null);
+    if (weak.length === 0) return this.prompter.search();
+    for (const object of weak) await this.prompter.suggest(object);
+  }
+
+  /** A model's reply may have changed the object during a gesture. */
+  private latest(object: LabelObject): LabelObject {
+    return this.labels.objects.find(({ id }) => id === object.id) ?? object;
+  }
+
+  private addPoint(target: LabelObject, point: Point): void {
+    const object = { ...target, points: [...target.points, point] };
+    if (object.mask === null || this.isQuickPass) return this.reprompt(object);
+    this.put(object);
+    void this.prompter.correct(object);
+  }
+
+  /** Stores new prompts. A suggestion follows them; a confirmed mask is the person's, and stays. */
+  private reprompt(object: LabelObject): void {
+    if (object.state === "confirmed") return this.put(object);
+    // The old suggestion answers other prompts. It stays in sight only until the new one comes.
+    const asks = hasPrompt(object) && !this.isQuickPass;
+    const isCorrectedGuess = !hasPrompt(object) && object.origin === "corrected";
+    this.put(asks || isCorrectedGuess ? object : { ...object, ...NO_MASK });
+    if (asks) void this.prompter.suggest(object);
+  }
+
+  private put(object: LabelObject): void {
+    this.bench.tell(null);
+    if (this.bench.state.masksHidden) this.bench.set({ masksHidden: false });
+    this.document.commit(withObject(this.labels, object));
+    this.select(object.id);
+  }
+}

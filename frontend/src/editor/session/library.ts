@@ -1,0 +1,76 @@
+import { type Picture, PictureDecoder } from "../canvas/picture";
+import type { Annotation } from "../document/labels";
+import { fetchAnnotation, fetchImage, fetchView, type ImageDetails } from "./server";
+
+export interface Loaded {
+  readonly image: ImageDetails;
+  readonly annotation: Annotation;
+}
+
+/** Decoded, this is about 400 MB: three photographs of 24 megapixels. */
+const PIXEL_BUDGET = 75e6;
+
+export async function fetchLatest(imageId: number): Promise<Loaded> {
+  const [image, annotation] = await Promise.all([fetchImage(imageId), fetchAnnotation(imageId)]);
+  return { image, annotation };
+}
+
+/** A failure is forgotten, so that the next call tries again. */
+function remember<T>(cache: Map<number, Promise<T>>, imageId: number, load: () => Promise<T>): Promise<T> {
+  const known = cache.get(imageId);
+  if (known) return known;
+  const loading = load();
+  cache.set(imageId, loading);
+  loading.catch(() => cache.get(imageId) === loading && cache.delete(imageId));
+  return loading;
+}
+
+/** Holds the open image and those likely to be opened next, fetched and decoded. */
+export class Library {
+  private readonly decoder = new PictureDecoder();
+  private readonly records = new Map<number, Promise<Loaded>>();
+  private readonly pictures = new Map<number, Promise<Picture>>();
+
+  has(imageId: number): boolean {
+    return this.records.has(imageId);
+  }
+
+  record(imageId: number): Promise<Loaded> {
+    return remember(this.records, imageId, () => fetchLatest(imageId));
+  }
+
+  picture(image: ImageDetails): Promise<Picture> {
+    return remember(this.pictures, image.id, async () => this.decoder.decode(await fetchView(image)));
+  }
+
+  /** Keeps as many of these images as fit, the first at any size, and drops all others. */
+  async keep(imageIds: readonly number[], isStillWanted: () => boolean): Promise<void> {
+    const results = await Promise.allSettled(imageIds.map((imageId) => this.record(imageId)));
+    if (!isStillWanted()) return;
+    let pixels = 0;
+    const images = results
+      .flatMap((result) => (result.status === "fulfilled" ? result.value.image : []))
+      .filter(({ width, height }, i) => (pixels += width * height) <= PIXEL_BUDGET || i === 0);
+    for (const imageId of this.records.keys()) if (!imageIds.includes(imageId)) this.records.delete(imageId);
+    this.dropPicturesExcept(images.map(({ id }) => id));
+    // One at a time, so that the likeliest is ready first. A failure shows when the image is opened.
+    for (const image of images) if (isStillWanted()) await this.picture(image).catch(() => {});
+  }
+
+  close(): void {
+    this.dropPicturesExcept([]);
+    this.decoder.close();
+  }
+
+  /** Bitmaps live outside the script's heap, where the collector would leave them for too long. */
+  private dropPicturesExcept(kept: readonly number[]): void {
+    for (const [imageId, picture] of this.pictures) {
+      if (kept.includes(imageId)) continue;
+      this.pictures.delete(imageId);
+      picture.then(
+        (levels) => levels.forEach((level) => level.close()),
+        () => {},
+      );
+    }
+  }
+}

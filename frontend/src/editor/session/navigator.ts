@@ -1,0 +1,82 @@
+import type { Outbox } from "../saving/outbox";
+import { Store } from "../store";
+import type { Library } from "./library";
+import { clearSkips, takeFromQueue } from "./server";
+import type { Workbench } from "./workbench";
+
+const IMAGES_AHEAD = 2;
+/** The most that the server takes. */
+const MOST_EXCLUDED = 200;
+
+/** Works out which image comes next: the queue's choice, or the gallery's order. */
+export class Navigator extends Store<{ readonly followsQueue: boolean }> {
+  /** The images seen while following the queue, so that D and F can retrace them. */
+  private trail: number[] = [];
+  private likelyNext: readonly number[] = [];
+
+  constructor(
+    private readonly projectId: number,
+    private readonly library: Library,
+    private readonly outbox: Outbox,
+    private readonly bench: Workbench,
+    followsQueue: boolean,
+  ) {
+    super({ followsQueue });
+  }
+
+  /** Null at the end. The queue keeps a skipped image back until `startOver`. */
+  async after(imageId: number | null, skips = false): Promise<number | null> {
+    if (!this.state.followsQueue && imageId !== null)
+      return (await this.library.record(imageId)).image.next_id;
+    const retraced = imageId === null ? undefined : this.trail.at(this.placeOf(imageId) + 1);
+    if (retraced !== undefined) return retraced;
+    // The queue is asked without waiting for saves, so it may not know yet that these are finished.
+    const unsaved = this.outbox.state.unsaved.map((autosave) => autosave.imageId);
+    const exclude = imageId === null ? [] : [...unsaved, imageId].slice(-MOST_EXCLUDED);
+    const { mode } = this.bench.state;
+    const { image, upcoming } = await takeFromQueue(this.projectId, {
+      mode,
+      exclude,
+      skip: skips ? imageId : null,
+    });
+    this.likelyNext = upcoming.map(({ id }) => id);
+    this.trail = this.trail.filter((id) => id !== image?.id);
+    return image?.id ?? null;
+  }
+
+  /** Null at the beginning. From past the end of the queue (null), its last image. */
+  async before(imageId: number | null): Promise<number | null> {
+    if (imageId === null) return this.trail.at(-1) ?? null;
+    if (!this.state.followsQueue) return (await this.library.record(imageId)).image.previous_id;
+    const place = this.placeOf(imageId);
+    return place > 0 ? this.trail[place - 1] : null;
+  }
+
+  /** The images to have ready, likeliest first. */
+  async ahead(imageId: number): Promise<number[]> {
+    if (this.state.followsQueue) {
+      const retraced = this.trail.slice(this.placeOf(imageId) + 1);
+      return [...retraced, ...this.likelyNext.filter((id) => !this.trail.includes(id))].slice(
+        0,
+        IMAGES_AHEAD,
+      );
+    }
+    const next = await this.after(imageId);
+    return [next, next === null ? null : await this.after(next)].filter((id) => id !== null);
+  }
+
+  forget(): void {
+    this.trail = [];
+    this.likelyNext = [];
+  }
+
+  async startOver(): Promise<void> {
+    this.forget();
+    await clearSkips(this.projectId);
+  }
+
+  private placeOf(imageId: number): number {
+    if (!this.trail.includes(imageId)) this.trail.push(imageId);
+    return this.trail.indexOf(imageId);
+  }
+}

@@ -1,0 +1,40 @@
+import { Store } from "../store";
+import type { ToolName } from "../tools";
+
+/** How a person likes to work on one project. */
+export interface Preferences {
+  readonly tool: ToolName;
+  readonly classId: number | null;
+  /** A diameter, in image pixels. */
+  readonly brushSize: number;
+  readonly opacity: number;
+  readonly outlineOnly: boolean;
+  readonly brightness: number;
+  readonly contrast: number;
+  readonly showsHints: boolean;
+}
+
+export const MAX_BRUSH_SIZE = 500;
+
+export const DEFAULT_DISPLAY = { opacity: 0.4, outlineOnly: false, brightness: 1, contrast: 1 } as const;
+const DEFAULTS: Preferences = {
+  tool: "box",
+  classId: null,
+  brushSize: 15,
+  showsHints: true,
+  ...DEFAULT_DISPLAY,
+};
+
+export function loadPreferences(userId: number, projectId: number): Store<Preferences> {
+  const key = `fewmask.editor.1.${userId}.${projectId}`;
+  const stored = JSON.parse(localStorage.getItem(key) ?? "{}") as Partial<Preferences>;
+  const preferences = new Store({ ...DEFAULTS, ...stored });
+  preferences.subscribe(() => {
+    try {
+      localStorage.setItem(key, JSON.stringify(preferences.state));
+    } catch {
+      // With the browser's storage full, preferences last until the page closes.
+    }
+  });
+  return preferences;
+}

@@ -1,0 +1,116 @@
+import type { LabelDocument } from "../document/document";
+import { isGuess, type LabelObject, type Labels, newObject, without, withObject } from "../document/labels";
+import { confirmed, correctedByClick, type ModelMask, suggested } from "../document/provenance";
+import { area, isEmpty, subtract } from "../mask/mask";
+import { maskOf, type Rle } from "../mask/rle";
+import { Store } from "../store";
+import { predict } from "./server";
+import type { Workbench } from "./workbench";
+
+interface Question {
+  readonly asked: LabelObject;
+  /** The person pressed Enter before the mask came. */
+  confirms: boolean;
+}
+
+/** Whether an object is still as it was when the model was asked. If not, the reply is late and is dropped. */
+function isAsAsked({ id, box, points, mask }: LabelObject, asked: LabelObject): boolean {
+  return id === asked.id && box === asked.box && points === asked.points && mask === asked.mask;
+}
+
+function isMostlyInside(inner: Rle, outer: Rle | null): boolean {
+  const mask = maskOf(inner);
+  return outer !== null && area(subtract(mask, maskOf(outer))) < area(mask) / 2;
+}
+
+/** Asks the models about one image, and puts their replies where they still belong. */
+export class Prompter extends Store<{
+  readonly questions: readonly Question[];
+  readonly isSearching: boolean;
+}> {
+  constructor(
+    private readonly imageId: number,
+    private readonly document: LabelDocument,
+    private readonly bench: Workbench,
+  ) {
+    super({ questions: [], isSearching: false });
+  }
+
+  /** A mask from the object's box and points alone. */
+  suggest(object: LabelObject): Promise<void> {
+    return this.ask(object, null, suggested);
+  }
+
+  /** A new mask from the present one and the object's last point. */
+  correct(object: LabelObject): Promise<void> {
+    return this.ask(object, object.mask, correctedByClick);
+  }
+
+  /** Confirms the mask that is on its way, and says whether there is one. */
+  confirmOnArrival(object: LabelObject): boolean {
+    const question = this.state.questions.findLast(({ asked }) => isAsAsked(object, asked));
+    if (question) question.confirms = true;
+    return question !== undefined;
+  }
+
+  /** Replaces the earlier guesses with the automatic model's, leaving out what is marked already. */
+  async search(): Promise<void> {
+    const { document, bench } = this;
+    this.set({ isSearching: true });
+    try {
+      const { model, objects } = await predict({ imageId: this.imageId, model: bench.state.model });
+      if (document.labels.complete)
+        return bench.tell("This image is complete, so no suggestions were added.");
+      const kept = without(document.labels, isGuess);
+      const found = objects
+        .filter(({ mask }) => !kept.objects.some((object) => isMostlyInside(mask, object.mask)))
+        .flatMap(({ class_id, mask, score }) =>
+          class_id === null ? [] : suggested(newObject(class_id), { mask, model, score }),
+        );
+      if (found.length === 0) bench.tell("The model found nothing more in this image.");
+      else document.commit({ ...kept, objects: [...kept.objects, ...found] });
+    } catch (error) {
+      bench.tell((error as Error).message);
+    } finally {
+      this.set({ isSearching: false });
+    }
+  }
+
+  private async ask(
+    asked: LabelObject,
+    mask: Rle | null,
+    answered: (object: LabelObject, answer: ModelMask) => LabelObject,
+  ): Promise<void> {
+    const { document, bench } = this;
+    const question: Question = { asked, confirms: false };
+    const find = (labels: Labels) => labels.objects.find((object) => isAsAsked(object, asked));
+    this.set({ questions: [...this.state.questions, question] });
+    try {
+      const { model, objects } = await predict({
+        imageId: this.imageId,
+        model: bench.state.model,
+        classId: bench.state.classes.find(({ id }) => id === asked.class_id)?.id,
+        // A confirmed mask may have been painted far beyond the box that began it.
+        box: asked.state === "confirmed" ? null : asked.box,
+        points: asked.points,
+        mask,
+      });
+      if (objects.length === 0 || isEmpty(maskOf(objects[0].mask))) {
+        throw new Error("The model found nothing there. Click on the object, or paint it.");
+      }
+      const answer = { mask: objects[0].mask, score: objects[0].score, model };
+      const current = find(document.labels);
+      document.amend((labels) => {
+        const object = find(labels);
+        return object ? withObject(labels, answered(object, answer)) : labels;
+      });
+      if (current && question.confirms) {
+        document.commit(withObject(document.labels, confirmed(answered(current, answer))));
+      }
+    } catch (error) {
+      if (find(document.labels)) bench.tell((error as Error).message);
+    } finally {
+      this.set({ questions: this.state.questions.filter((other) => other !== question) });
+    }
+  }
+}

@@ -1,0 +1,116 @@
+/** The editor's calls to the server. Each throws `ApiError`. */
+import { api, type Schemas, unwrap } from "../../api/client";
+import { refusal, unreachable } from "../../api/errors";
+import type { Annotation, Labels, Point } from "../document/labels";
+import type { Box } from "../geometry";
+import type { Rle } from "../mask/rle";
+import type { Spent } from "../saving/effort";
+
+export type ImageDetails = Schemas["ImageDetail"];
+export type LabelClass = Schemas["ClassOut"];
+
+export interface Save {
+  readonly id: string;
+  readonly revision: number;
+  readonly labels: Labels;
+  readonly spent: Spent;
+}
+
+interface Question {
+  readonly imageId: number;
+  readonly model: string | null;
+  readonly classId?: number;
+  readonly box?: Box | null;
+  readonly points?: readonly Point[];
+  readonly mask?: Rle | null;
+}
+
+/** A connection that has died without a word must not hold up every later save. */
+const SAVE_TIMEOUT_MS = 60_000;
+/** Browsers finish a request after its page has closed only if the body is under 64 KiB. */
+const KEEPALIVE_LENGTH = 60_000;
+
+const image = (image_id: number) => ({ params: { path: { image_id } } });
+const project = (project_id: number) => ({ params: { path: { project_id } } });
+
+// The generated types lose the tuples, and call fields with defaults optional though the server always sends them.
+const asAnnotation = (reply: { revision: number }) => reply as Annotation;
+
+export function fetchImage(imageId: number): Promise<ImageDetails> {
+  return unwrap(api.GET("/api/images/{image_id}", image(imageId)));
+}
+
+export async function fetchView({ view_url }: ImageDetails): Promise<Blob> {
+  const response = await fetch(view_url).catch(() => Promise.reject(unreachable()));
+  if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
+  return response.blob();
+}
+
+export function fetchAnnotation(imageId: number): Promise<Annotation> {
+  return unwrap(api.GET("/api/images/{image_id}/annotation", image(imageId))).then(asAnnotation);
+}
+
+export function saveAnnotation(
+  imageId: number,
+  { id, revision, labels, spent }: Save,
+  isPageClosing: boolean,
+) {
+  const objects = labels.objects as Schemas["SaveAnnotation"]["objects"];
+  const body = { save_id: id, revision, complete: labels.complete, objects, ...spent };
+  const keepalive = isPageClosing && JSON.stringify(body).length < KEEPALIVE_LENGTH;
+  const signal = AbortSignal.timeout(SAVE_TIMEOUT_MS);
+  return unwrap(api.PUT("/api/images/{image_id}/annotation", { ...image(imageId), body, keepalive, signal }));
+}
+
+export function fetchHistory(imageId: number) {
+  return unwrap(api.GET("/api/images/{image_id}/history", image(imageId)));
+}
+
+export function restoreRevision(image_id: number, revision: number, present: number): Promise<Annotation> {
+  const request = { params: { path: { image_id, revision } }, body: { revision: present } };
+  return unwrap(api.POST("/api/images/{image_id}/history/{revision}/restore", request)).then(asAnnotation);
+}
+
+export function reviewImage(imageId: number, body: Schemas["Review"]) {
+  return unwrap(api.POST("/api/images/{image_id}/review", { ...image(imageId), body }));
+}
+
+export function takeFromQueue(projectId: number, body: Schemas["NextRequest"]) {
+  return unwrap(api.POST("/api/projects/{project_id}/queue/next", { ...project(projectId), body }));
+}
+
+export function clearSkips(projectId: number) {
+  return unwrap(api.DELETE("/api/projects/{project_id}/queue/skips", project(projectId)));
+}
+
+export function leaseImage(imageId: number) {
+  return unwrap(api.PUT("/api/images/{image_id}/lease", image(imageId)));
+}
+
+export function releaseImage(imageId: number) {
+  return unwrap(api.DELETE("/api/images/{image_id}/lease", image(imageId)));
+}
+
+export function createClass(projectId: number, name: string) {
+  return unwrap(api.POST("/api/projects/{project_id}/classes", { ...project(projectId), body: { name } }));
+}
+
+export function prepareImage(imageId: number) {
+  return unwrap(api.POST("/api/images/{image_id}/prepare", image(imageId)));
+}
+
+export async function predict({ imageId, model, classId, box, points, mask }: Question) {
+  const body = {
+    image_id: imageId,
+    model,
+    class_id: classId,
+    boxes: box && JSON.stringify([box]),
+    points: points?.length ? JSON.stringify(points) : null,
+    mask: mask && JSON.stringify(mask),
+  };
+  const form = new FormData();
+  for (const [name, value] of Object.entries(body)) if (value != null) form.set(name, String(value));
+  return unwrap(api.POST("/predict", { body, bodySerializer: () => form })) as Promise<
+    Schemas["Predictions"]
+  >;
+}

@@ -1,0 +1,17 @@
+import type { Picture } from "../canvas/picture";
+import type { Autosave } from "../saving/autosave";
+import { createTools } from "../tools";
+import { Labeller } from "./labeller";
+import { Prompter } from "./prompter";
+import type { ImageDetails } from "./server";
+import type { Workbench } from "./workbench";
+
+/** The open image and all that belongs to it. Replies go to their own sheet, so none can land on another image. */
+export type Sheet = Readonly<ReturnType<typeof openSheet>>;
+
+export function openSheet(image: ImageDetails, picture: Picture, autosave: Autosave, bench: Workbench) {
+  const { document, effort } = autosave;
+  const prompter = new Prompter(image.id, document, bench);
+  const labeller = new Labeller(image, document, prompter, bench);
+  return { image, picture, autosave, document, effort, prompter, labeller, tools: createTools(labeller) };
+}

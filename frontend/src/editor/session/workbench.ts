@@ -1,0 +1,45 @@
+import { Store } from "../store";
+import type { Preferences } from "./preferences";
+import type { LabelClass } from "./server";
+
+export type Mode = "label" | "quick" | "review";
+
+interface BenchState {
+  readonly mode: Mode;
+  readonly classes: readonly LabelClass[];
+  /** The model that the person picked; null for the live ones. */
+  readonly model: string | null;
+  /** Every click and stroke is negative, for a pen or finger that has no right button. */
+  readonly removes: boolean;
+  /** Space is held. */
+  readonly pans: boolean;
+  readonly masksHidden: boolean;
+  /** One line about the last thing that did not go as asked. */
+  readonly notice: string | null;
+}
+
+const UNKNOWN_CLASS_COLOUR = "#868e96";
+
+export function colourOf(classes: readonly LabelClass[], classId: number | undefined): string {
+  return classes.find(({ id }) => id === classId)?.color ?? UNKNOWN_CLASS_COLOUR;
+}
+
+/** What stays the same from one image to the next. */
+export class Workbench extends Store<BenchState> {
+  constructor(
+    readonly preferences: Store<Preferences>,
+    mode: Mode,
+  ) {
+    super({ mode, classes: [], model: null, removes: false, pans: false, masksHidden: false, notice: null });
+  }
+
+  /** The class of the next object. */
+  get classId(): number | undefined {
+    const { classes } = this.state;
+    return (classes.find(({ id }) => id === this.preferences.state.classId) ?? classes.at(0))?.id;
+  }
+
+  tell(notice: string | null): void {
+    if (notice !== this.state.notice) this.set({ notice });
+  }
+}

@@ -1,0 +1,68 @@
+import type { LabelObject } from "../document/labels";
+import type { Position } from "../geometry";
+import { EMPTY_MASK, type Mask, union } from "../mask/mask";
+import { stroke } from "../mask/shapes";
+import type { Labeller } from "../session/labeller";
+import type { Pointer, Preview, Tool } from "./tool";
+
+interface Stroke {
+  readonly erases: boolean;
+  /** An eraser with nothing selected has none until it meets an object. */
+  readonly target: LabelObject | undefined;
+  readonly covered: Mask;
+  readonly last: Position;
+}
+
+/** The brush and the eraser. They work on the selected object; with none, the brush starts one. */
+export class BrushTool implements Tool {
+  private stroke: Stroke | null = null;
+
+  constructor(
+    private readonly labeller: Labeller,
+    private readonly isEraser: boolean,
+  ) {}
+
+  get preview(): Preview {
+    if (!this.stroke?.target) return {};
+    const { target, covered, erases } = this.stroke;
+    return { painting: { object: target, mask: this.labeller.painted(target, covered, erases) } };
+  }
+
+  get isBusy(): boolean {
+    return this.stroke !== null;
+  }
+
+  down(pointer: Pointer): void {
+    const erases = this.isEraser || pointer.negative;
+    const target = this.labeller.selected ?? (erases ? undefined : this.labeller.blankObject());
+    this.stroke = { erases, target, covered: EMPTY_MASK, last: pointer.at };
+    this.drag(pointer);
+  }
+
+  drag({ at }: Pointer): void {
+    if (!this.stroke) return;
+    const { labeller } = this;
+    const { erases, target, covered, last } = this.stroke;
+    const step = stroke(last, at, labeller.brushSize, labeller.image);
+    this.stroke = {
+      erases,
+      target: target ?? labeller.objectTouching(step),
+      covered: union(covered, step),
+      last: at,
+    };
+  }
+
+  up(pointer: Pointer): void {
+    this.drag(pointer);
+    if (this.stroke?.target) this.labeller.paint(this.stroke.target, this.stroke.covered, this.stroke.erases);
+    this.stroke = null;
+  }
+
+  cancel(): void {
+    this.stroke = null;
+  }
+
+  cursor(): string {
+    return "crosshair";
+  }
+}

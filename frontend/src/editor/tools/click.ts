@@ -1,0 +1,33 @@
+import type { Labeller } from "../session/labeller";
+import type { Pointer, Tool } from "./tool";
+
+/** A click makes an object, or corrects the selected one. It lands where it began, however the hand drifts. */
+export class ClickTool implements Tool {
+  readonly preview = {};
+  private pressed: Pointer | null = null;
+
+  constructor(private readonly labeller: Labeller) {}
+
+  get isBusy(): boolean {
+    return this.pressed !== null;
+  }
+
+  down(pointer: Pointer): void {
+    this.pressed = pointer;
+  }
+
+  drag(): void {}
+
+  up(): void {
+    if (this.pressed) this.labeller.click(this.pressed);
+    this.pressed = null;
+  }
+
+  cancel(): void {
+    this.pressed = null;
+  }
+
+  cursor(pointer: Pointer): string {
+    return this.labeller.pointAt(pointer) ? "pointer" : "crosshair";
+  }
+}

@@ -1,0 +1,52 @@
+import { distance } from "../geometry";
+import type { Labeller } from "../session/labeller";
+import { DRAG_DISTANCE, type Pointer, type Preview, type Tool } from "./tool";
+
+type State =
+  | { readonly name: "idle" }
+  | { readonly name: "pressed"; readonly start: Pointer }
+  | { readonly name: "dragging"; readonly start: Pointer; readonly preview: Preview };
+
+/** A tool whose gesture is a click, or a drag that makes or changes a box. */
+export abstract class DragTool implements Tool {
+  private state: State = { name: "idle" };
+
+  constructor(protected readonly labeller: Labeller) {}
+
+  protected abstract click(pointer: Pointer): void;
+  protected abstract dragged(start: Pointer, now: Pointer): Preview;
+  abstract cursor(pointer: Pointer): string;
+
+  get preview(): Preview {
+    return this.state.name === "dragging" ? this.state.preview : {};
+  }
+
+  get isBusy(): boolean {
+    return this.state.name !== "idle";
+  }
+
+  down(start: Pointer): void {
+    this.state = { name: "pressed", start };
+  }
+
+  drag(pointer: Pointer): void {
+    if (this.state.name === "idle") return;
+    const { name, start } = this.state;
+    if (name === "pressed" && distance(start.at, pointer.at) * pointer.scale < DRAG_DISTANCE) return;
+    this.state = { name: "dragging", start, preview: this.dragged(start, pointer) };
+  }
+
+  up(pointer: Pointer): void {
+    this.drag(pointer);
+    const { state } = this;
+    const { newBox, editedBox } = this.preview;
+    this.cancel();
+    if (state.name === "pressed") this.click(state.start);
+    else if (newBox) this.labeller.addObject({ box: newBox });
+    else if (editedBox) this.labeller.setBox(editedBox);
+  }
+
+  cancel(): void {
+    this.state = { name: "idle" };
+  }
+}

@@ -1,0 +1,24 @@
+import type { Labeller } from "../session/labeller";
+import { BoxTool } from "./box";
+import { BrushTool } from "./brush";
+import { ClickTool } from "./click";
+import { PolygonTool } from "./polygon";
+import { SelectTool } from "./select";
+import type { Tool } from "./tool";
+
+export type ToolName = "select" | "box" | "click" | "polygon" | "brush" | "eraser";
+
+export function createTools(labeller: Labeller): Record<ToolName, Tool> {
+  return {
+    select: new SelectTool(labeller),
+    box: new BoxTool(labeller),
+    click: new ClickTool(labeller),
+    polygon: new PolygonTool(labeller),
+    brush: new BrushTool(labeller, false),
+    eraser: new BrushTool(labeller, true),
+  };
+}
+
+export function usesBrush(tool: ToolName): boolean {
+  return tool === "brush" || tool === "eraser";
+}

@@ -1,0 +1,122 @@
+import { Button, Group, Loader, Slider, Text } from "@mantine/core";
+
+import { isGuess } from "../document/labels";
+import { IMAGE_COMMANDS, OBJECT_COMMANDS } from "../session/commands";
+import type { Labeller } from "../session/labeller";
+import { MAX_BRUSH_SIZE } from "../session/preferences";
+import type { Sheet } from "../session/sheet";
+import { usesBrush } from "../tools";
+import { CommandButton } from "./CommandButton";
+import classes from "./editor.module.css";
+import { useEditor, useStore } from "./useStore";
+
+/** The next thing that a newcomer should try. */
+function hint({ bench, selected, labels, isQuickPass }: Labeller): string {
+  const { tool } = bench.preferences.state;
+  if (tool === "polygon") {
+    return selected
+      ? "Click corners to add to the selected object, or right-click to cut. Enter closes the shape."
+      : "Click the corners, or drag to trace. Enter closes the shape.";
+  }
+  if (tool === "eraser") return "Drag over a mask to trim it.";
+  if (tool === "brush")
+    return selected ? "Painting the selected object. Enter ends it." : "Paint to begin an object.";
+  if (tool === "select") return "Click an object. Drag its box to move it, or click a point to remove it.";
+  if (isQuickPass) return `One ${tool} for each object, then Enter for the next image.`;
+  if (selected?.state === "confirmed" && tool === "box")
+    return "Right-click to trim it, or press K and click to add.";
+  if (selected) return "Click to add a missed part, right-click to remove one. Enter confirms.";
+  if (labels.objects.some(isGuess))
+    return "Dashed masks are suggestions. Enter steps through them; A accepts all.";
+  if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
+  if (labels.objects.length > 0) return "Mark the next object, or press A when all are marked.";
+  return tool === "box" ? "Drag a box round an object, or press K and click on one." : "Click on an object.";
+}
+
+function BrushSize() {
+  const { preferences } = useEditor().bench;
+  const { brushSize } = useStore(preferences);
+  // On a logarithmic scale, the small sizes are as easy to reach as the large.
+  return (
+    <Group gap={8} wrap="nowrap">
+      <Slider
+        w={110}
+        size="sm"
+        thumbLabel="Brush size"
+        label={null}
+        min={0}
+        max={Math.log(MAX_BRUSH_SIZE)}
+        step={0.05}
+        value={Math.log(brushSize)}
+        onChange={(value) => {
+          const round = value > Math.log(brushSize) ? Math.ceil : Math.floor;
+          preferences.set({ brushSize: Math.min(round(Math.exp(value)), MAX_BRUSH_SIZE) });
+        }}
+      />
+      <Text size="xs" w={44}>
+        {brushSize} px
+      </Text>
+    </Group>
+  );
+}
+
+function Actions({ labeller }: { labeller: Labeller }) {
+  const editor = useEditor();
+  const { mode } = editor.bench.state;
+  const { objects } = labeller.labels;
+  const { confirm } = OBJECT_COMMANDS;
+  const { finish, nothingHere } = IMAGE_COMMANDS;
+  const isConfirming =
+    mode !== "quick" &&
+    (labeller.selected !== undefined || editor.bench.preferences.state.tool === "polygon");
+  const main = isConfirming ? "default" : "filled";
+  return (
+    <>
+      {isConfirming && <CommandButton command={confirm} variant="filled" />}
+      {mode === "review" && (
+        <>
+          <Button size="xs" variant="default" onClick={() => editor.set({ dialog: "sendBack" })}>
+            Send back
+          </Button>
+          <CommandButton command={finish} variant={main}>
+            {editor.state.sheet?.document.state.past.length ? "Accept with fixes" : "Accept"}
+          </CommandButton>
+        </>
+      )}
+      {mode !== "review" && objects.every(isGuess) && <CommandButton command={nothingHere} />}
+      {mode === "quick" && !objects.every(isGuess) && (
+        <CommandButton command={confirm} variant="filled">
+          Finish
+        </CommandButton>
+      )}
+      {mode === "label" && objects.length > 0 && (
+        <CommandButton command={finish} variant={main}>
+          {objects.some(({ state }) => state === "suggested") ? "Accept all and finish" : "Finish"}
+        </CommandButton>
+      )}
+    </>
+  );
+}
+
+export function BottomBar({ sheet: { labeller, document, prompter } }: { sheet: Sheet }) {
+  const { bench } = useEditor();
+  const { tool, showsHints } = useStore(bench.preferences);
+  const isWaiting = useStore(prompter).questions.length > 0;
+  useStore(bench);
+  useStore(document);
+  useStore(labeller);
+  return (
+    <div className={classes.bottom}>
+      {usesBrush(tool) && <BrushSize />}
+      <Group className={classes.stretch} gap={8} pl={4} wrap="nowrap">
+        {isWaiting && (
+          <Loader size={14} className="appear-late" role="status" aria-label="Waiting for the model" />
+        )}
+        <Text size="sm" c="dimmed" truncate>
+          {showsHints && bench.classId !== undefined && hint(labeller)}
+        </Text>
+      </Group>
+      <Actions labeller={labeller} />
+    </div>
+  );
+}

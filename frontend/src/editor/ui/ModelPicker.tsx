@@ -1,0 +1,59 @@
+import { NativeSelect, Text } from "@mantine/core";
+import { Link } from "react-router";
+
+import type { Project } from "../../projects/queries";
+import { useModels } from "../../training/queries";
+import { IMAGE_COMMANDS } from "../session/commands";
+import type { Sheet } from "../session/sheet";
+import { CommandButton } from "./CommandButton";
+import classes from "./editor.module.css";
+import { useEditor, useStore } from "./useStore";
+
+const STOCK = "sam";
+const MASKS_TO_TRAIN = 5;
+const POLL_MS = 30_000;
+
+function title(model: string): string {
+  return model === STOCK ? "stock SAM" : model;
+}
+
+export function ModelPicker({ sheet, project }: { sheet: Sheet; project: Project }) {
+  const { bench } = useEditor();
+  const { model } = useStore(bench);
+  const { isSearching } = useStore(sheet.prompter);
+  const { objects } = useStore(sheet.document).labels;
+  const models = useModels(project.id, POLL_MS).data;
+  if (!models) return null;
+  const { versions, live } = models;
+  const liveNames = [...new Set([live.box, live.click])].map(title).join(", ");
+  const canSuggest = live.automatic !== null || model !== null || objects.some(({ mask }) => mask === null);
+  return (
+    <section className={classes.section} aria-label="Model">
+      {versions.length === 0 && project.counts.masks >= MASKS_TO_TRAIN && project.role === "admin" && (
+        <Text size="sm" p="xs" bdrs="md" bg="var(--mantine-primary-color-light)">
+          {project.counts.masks} masks are confirmed: enough to{" "}
+          <Link to={`/projects/${project.id}/training`} style={{ color: "inherit", fontWeight: 600 }}>
+            train your own model
+          </Link>
+          .
+        </Text>
+      )}
+      <NativeSelect
+        label="Model"
+        size="xs"
+        value={model ?? ""}
+        data={[
+          { value: "", label: `Live (${liveNames})` },
+          ...versions.map(({ name }) => name),
+          { value: STOCK, label: "Stock SAM" },
+        ]}
+        onChange={({ currentTarget }) => {
+          bench.set({ model: currentTarget.value || null });
+          // A focused list would take the tools' letter keys for its own.
+          currentTarget.blur();
+        }}
+      />
+      {canSuggest && <CommandButton command={IMAGE_COMMANDS.suggest} loading={isSearching} />}
+    </section>
+  );
+}

@@ -1,0 +1,89 @@
+import { Divider } from "@mantine/core";
+import {
+  Brush,
+  CircleMinus,
+  Eraser,
+  type LucideIcon,
+  Maximize,
+  MousePointer2,
+  MousePointerClick,
+  Pentagon,
+  Redo2,
+  SquareDashed,
+  Undo2,
+  ZoomIn,
+  ZoomOut,
+} from "lucide-react";
+
+import { OBJECT_COMMANDS, TOOL_COMMANDS, VIEW_COMMANDS } from "../session/commands";
+import type { Sheet } from "../session/sheet";
+import type { ToolName } from "../tools";
+import { CommandIcon, IconButton } from "./CommandButton";
+import { DisplayMenu } from "./DisplayMenu";
+import classes from "./editor.module.css";
+import { useEditor, useStore } from "./useStore";
+
+const TOOL_ICONS: Record<ToolName, LucideIcon> = {
+  select: MousePointer2,
+  box: SquareDashed,
+  click: MousePointerClick,
+  polygon: Pentagon,
+  brush: Brush,
+  eraser: Eraser,
+};
+
+function ZoomLevel() {
+  const { view } = useStore(useEditor().camera);
+  return (
+    <span className={classes.zoom} data-testid="zoom">
+      {Math.round(view.scale * 100)}%
+    </span>
+  );
+}
+
+export function ToolRail({ sheet }: { sheet: Sheet }) {
+  const { bench } = useEditor();
+  const { tool } = useStore(bench.preferences);
+  const { removes } = useStore(bench);
+  const { past, future } = useStore(sheet.document);
+  return (
+    <div className={classes.rail} role="group" aria-label="Tools">
+      {(Object.keys(TOOL_ICONS) as ToolName[]).map((name) => (
+        <CommandIcon
+          key={name}
+          command={TOOL_COMMANDS[name]}
+          icon={TOOL_ICONS[name]}
+          isOn={name === tool}
+          position="right"
+        />
+      ))}
+      <Divider my={4} />
+      <IconButton
+        label="Negative clicks"
+        shortcut="or right-click, or Alt"
+        icon={CircleMinus}
+        isOn={removes}
+        position="right"
+        onClick={() => bench.set({ removes: !removes })}
+      />
+      <CommandIcon
+        command={OBJECT_COMMANDS.undo}
+        icon={Undo2}
+        disabled={past.length === 0}
+        position="right"
+      />
+      <CommandIcon
+        command={OBJECT_COMMANDS.redo}
+        icon={Redo2}
+        disabled={future.length === 0}
+        position="right"
+      />
+      <div style={{ flex: 1 }} />
+      <DisplayMenu />
+      <CommandIcon command={VIEW_COMMANDS.fit} icon={Maximize} position="right" />
+      <CommandIcon command={VIEW_COMMANDS.zoomIn} icon={ZoomIn} position="right" />
+      <ZoomLevel />
+      <CommandIcon command={VIEW_COMMANDS.zoomOut} icon={ZoomOut} position="right" />
+    </div>
+  );
+}

@@ -1,0 +1,133 @@
+import {
+  ActionIcon,
+  Badge,
+  Divider,
+  Group,
+  Loader,
+  SegmentedControl,
+  Text,
+  Title,
+  Tooltip,
+} from "@mantine/core";
+import {
+  ArrowLeft,
+  ChevronLeft,
+  ChevronRight,
+  History,
+  Keyboard,
+  ListOrdered,
+  PanelRight,
+} from "lucide-react";
+import { Link } from "react-router";
+
+import { count } from "../../components/format";
+import { finishedCount, STATES } from "../../gallery/states";
+import type { Project } from "../../projects/queries";
+import { ColourSchemeButton } from "../../shell/ColourSchemeButton";
+import { covers } from "../../team/roles";
+import { IMAGE_COMMANDS, VIEW_COMMANDS } from "../session/commands";
+import type { Sheet } from "../session/sheet";
+import type { Mode } from "../session/workbench";
+import { CommandIcon, IconButton } from "./CommandButton";
+import classes from "./editor.module.css";
+import { SaveIndicator } from "./SaveIndicator";
+import { useEditor, useStore } from "./useStore";
+
+const MODES: readonly { value: Mode; label: string }[] = [
+  { value: "label", label: "Label" },
+  { value: "quick", label: "Quick pass" },
+  { value: "review", label: "Review" },
+];
+
+function ImageName({ sheet: { image, document } }: { sheet: Sheet }) {
+  const { complete } = useStore(document).labels;
+  const isReviewed = image.state === (complete ? "accepted" : "rejected");
+  const state = isReviewed ? STATES[image.state] : complete && STATES.complete;
+  return (
+    <>
+      <Text size="sm" c="dimmed" truncate title={image.name} data-testid="image-name">
+        {image.name}
+      </Text>
+      {state && (
+        <Badge color={state.colour} flex="none">
+          {state.label}
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export function TopBar({ project, onTogglePanel }: { project: Project; onTogglePanel: () => void }) {
+  const editor = useEditor();
+  const { sheet, isMoving } = useStore(editor);
+  const { mode } = useStore(editor.bench);
+  const { followsQueue } = useStore(editor.navigator);
+  const back = followsQueue
+    ? { label: "Back to the project", to: "" }
+    : { label: "Back to the images", to: "/images" };
+  return (
+    <header className={classes.top}>
+      <Tooltip label={back.label}>
+        <ActionIcon
+          component={Link}
+          to={`/projects/${project.id}${back.to}`}
+          variant="subtle"
+          color="gray"
+          size="lg"
+          aria-label={back.label}
+        >
+          <ArrowLeft size={18} />
+        </ActionIcon>
+      </Tooltip>
+      <Group className={classes.stretch} gap="xs" wrap="nowrap">
+        <Title order={1} size="sm" lineClamp={1} maw="50%" flex="none">
+          {project.name}
+        </Title>
+        {sheet && <ImageName sheet={sheet} />}
+        {isMoving && (
+          <Loader size={14} className="appear-late" role="status" aria-label="Opening the image" />
+        )}
+      </Group>
+      <SaveIndicator />
+      <SegmentedControl
+        size="xs"
+        aria-label="Mode"
+        value={mode}
+        data={MODES.filter(({ value }) => value !== "review" || covers(project.role, "reviewer"))}
+        onChange={(value) => editor.setMode(value as Mode)}
+      />
+      <Group gap={2} wrap="nowrap">
+        <CommandIcon command={IMAGE_COMMANDS.previous} icon={ChevronLeft} />
+        <Text size="xs" c="dimmed">
+          {count(finishedCount(project))} of {count(project.counts.images)} finished
+        </Text>
+        <CommandIcon command={IMAGE_COMMANDS.next} icon={ChevronRight} />
+        <IconButton
+          label="Follow the queue"
+          shortcut={
+            followsQueue ? "on: the most useful image comes next" : "off: images come in the gallery's order"
+          }
+          icon={ListOrdered}
+          isOn={followsQueue}
+          isQuiet
+          onClick={() => editor.navigator.set({ followsQueue: !followsQueue })}
+        />
+        <Divider orientation="vertical" mx={6} my={6} />
+        <IconButton
+          label="History"
+          icon={History}
+          disabled={!sheet}
+          onClick={() => editor.set({ dialog: "history" })}
+        />
+        <CommandIcon command={VIEW_COMMANDS.help} icon={Keyboard} />
+        <ColourSchemeButton />
+        <IconButton
+          label="Show or hide the side panel"
+          icon={PanelRight}
+          disabled={!sheet}
+          onClick={onTogglePanel}
+        />
+      </Group>
+    </header>
+  );
+}

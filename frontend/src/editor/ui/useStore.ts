@@ -1,0 +1,14 @@
+import { createContext, use, useSyncExternalStore } from "react";
+
+import type { Editor } from "../session/editor";
+import type { Store } from "../store";
+
+export const EditorContext = createContext<Editor | null>(null);
+
+export function useEditor(): Editor {
+  return use(EditorContext)!;
+}
+
+export function useStore<State extends object>(store: Store<State>): State {
+  return useSyncExternalStore(store.subscribe, () => store.state);
+}
