@@ -38,9 +38,8 @@ def browser():
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory):
     """One server with its worker, for every test. Each test makes its own project and people."""
-    running = Site(tmp_path_factory.mktemp("site"))
-    yield running
-    running.stop()
+    with Site(tmp_path_factory.mktemp("site")) as running:
+        yield running
 
 
 @pytest.fixture

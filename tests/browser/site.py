@@ -1,14 +1,13 @@
 """A real `fewmask serve` for the browser to talk to, and quick ways to fill it over HTTP."""
 
 import itertools
-import os
 import re
-import subprocess
-import sys
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 import httpx
+
+from benchmarks.harness import Server
 
 PASSWORD = "a long enough password"
 
@@ -20,49 +19,22 @@ class Person:
     cookies: dict
 
 
-class Site:
-    """`api` acts as the site's first admin, and raises on any refusal."""
+class Site(Server):
+    """`api` acts as the site's first admin, and fails the test on any refusal."""
 
-    def __init__(self, folder: Path, *options: str, **environment: str):
-        self._folder, self._options = folder, options
-        self._environment = {**os.environ, "XDG_STATE_HOME": str(folder), **environment}
+    def __init__(self, folder, variables=None, *options):
+        super().__init__(folder, variables, *options)
         self._numbers = itertools.count(1)
-        self._port = 0
-        self.start()
-        self.setup_link = self._process.stdout.readline().split()[-1]
-        token = (folder / "data" / "admin-token").read_text()
-        self.api = httpx.Client(
-            base_url=self.url,
-            headers={"Authorization": f"Bearer {token}"},
-            timeout=120,
-            event_hooks={"response": [_raise_on_refusal]},
-        )
 
-    def start(self):
-        """Starts the server, after `stop` on the same port and data."""
-        program = Path(sys.executable).with_name("fewmask")
-        command = [
-            program,
-            "serve",
-            "--data",
-            self._folder / "data",
-            "--port",
-            str(self._port),
-            *self._options,
-        ]
-        with (self._folder / "server.log").open("a") as log:
-            self._process = subprocess.Popen(
-                command, env=self._environment, stdout=subprocess.PIPE, stderr=log, text=True
-            )
-        found = re.search(r"http://\S+:(\d+)", self._process.stdout.readline())
-        assert found, (self._folder / "server.log").read_text()
-        self.url, self._port = found[0], int(found[1])
-        httpx.get(f"{self.url}/health", timeout=120).raise_for_status()
+    @cached_property
+    def api(self):
+        client = self.http()
+        client.event_hooks["response"].append(_raise_on_refusal)
+        return client
 
-    def stop(self):
-        self._process.terminate()
-        self._process.wait(60)
-        self._process.stdout.close()
+    @property
+    def setup_link(self):
+        return re.search(r"http://\S+/setup#\S+", self.log.read_text())[0]
 
     def unique(self, name):
         return f"{name} {next(self._numbers)}"

@@ -9,7 +9,16 @@ import { UnfinishedJob } from "../jobs/JobProgress";
 import { isActive, type Job, useJob, useRefreshAfterJobs } from "../jobs/queries";
 
 export type ImportReport = Required<Schemas["ImportReport"]>;
-export type ExportReport = Schemas["ExportReport"];
+
+/** A job's result is untyped in the OpenAPI document. */
+export type ExportReport = {
+  format: Schemas["ExportOptions"]["format"];
+  images: number;
+  objects: number;
+  unlabelled: number;
+  bytes: number;
+  changes: string[];
+};
 
 function Remarks({ remarks }: { remarks: string[] }) {
   return (
@@ -56,7 +65,7 @@ function Imported({ job }: { job: Job }) {
             <Button
               component="a"
               variant="default"
-              href={`/api/projects/${job.project_id}/imports/${String(job.params.import_id)}/report`}
+              href={`/api/projects/${job.project_id}/imports/${String(job.params.id)}/report`}
               download="import-report.json"
             >
               Download the list of all {plural(report.left_out_count, "file")}

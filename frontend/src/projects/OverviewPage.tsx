@@ -84,7 +84,7 @@ function Work() {
         )}
         {disputed > 0 && (
           <Way
-            to="images?second_look=true"
+            to="images?show=second-look"
             icon={ScanSearch}
             title="Second look"
           >{`The model disputes the masks of ${plural(disputed, "image")}.`}</Way>

@@ -48,7 +48,7 @@ const PLACES: Place[] = [
     jobs: ["import", "export"],
   },
   { path: "team", label: "Team", icon: Users, role: "annotator", startsGroup: true },
-  { path: "trash", label: "Trash", icon: Trash2, role: "reviewer" },
+  { path: "trash", label: "Trash", icon: Trash2, role: "admin" },
   { path: "settings", label: "Settings", icon: Settings, role: "admin" },
 ];
 

@@ -12,8 +12,7 @@ const WHERE: Partial<Record<Advice["code"], [label: string, path: string]>> = {
   unchecked: ["Go on labelling", "label"],
   "more-masks": ["Go on labelling", "label"],
   "weak-labels": ["Start a quick pass", "label?mode=quick"],
-  "second-look": ["See them", "images?second_look=true"],
-  plateau: ["Export", "transfers"],
+  "second-look": ["See them", "images?show=second-look"],
 };
 
 function destination({ code, image_ids = [] }: Advice): [label: string, path: string] | undefined {

@@ -1,0 +1,31 @@
+import type { Schemas } from "../api/client";
+import type { ImageState } from "./states";
+
+export type ImageFilter = Schemas["ImageFilter"];
+export type Order = "oldest" | "newest" | "name" | "doubt" | "dispute";
+
+export const SHOW: Record<string, { label: string; filter: ImageFilter; order?: Order }> = {
+  masks: { label: "With confirmed masks", filter: { has: "masks" } },
+  weak: { label: "With boxes or clicks", filter: { has: "weak" } },
+  suggestions: { label: "With suggestions", filter: { has: "suggestions" } },
+  doubtful: { label: "Most doubtful first", filter: { min_doubt: 0 }, order: "doubt" },
+  "second-look": { label: "For a second look", filter: { disputed: true }, order: "dispute" },
+  "held-out": { label: "Held out for testing", filter: { held_out: true } },
+};
+
+/** The filters live in the address, so that a view can be bookmarked, shared and gone back to. */
+export function readFilters(address: URLSearchParams): { filter: ImageFilter; order: Order } {
+  const id = (name: string) => Number(address.get(name)) || undefined;
+  const show = SHOW[address.get("show") ?? ""];
+  return {
+    filter: {
+      state: (address.get("state") as ImageState | null) ?? undefined,
+      search: address.get("search") ?? undefined,
+      class_id: id("class_id"),
+      labelled_by: id("labelled_by"),
+      assignee_id: id("assignee_id"),
+      ...show?.filter,
+    },
+    order: show?.order ?? (address.get("order") as Order | null) ?? "oldest",
+  };
+}
