@@ -1,9 +1,7 @@
 """Puts the features together."""
 
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -20,7 +18,6 @@ from fewmask_server.frontend import BUILT, Frontend
 from fewmask_server.gallery import routes as gallery
 from fewmask_server.images import routes as images
 from fewmask_server.jobs import routes as jobs
-from fewmask_server.jobs.periodic import repeat
 from fewmask_server.models import routes as models
 from fewmask_server.operations import routes as operations
 from fewmask_server.predictions import routes as predictions
@@ -29,13 +26,13 @@ from fewmask_server.queue import routes as queue
 from fewmask_server.security import protect
 from fewmask_server.settings import Settings
 from fewmask_server.trash import routes as trash
-from fewmask_server.trash.purge import purge
 from fewmask_server.users import routes as users
 
 # Routes are tried in order, so the busiest come first.
 FEATURES = (
     predictions,
     annotations,
+    predictions,
     gallery,
     queue,
     images,
@@ -45,10 +42,10 @@ FEATURES = (
     exchange,
     jobs,
     models,
+    models,
     users,
     operations,
 )
-_PURGE_EVERY_SECONDS = 60
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -76,12 +73,7 @@ def create_app(settings: Settings) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    stop = threading.Event()
     with closing(app.state.context) as context:
         migrate(context.database)
-        repeat(partial(purge, context), _PURGE_EVERY_SECONDS, stop)
-        try:
-            with background.running(app, context):
-                yield
-        finally:
-            stop.set()
+        with background.running(app, context):
+            yield

@@ -17,6 +17,7 @@ from fewmask_server.models.training import retrain_where_due
 from fewmask_server.predictions.engine import Engine
 from fewmask_server.predictions.warming import Warmer
 from fewmask_server.projects.tables import Project
+from fewmask_server.trash.purge import purge
 
 
 @contextmanager
@@ -28,6 +29,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(release_expired, context.database), 2.0, stop),
             repeat(partial(retrain_where_due, context.database), 3.0, stop),
             repeat(partial(_sweep_exchange_files, context), 3600.0, stop, first_after=60.0),
+            repeat(partial(purge, context), 60.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
             repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
         ]

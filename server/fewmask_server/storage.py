@@ -9,7 +9,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -56,6 +56,10 @@ class Storage:
         with _failures_explained():
             return bytes(self.store.get(key).bytes())
 
+    def get_range(self, key: str, start: int, length: int) -> bytes:
+        with _failures_explained():
+            return bytes(self.store.get_range(key, start=start, length=length)) if length else b""
+
     def stream(self, key: str) -> Iterator[bytes]:
         """A missing key fails here, before the first chunk is asked for."""
         with _failures_explained():
@@ -86,10 +90,14 @@ class Storage:
             return False
         return True
 
-    def keys(self, folder: str = "") -> Iterator[str]:
+    def keys(self, folder: str = "", older_than: datetime | None = None) -> Iterator[str]:
         with _failures_explained():
             for batch in self.store.list(folder or None, chunk_size=1000):
-                yield from (entry["path"] for entry in batch)
+                yield from (
+                    entry["path"]
+                    for entry in batch
+                    if older_than is None or entry["last_modified"] < older_than
+                )
 
     def delete(self, key: str) -> None:
         with _failures_explained(), suppress(FileNotFoundError):

@@ -1,6 +1,6 @@
 from datetime import date, datetime
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fewmask_server.database.base import Base, now
@@ -59,6 +59,7 @@ class Skip(Base):
     user_id: Mapped[int] = mapped_column(
         ForeignKey("users.id", ondelete="CASCADE"), primary_key=True, index=True
     )
+    for_review: Mapped[bool] = mapped_column(primary_key=True)
 
 
 class Effort(Base):
@@ -70,5 +71,5 @@ class Effort(Base):
     day: Mapped[date] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), primary_key=True)
     seconds: Mapped[float]
-    clicks: Mapped[int]
+    clicks: Mapped[int] = mapped_column(BigInteger)
     objects: Mapped[int]

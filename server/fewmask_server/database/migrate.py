@@ -28,7 +28,7 @@ class MigrationError(FewmaskError):
 
 
 def all_tables() -> MetaData:
-    """Every feature's tables. A process that uses any table calls this first, so that foreign keys resolve."""
+    """Every feature's tables. A process calls this before it uses any, so that foreign keys resolve."""
     for module in sorted(_PACKAGE.glob("*/tables.py")):
         importlib.import_module(f"{_PACKAGE.name}.{module.parent.name}.tables")
     return Base.metadata
@@ -107,7 +107,8 @@ def _back_up(file: Path, revision: str) -> None:
     except sqlite3.Error as error:
         unfinished.unlink(missing_ok=True)
         raise MigrationError(
-            f"The database could not be copied before its upgrade ({error}): free some disk space, and start again."
+            f"The database could not be copied before its upgrade ({error}): "
+            "free some disk space, and start again."
         ) from error
     unfinished.replace(copy)
     logger.info("Copied the database to %s before upgrading it", copy)

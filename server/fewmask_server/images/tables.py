@@ -32,7 +32,7 @@ class Image(Base):
         partial_index("uq_images_name", "project_id", "name", where=LIVE, unique=True),
         partial_index("ix_images_state", "project_id", "state", "id", where=LIVE),
         partial_index("ix_images_trash", "project_id", "id", where="deleted_at IS NOT NULL"),
-        partial_index("ix_images_masked", "project_id", "id", where=MASKED),
+        partial_index("ix_images_masked", "project_id", "id", "mask_count", where=MASKED),
         partial_index("ix_images_weak", "project_id", "id", where=WEAK),
         partial_index("ix_images_doubt", "project_id", "doubt", "id", where=DOUBTED),
         partial_index("ix_images_disputed", "project_id", "dispute", "id", where=DISPUTED),
@@ -63,6 +63,10 @@ class Image(Base):
     """Of the original bytes. Images with equal bytes share `storage.image_folder(sha256)`."""
     media_type: Mapped[str]
     """Of the original."""
+    frame: Mapped[int | None]
+    """Its place in the original, where that is a video or a stack."""
+    view_key: Mapped[str]
+    """Where the view is stored: the original itself, when that needed no change."""
     view_type: Mapped[str]
     """The media type of the upright 8-bit view."""
     size_bytes: Mapped[int] = mapped_column(BigInteger)

@@ -16,7 +16,6 @@ class Project(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
-    auto_retrain: Mapped[bool] = mapped_column(default=False)
     ranked_through: Mapped[int] = mapped_column(default=0)
     """The newest image that the "varied first" order has taken into account."""
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -7,7 +7,9 @@ class DoomedFolder(Base):
     """Files whose rows are erased. Noted in the same transaction, so that a crash leaves none behind."""
 
     __tablename__ = "doomed_folders"
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
-    folder: Mapped[str] = mapped_column(primary_key=True)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    folder: Mapped[str]
     sha256: Mapped[str | None]
     """An image's folder stays if another image has the same bytes."""

@@ -1,0 +1,49 @@
+"""The stored form of an image's labels: compressed JSON with a format version."""
+
+import zlib
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from fewmask_ml.masks import Rle
+from fewmask_server.annotations.schemas import AnnotatedObject, Annotation
+from fewmask_server.projects.classes import ClassMap
+
+
+class Document(BaseModel):
+    """Its objects carry the class id that they were saved with, which may since be merged or deleted."""
+
+    format: Literal[1]
+    objects: list[AnnotatedObject] = []
+    ignore: Rle | None = None
+
+    @classmethod
+    def of(cls, objects: list[AnnotatedObject], ignore: Rle | None) -> Self:
+        return cls.model_construct(format=1, objects=objects, ignore=ignore)
+
+    @classmethod
+    def unpack(cls, packed: bytes | None) -> Self:
+        return cls.model_validate_json(zlib.decompress(packed)) if packed else cls.of([], None)
+
+    def pack(self) -> bytes:
+        return zlib.compress(self.model_dump_json(exclude_defaults=True).encode(), 1)
+
+    def visible(self, classes: ClassMap) -> list[AnnotatedObject]:
+        """The objects of live classes, each under the class that it now belongs to."""
+        return [
+            item if live == item.class_id else item.model_copy(update={"class_id": live})
+            for item in self.objects
+            if (live := classes.get(item.class_id))
+        ]
+
+    def orphans(self, classes: ClassMap) -> list[AnnotatedObject]:
+        return [item for item in self.objects if not classes.get(item.class_id)]
+
+    def annotation(self, classes: ClassMap, revision: int, complete: bool) -> Annotation:
+        return Annotation.model_construct(
+            revision=revision,
+            complete=complete,
+            ignore=self.ignore,
+            objects=self.visible(classes),
+            orphans=self.orphans(classes),
+        )

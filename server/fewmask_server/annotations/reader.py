@@ -1,0 +1,89 @@
+"""Stored labels for training, pre-labelling and export. Trashed images and classes never appear."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy.orm import Session
+
+from fewmask_ml.geometry import Point
+from fewmask_ml.masks import Pixels, Rle
+from fewmask_ml.pool import LabelledObject, Sample
+from fewmask_server.annotations.document import Document
+from fewmask_server.annotations.schemas import AnnotatedObject, Annotation, ImageState
+from fewmask_server.annotations.tables import Labels
+from fewmask_server.database import Database
+from fewmask_server.gallery.rows import image_gone
+from fewmask_server.images.tables import Image
+from fewmask_server.projects.classes import class_map
+
+HAS_LABELS = Image.complete | (Image.mask_count > 0) | (Image.weak_count > 0)
+"""A person has marked something, or said that there is nothing."""
+
+_BATCH = 200
+_ANNOTATION = (
+    select(Image.revision, Image.complete, Labels.document)
+    .outerjoin(Labels, Labels.image_id == Image.id)
+    .where(Image.id == bindparam("id"))
+)
+
+
+@dataclass(frozen=True)
+class ImageLabels:
+    image: Image
+    objects: list[AnnotatedObject]
+    """In stored order, suggestions included."""
+    ignore: Rle | None
+
+    def sample(self, load: Callable[[], Pixels]) -> Sample:
+        """What a person stands behind, and nothing that a model only suggested."""
+        image = self.image
+        objects = [labelled_object(item) for item in self.objects if item.is_label]
+        return Sample(image.sha256, image.width, image.height, load, objects, image.complete, self.ignore)
+
+
+def labelled_object(item: AnnotatedObject) -> LabelledObject:
+    return LabelledObject(
+        class_id=item.class_id,
+        box=item.box,
+        points=[Point(x, y, bool(positive)) for x, y, positive in item.points],
+        mask=item.mask if item.is_confirmed else None,
+        made_by=item.model if item.origin == "accepted" else None,
+    )
+
+
+def read_labels(database: Database, project_id: int, *where: ColumnElement[bool]) -> Iterator[ImageLabels]:
+    """The project's images that meet `where`, by id, apart from those that a reviewer sent back.
+
+    It reads in short batches, so it holds no transaction and little memory however slow its consumer is.
+    """
+    with database.read() as session:
+        classes = class_map(session, project_id)
+    query = (
+        select(Image, Labels.document)
+        .outerjoin(Labels, Labels.image_id == Image.id)
+        .where(Image.project_id == project_id, Image.deleted_at.is_(None))
+        .where(Image.state != ImageState.REJECTED.value, *where)
+        .order_by(Image.id)
+        .limit(_BATCH)
+    )
+    last_id = 0
+    while True:
+        with database.read() as session:
+            rows = session.execute(query.where(Image.id > last_id)).all()
+        for image, packed in rows:
+            document = Document.unpack(packed)
+            yield ImageLabels(image, document.visible(classes), document.ignore)
+            last_id = image.id
+        if len(rows) < _BATCH:
+            return
+
+
+def read_annotation(session: Session, project_id: int, image_id: int) -> Annotation:
+    # One statement, so that the revision is that of these very objects.
+    row = session.connection().execute(_ANNOTATION, {"id": image_id}).first()
+    if row is None:
+        raise image_gone()
+    return Document.unpack(row.document).annotation(
+        class_map(session, project_id), row.revision, row.complete
+    )

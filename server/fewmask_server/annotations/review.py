@@ -1,0 +1,52 @@
+"""A reviewer's verdict on finished work."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from fewmask_server.annotations import store
+from fewmask_server.annotations.saving import open_sheet, stale
+from fewmask_server.annotations.schemas import Action, ImageState, Review
+from fewmask_server.annotations.tables import Skip
+from fewmask_server.errors import BadInput, Conflict
+from fewmask_server.users.access import Caller, Role
+
+
+def review_image(session: Session, user: Caller, image_id: int, review: Review) -> None:
+    sheet, _ = open_sheet(session, user, image_id, Role.REVIEWER)
+    image = sheet.image
+    if review.revision != image.revision:
+        raise stale(sheet)
+    if review.decision == "send_back":
+        require_comment(review.comment)
+        if not (image.complete or image.mask_count or image.weak_count):
+            raise Conflict("Nobody has labelled this image yet, so there is nothing to send back.")
+    elif not image.complete:
+        raise Conflict("This image is not finished: finish it, or send it back.")
+    decide(session, [sheet], user.id, review.decision, review.comment)
+
+
+def require_comment(comment: str) -> None:
+    if not comment.strip():
+        raise BadInput("Work that is sent back needs a comment: say what should change.")
+
+
+def decide(
+    session: Session, sheets: Sequence[store.Sheet], user_id: int, decision: str, comment: str
+) -> None:
+    images, remark = [sheet.image for sheet in sheets], comment.strip() or None
+    for image in images:
+        image.review_comment = remark
+        image.dispute = image.leased_by = image.leased_until = None
+        image.state = (ImageState.REJECTED if decision == "send_back" else ImageState.ACCEPTED).value
+    if decision != "send_back":
+        action = Action.FIXED if decision == "fix" else Action.ACCEPTED
+        store.note(session, images, store.Event(action, user_id, remark))
+        return
+    for image in images:
+        image.complete = False
+        image.assignee_id = image.labelled_by or image.assignee_id
+    session.execute(delete(Skip).where(Skip.image_id.in_(image.id for image in images)))
+    # A new revision, or an editor left open would mark the image finished again with its next autosave.
+    store.write(session, sheets, store.Event(Action.SENT_BACK, user_id, remark))

@@ -1,0 +1,120 @@
+"""A person's save: refused if stale, harmless if repeated."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fewmask_server.annotations import history, store
+from fewmask_server.annotations.document import Document
+from fewmask_server.annotations.effort import record_effort
+from fewmask_server.annotations.schemas import Action, Annotation, ImageState, SaveAnnotation, Saved
+from fewmask_server.annotations.tables import HistoryEntry
+from fewmask_server.annotations.validation import checked_document
+from fewmask_server.database import now
+from fewmask_server.errors import Conflict
+from fewmask_server.gallery.rows import image_gone, project_of_image
+from fewmask_server.projects.classes import unerase_classes
+from fewmask_server.users.access import Caller, Role
+
+_LEASE_AFTER_SAVE = timedelta(minutes=5)
+
+
+def open_sheet(session: Session, user: Caller, image_id: int, needed: Role) -> tuple[store.Sheet, Role]:
+    project_id, role = project_of_image(session, user, image_id, needed)
+    sheet = store.open_sheets(session, project_id, [image_id]).get(image_id)
+    if sheet is None:
+        raise image_gone()
+    return sheet, role
+
+
+def stale(sheet: store.Sheet) -> Conflict:
+    return Conflict(
+        "This image was changed since you opened it: look at its current labels, then try again.",
+        current=sheet.annotation().model_dump(mode="json"),
+    )
+
+
+def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) -> Saved:
+    sheet, role = open_sheet(session, user, image_id, Role.ANNOTATOR)
+    image = sheet.image
+    ignore = work.ignore if "ignore" in work.model_fields_set else sheet.stored.ignore
+    document = checked_document(work.objects, ignore, image, sheet.classes, sheet.stored)
+    revision = image.revision + 1
+    if work.revision != image.revision:
+        revision = _revision_of_repeat(session, sheet, work, document)
+    else:
+        record_effort(session, image, user.id, work, sheet.stored, document)
+        prepare_revision(sheet, user.id, role, document, work.complete)
+        _commit(session, sheet, store.Event(Action.SAVED, user.id, save_id=work.save_id))
+    orphaned = [item.id for item in work.objects if not sheet.classes[item.class_id]]
+    return Saved(revision=revision, complete=work.complete, state=ImageState(image.state), orphaned=orphaned)
+
+
+def restore(session: Session, user: Caller, image_id: int, revision: int, based_on: int) -> Annotation:
+    """An earlier revision becomes the next one, so a restore can itself be undone."""
+    sheet, role = open_sheet(session, user, image_id, Role.ANNOTATOR)
+    earlier, complete = history.revision_of(session, image_id, revision)
+    if based_on != sheet.image.revision:
+        raise stale(sheet)
+    prepare_revision(sheet, user.id, role, earlier, complete)
+    _commit(session, sheet, store.Event(Action.RESTORED, user.id, f"Revision {revision}"))
+    return sheet.annotation()
+
+
+def prepare_revision(
+    sheet: store.Sheet, user_id: int, role: Role, document: Document, complete: bool
+) -> None:
+    """Puts a person's work on the sheet, with what follows from it for review and the queue."""
+    image = sheet.image
+    if _labels(document) != _labels(sheet.stored) or complete != image.complete:
+        image.dispute = None
+        if image.state == ImageState.ACCEPTED:
+            image.state = ImageState.COMPLETE.value
+        # A reviewer who touches up finished work does not become its author.
+        if not (image.complete and image.labelled_by and role.covers(Role.REVIEWER)):
+            image.labelled_by = user_id
+        image.labelled_at = now()
+    if image.leased_by == user_id and image.leased_until is not None:
+        if complete and not image.complete:
+            image.leased_by = image.leased_until = None
+        else:
+            image.leased_until = max(image.leased_until, now() + _LEASE_AFTER_SAVE)
+    image.complete, sheet.document = complete, document
+
+
+def _commit(session: Session, sheet: store.Sheet, event: store.Event) -> None:
+    if trashed := {item.class_id for item in sheet.document.orphans(sheet.classes)}:
+        unerase_classes(session, sheet.image.project_id, trashed)
+    store.write(session, [sheet], event)
+    history.thin(session, sheet.image)
+
+
+def _labels(document: Document) -> object:
+    """What a person stands behind: suggestions come and go without changing it."""
+    return document.ignore, [
+        (item.class_id, item.box, item.points, item.mask if item.is_confirmed else None)
+        for item in document.objects
+        if item.is_label
+    ]
+
+
+def _revision_of_repeat(
+    session: Session, sheet: store.Sheet, work: SaveAnnotation, document: Document
+) -> int:
+    """The revision that this very save made before its reply was lost. Any other stale save is refused."""
+    earlier = session.execute(
+        select(HistoryEntry.revision, HistoryEntry.complete, HistoryEntry.document).where(
+            HistoryEntry.image_id == sheet.image.id,
+            HistoryEntry.revision == work.revision + 1,
+            HistoryEntry.save_id == work.save_id,
+            HistoryEntry.save_id.is_not(None),
+        )
+    ).first()
+    # An id reused for other content is no repeat, and acknowledging it would lose that content.
+    if earlier is not None and earlier.complete == work.complete:
+        first = Document.unpack(earlier.document)
+        same = first.visible(sheet.classes) == document.visible(sheet.classes)
+        if same and {item.id for item in work.objects} <= {item.id for item in first.objects}:
+            return work.revision + 1
+    raise stale(sheet)

@@ -1,0 +1,125 @@
+"""An image's labels as clients see them. Coordinates are pixels of the upright image."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
+
+from fewmask_ml.masks import Rle
+from fewmask_server.errors import ErrorBody
+from fewmask_server.fields import Count, Id, Name, Text
+
+MAX_OBJECTS = 50_000
+
+ClientId = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=r"^[ -~]*$")]
+Origin = Literal["drawn", "imported", "corrected", "accepted"]
+
+
+class ImageState(StrEnum):
+    UNLABELLED = "unlabelled"
+    SUGGESTED = "suggested"
+    """Only a model has marked anything."""
+    STARTED = "started"
+    COMPLETE = "complete"
+    """Finished, and not yet reviewed."""
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    """Sent back by a reviewer: neither trained on nor exported until it is finished again."""
+
+
+class Action(StrEnum):
+    SAVED = "saved"
+    IMPORTED = "imported"
+    RESTORED = "restored"
+    ACCEPTED = "accepted"
+    FIXED = "fixed"
+    SENT_BACK = "sent_back"
+
+
+class AnnotatedObject(BaseModel):
+    """An object needs a box, a positive point or a mask."""
+
+    # A misspelt field would otherwise drop a label without a word.
+    model_config = ConfigDict(extra="forbid")
+
+    id: ClientId = Field(description="Made by the client; unique within the image.")
+    class_id: Id
+    box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    points: list[tuple[FiniteFloat, FiniteFloat, Literal[0, 1]]] = Field([], max_length=1000)
+    mask: Rle | None = None
+    state: Literal["confirmed", "suggested"] | None = Field(
+        None, description="Of the mask. A mask sent with no state is confirmed."
+    )
+    origin: Origin | None = Field(
+        None, description="How the mask came about. A suggested one can only be `corrected`."
+    )
+    model: Name | None = Field(None, description="The model version that made the mask.")
+    score: FiniteFloat | None = None
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.state == "confirmed"
+
+    @property
+    def is_weak(self) -> bool:
+        return not self.is_confirmed and (self.box is not None or any(point[2] for point in self.points))
+
+    @property
+    def is_label(self) -> bool:
+        """A person stands behind it. A suggestion with no prompts is no label."""
+        return self.is_confirmed or self.is_weak
+
+
+class Annotation(BaseModel):
+    revision: int
+    complete: bool
+    ignore: Rle | None
+    objects: list[AnnotatedObject]
+    orphans: list[AnnotatedObject] = Field(
+        description="Objects whose class is in the trash. A save keeps them without naming them; "
+        "to rescue one, send it among `objects` with a live class."
+    )
+
+
+class SaveAnnotation(BaseModel):
+    revision: Count = Field(description="The revision that this work was based on.")
+    objects: list[AnnotatedObject] = Field(max_length=MAX_OBJECTS, description="All of them, in order.")
+    complete: bool = False
+    ignore: Rle | None = Field(None, description="Leave it out to keep the stored one.")
+    save_id: ClientId | None = Field(None, description="New for each save, and the same on a retry.")
+    seconds: FiniteFloat = Field(0, ge=0, description="Active time since the previous save.")
+    clicks: int = Field(0, ge=0, le=1_000_000, description="Gestures since the previous save.")
+
+
+class Saved(BaseModel):
+    revision: int
+    complete: bool
+    state: ImageState
+    orphaned: list[str] = Field(description="Objects that were stored, but whose class is in the trash.")
+
+
+class StaleSave(ErrorBody):
+    current: Annotation
+
+
+class HistoryItem(BaseModel):
+    id: int
+    revision: int
+    action: Action
+    user: str | None
+    created_at: datetime
+    comment: str | None
+    complete: bool
+    object_count: int
+    restorable: bool
+
+
+class RestoreRevision(BaseModel):
+    revision: Count = Field(description="The present revision, as for a save.")
+
+
+class Review(BaseModel):
+    revision: Count = Field(description="The revision that was looked at. To fix, save first.")
+    decision: Literal["accept", "fix", "send_back"]
+    comment: Text = Field("", description="Needed to send back.")

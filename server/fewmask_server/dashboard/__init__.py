@@ -1,0 +1,1 @@
+"""Progress, and what an object costs to label."""

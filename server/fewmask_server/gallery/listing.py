@@ -1,0 +1,143 @@
+"""Pages of images. A page starts from the last key of the one before, so each costs the same."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import FiniteFloat, TypeAdapter
+from sqlalchemy import ColumnElement, Row, ScalarSelect, TextClause, bindparam, func, select, text, tuple_
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
+
+from fewmask_server.annotations.tables import ClassUse
+from fewmask_server.database import now
+from fewmask_server.errors import BadInput
+from fewmask_server.fields import Id, Text
+from fewmask_server.gallery.rows import image_gone
+from fewmask_server.gallery.schemas import ImageDetail, ImageFilter, ImagePage, ImageQuery, ImageSummary
+from fewmask_server.images import files
+from fewmask_server.images.tables import DISPUTED, DOUBTED, LIVE, MASKED, WEAK, Image
+from fewmask_server.projects.classes import stored_ids
+from fewmask_server.users.tables import User
+
+Condition = ColumnElement[bool] | TextClause
+
+_HAS = {"masks": MASKED, "weak": WEAK, "suggestions": "suggested_count > 0"}
+# For each order: the key, whether it descends, and which rows have that key.
+_ORDERS: dict[str, tuple[tuple[InstrumentedAttribute[Any], ...], bool, str]] = {
+    "oldest": ((Image.id,), False, LIVE),
+    "newest": ((Image.id,), True, LIVE),
+    "name": ((Image.name,), False, LIVE),
+    "doubt": ((Image.doubt, Image.id), True, DOUBTED),
+    "dispute": ((Image.dispute, Image.id), True, DISPUTED),
+}
+_KEY_TYPES: dict[str, TypeAdapter[Any]] = {
+    "id": TypeAdapter(tuple[Id]),
+    "name": TypeAdapter(tuple[Text]),
+    **dict.fromkeys(("doubt", "dispute"), TypeAdapter(tuple[FiniteFloat, Id])),
+}
+
+
+def _username(user_id: InstrumentedAttribute[int | None]) -> ScalarSelect[str]:
+    return select(User.username).where(User.id == user_id).scalar_subquery()
+
+
+def _neighbour(*, later: bool) -> ScalarSelect[int]:
+    other = aliased(Image)
+    return (
+        select(other.id)
+        .where(other.project_id == Image.project_id, other.deleted_at.is_(None))
+        .where(other.id > Image.id if later else other.id < Image.id)
+        .order_by(other.id if later else other.id.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+
+
+SUMMARIES = select(
+    *(column for column in Image.__table__.c if column.name in ImageSummary.model_fields),
+    Image.view_key,
+    Image.overlay_version,
+    _username(Image.assignee_id).label("assignee"),
+    _username(Image.labelled_by).label("labeller"),
+)
+_DETAIL = SUMMARIES.add_columns(
+    _neighbour(later=False).label("previous_id"),
+    _neighbour(later=True).label("next_id"),
+    _username(Image.leased_by).label("lessee"),
+    Image.leased_by,
+    Image.leased_until,
+).where(Image.id == bindparam("id"))
+
+
+def _with_urls(fields: dict[str, Any]) -> dict[str, Any]:
+    image_id, view_key = fields["id"], fields["view_key"]
+    marked = fields["mask_count"] or fields["weak_count"] or fields["suggested_count"]
+    version = f"{files.view_version(view_key)}-{fields['overlay_version']}"
+    fields["view_url"] = files.view_url(image_id, view_key)
+    fields["thumbnail_url"] = files.thumbnail_url(image_id, view_key)
+    fields["overlay_url"] = f"/api/images/{image_id}/overlay?v={version}" if marked else None
+    return fields
+
+
+def summaries(rows: Sequence[Row[*tuple[Any, ...]]]) -> list[ImageSummary]:
+    """From rows of `SUMMARIES`."""
+    names = rows[0]._fields if rows else ()
+    return [ImageSummary.model_validate(_with_urls(dict(zip(names, row, strict=True)))) for row in rows]
+
+
+def image_detail(session: Session, image_id: int, user_id: int) -> ImageDetail:
+    row = session.connection().execute(_DETAIL, {"id": image_id}).first()
+    if row is None:
+        raise image_gone()
+    taken = row.leased_by not in (None, user_id) and row.leased_until > now()
+    return ImageDetail.model_validate(_with_urls(row._asdict()) | {"open_by": row.lessee if taken else None})
+
+
+def conditions(session: Session, project_id: int, wanted: ImageFilter) -> list[Condition]:
+    found: list[Condition] = [Image.project_id == project_id, text(LIVE)]
+    for name in ("state", "labelled_by", "assignee_id", "held_out"):
+        if (value := getattr(wanted, name)) is not None:
+            found.append(getattr(Image, name) == value)
+    if wanted.has:
+        found.append(text(_HAS[wanted.has]))
+    if wanted.disputed:
+        found.append(text(DISPUTED))
+    if wanted.min_doubt is not None:
+        found.append(Image.doubt >= wanted.min_doubt)
+    if wanted.class_id:
+        uses = ClassUse.class_id.in_(stored_ids(session, project_id, wanted.class_id))
+        found.append(select(ClassUse.image_id).where(ClassUse.image_id == Image.id, uses).exists())
+    if search := wanted.search.strip().lower():
+        # SQLite's own lower() knows only ASCII, but is much the quicker.
+        needs_help = not search.isascii() and session.get_bind().dialect.name == "sqlite"
+        lowered = func.unicode_lower(Image.name) if needs_help else func.lower(Image.name)
+        found.append(lowered.contains(search, autoescape=True))
+    return found
+
+
+def list_images(session: Session, project_id: int, query: ImageQuery) -> ImagePage:
+    key, descends, has_key = _ORDERS[query.order]
+    key_type = _KEY_TYPES[key[0].key]
+    statement = (
+        SUMMARIES.where(*conditions(session, project_id, query), text(has_key))
+        .order_by(*(column.desc() if descends else column for column in key))
+        .limit(query.limit + 1)
+    )
+    if query.cursor:
+        try:
+            last = key_type.validate_json(base64.urlsafe_b64decode(query.cursor))
+        except ValueError as error:
+            raise BadInput("That cursor is not from this listing: start again without one.") from error
+        statement = statement.where(tuple_(*key) < last if descends else tuple_(*key) > last)
+    rows = session.connection().execute(statement).all()
+    items, cursor = summaries(rows[: query.limit]), None
+    if len(rows) > query.limit:
+        last = tuple(getattr(items[-1], column.key) for column in key)
+        cursor = base64.urlsafe_b64encode(key_type.dump_json(last)).decode()
+    return ImagePage(items=items, next_cursor=cursor)
+
+
+def count_matches(session: Session, project_id: int, wanted: ImageFilter) -> int:
+    return session.scalars(
+        select(func.count()).select_from(Image).where(*conditions(session, project_id, wanted))
+    ).one()

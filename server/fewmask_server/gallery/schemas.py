@@ -1,0 +1,93 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from fewmask_server.annotations.schemas import ImageState
+from fewmask_server.fields import Id, Text
+
+MAX_SELECTED = 10_000
+
+
+class ImageSummary(BaseModel):
+    id: int
+    project_id: int
+    name: str
+    width: int
+    height: int
+    group: str | None
+    held_out: bool
+    revision: int
+    state: ImageState
+    complete: bool
+    mask_count: int = Field(description="Objects with a confirmed mask.")
+    weak_count: int = Field(description="Objects with a box or points, and no confirmed mask.")
+    suggested_count: int = Field(description="Objects with a suggested mask.")
+    doubt: float | None = Field(description="How unsure the model is of its suggestions, 0 to 1.")
+    dispute: float | None = Field(description="How far the model disagrees with the confirmed masks, 0 to 1.")
+    assignee_id: int | None
+    assignee: str | None
+    labelled_by: int | None
+    labeller: str | None
+    labelled_at: datetime | None
+    review_comment: str | None
+    view_url: str
+    thumbnail_url: str
+    overlay_url: str | None = Field(
+        description="A transparent picture of the labels, to lay over the thumbnail."
+    )
+
+
+class ImageDetail(ImageSummary):
+    previous_id: int | None
+    next_id: int | None
+    open_by: str | None = Field(description="Another person who is working on it now.")
+
+
+class ImageFilter(BaseModel):
+    # A misspelt filter must not widen a bulk action to every image.
+    model_config = ConfigDict(extra="forbid")
+
+    state: ImageState | None = None
+    has: Literal["masks", "weak", "suggestions"] | None = None
+    class_id: Id | None = None
+    labelled_by: Id | None = None
+    assignee_id: Id | None = None
+    min_doubt: float | None = Field(None, ge=0, le=1)
+    disputed: bool = Field(False, description="Only images listed for a second look.")
+    held_out: bool | None = None
+    search: Annotated[Text, StringConstraints(max_length=1000)] = Field(
+        "", description="Part of the name, in any case."
+    )
+
+
+class ImageQuery(ImageFilter):
+    order: Literal["oldest", "newest", "name", "doubt", "dispute"] = Field(
+        "oldest", description="`doubt` and `dispute` list, highest first, only the doubted and the disputed."
+    )
+    cursor: str | None = Field(None, max_length=10_000, description="The previous page's `next_cursor`.")
+    limit: int = Field(50, ge=1, le=1000)
+
+
+class ImagePage(BaseModel):
+    items: list[ImageSummary]
+    next_cursor: str | None
+
+
+class ImageCount(BaseModel):
+    total: int
+
+
+class BulkAction(BaseModel):
+    """Give either `image_ids` or `filter`. The empty filter selects every image."""
+
+    action: Literal["assign", "accept", "send_back", "accept_suggestions", "clear_suggestions", "delete"]
+    image_ids: list[Id] | None = Field(None, max_length=MAX_SELECTED)
+    filter: ImageFilter | None = None
+    assignee_id: Id | None = Field(None, description="For `assign`; null gives the images back to everyone.")
+    comment: Text = Field("", description="For `accept` and `send_back`.")
+
+
+class BulkResult(BaseModel):
+    changed: int
+    deleted_at: datetime | None = Field(description="After `delete`: restore by this to undo it.")

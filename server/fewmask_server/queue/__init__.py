@@ -1,0 +1,1 @@
+"""Which image each person should open next."""

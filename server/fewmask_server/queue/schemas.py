@@ -1,0 +1,33 @@
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from fewmask_server.fields import Id
+from fewmask_server.gallery.schemas import ImageDetail, ImageSummary
+
+Mode = Literal["label", "quick", "confirm", "review", "second_look"]
+
+
+class NextRequest(BaseModel):
+    mode: Mode = Field(
+        "label",
+        description="`quick`: unfinished images. `confirm`: finished ones with suggestions. "
+        "`label`: the first, then the second. `review` and `second_look` are for reviewers.",
+    )
+    skip: Id | None = Field(None, description="Pass this image over until the caller's skips are cleared.")
+    exclude: list[Id] = Field(
+        [], max_length=200, description="Not these, whose saves may still be on their way. Their leases last."
+    )
+
+
+class NextImage(BaseModel):
+    image: ImageDetail | None = Field(description="Now leased to the caller. Null when nothing is left.")
+    upcoming: list[ImageSummary] = Field(description="Likely to come next, and worth fetching ahead.")
+    skipped: int = Field(description="When nothing is left: how many images the caller's skips hold back.")
+
+
+class Lease(BaseModel):
+    open_by: str | None = Field(
+        description="The other person who holds the image; null if the caller now does."
+    )
+    seconds: float = Field(description="Ask again well within this time to keep it.")

@@ -1,0 +1,48 @@
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from fewmask_server.fields import Id
+from fewmask_server.gallery.schemas import MAX_SELECTED
+
+
+class TrashedItem(BaseModel):
+    id: int
+    name: str
+    deleted_at: datetime
+    erased_at: datetime = Field(description="When it will be erased for good.")
+
+
+class TrashedClass(TrashedItem):
+    color: str
+    merged_into: int | None
+
+
+class Trash(BaseModel):
+    classes: list[TrashedClass]
+    images: list[TrashedItem]
+    image_count: int
+    next_cursor: int | None = Field(description="Pass it as `cursor` for more images.")
+
+
+class TrashSelection(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    image_ids: list[Id] = Field([], max_length=MAX_SELECTED)
+    class_ids: list[Id] = Field([], max_length=MAX_SELECTED)
+    deleted_at: (
+        Annotated[
+            AwareDatetime,
+            Field(
+                gt=datetime.fromisoformat("2000-01-01T00:00Z"), lt=datetime.fromisoformat("9000-01-01T00:00Z")
+            ),
+        ]
+        | None
+    ) = Field(None, description="All the images of one bulk deletion.")
+    everything: bool = False
+
+
+class TrashResult(BaseModel):
+    images: int
+    classes: int

@@ -1,0 +1,114 @@
+"""Looking into the trash, and taking things out of it."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import PurePosixPath
+
+from sqlalchemy import ColumnElement, false, func, or_, select, true, update
+from sqlalchemy.orm import Session, aliased
+
+from fewmask_server.database import lock
+from fewmask_server.errors import NotFound
+from fewmask_server.images.tables import Image
+from fewmask_server.projects.class_changes import restore_class
+from fewmask_server.projects.classes import lock_classes
+from fewmask_server.projects.service import claim_name
+from fewmask_server.projects.tables import LabelClass, Project
+from fewmask_server.trash.schemas import Trash, TrashedClass, TrashedItem, TrashResult, TrashSelection
+
+CONDEMNED = datetime(1970, 1, 1, tzinfo=UTC)
+"""Erasing backdates a deletion to this. The thing is out of reach at once, and the purge does the rest."""
+
+_PAGE = 200
+
+
+def describe(row: Image | LabelClass | Project, days: float) -> TrashedItem:
+    deleted_at = row.deleted_at or CONDEMNED
+    return TrashedItem(
+        id=row.id, name=row.name, deleted_at=deleted_at, erased_at=deleted_at + timedelta(days)
+    )
+
+
+def contents(session: Session, project_id: int, cursor: int | None, days: float) -> Trash:
+    trashed = _trashed_images(project_id)
+    page = select(Image).where(trashed, Image.id < cursor if cursor else true()).order_by(Image.id.desc())
+    images = session.scalars(page.limit(_PAGE + 1)).all()
+    classes = session.scalars(select(LabelClass).where(_trashed_classes(project_id)).order_by(LabelClass.id))
+    return Trash(
+        classes=[
+            TrashedClass(**vars(describe(row, days)), color=row.color, merged_into=row.merged_into)
+            for row in classes
+        ],
+        images=[describe(image, days) for image in images[:_PAGE]],
+        image_count=session.scalars(select(func.count()).select_from(Image).where(trashed)).one(),
+        next_cursor=images[_PAGE - 1].id if len(images) > _PAGE else None,
+    )
+
+
+def restore(session: Session, project_id: int, selection: TrashSelection) -> TrashResult:
+    class_ids = _selected_classes(session, project_id, selection)
+    for class_id in class_ids:
+        restore_class(session, project_id, class_id)
+    lock(session, f"image names {project_id}")
+    selected = _selected_images(project_id, selection)
+    _rename_clashes(session, project_id, selected)
+    images = session.connection().execute(update(Image).where(selected).values(deleted_at=None)).rowcount
+    return TrashResult(images=images, classes=len(class_ids))
+
+
+def condemn(session: Session, project_id: int, selection: TrashSelection) -> TrashResult:
+    class_ids = _selected_classes(session, project_id, selection)
+    classes = update(LabelClass).where(LabelClass.project_id == project_id, LabelClass.id.in_(class_ids))
+    session.connection().execute(classes.values(deleted_at=CONDEMNED))
+    images = update(Image).where(_selected_images(project_id, selection)).values(deleted_at=CONDEMNED)
+    return TrashResult(images=session.connection().execute(images).rowcount, classes=len(class_ids))
+
+
+def trashed_project(session: Session, project_id: int) -> Project:
+    project = session.get(Project, project_id, with_for_update=True)
+    if project is None or project.deleted_at in (None, CONDEMNED):
+        raise NotFound("That project is not in the trash.")
+    return project
+
+
+def restore_project(session: Session, project_id: int) -> Project:
+    project = trashed_project(session, project_id)
+    claim_name(session, project.name)
+    project.deleted_at = None
+    return project
+
+
+def _trashed_images(project_id: int) -> ColumnElement[bool]:
+    return (Image.project_id == project_id) & Image.deleted_at.is_not(None) & (Image.deleted_at > CONDEMNED)
+
+
+def _trashed_classes(project_id: int) -> ColumnElement[bool]:
+    return (LabelClass.project_id == project_id) & (LabelClass.deleted_at > CONDEMNED) & ~LabelClass.erased
+
+
+def _selected_images(project_id: int, selection: TrashSelection) -> ColumnElement[bool]:
+    together = Image.deleted_at == selection.deleted_at if selection.deleted_at else false()
+    chosen = true() if selection.everything else or_(Image.id.in_(selection.image_ids), together)
+    return _trashed_images(project_id) & chosen
+
+
+def _selected_classes(session: Session, project_id: int, selection: TrashSelection) -> list[int]:
+    lock_classes(session, project_id)
+    chosen = true() if selection.everything else LabelClass.id.in_(selection.class_ids)
+    return list(session.scalars(select(LabelClass.id).where(_trashed_classes(project_id), chosen)))
+
+
+def _rename_clashes(session: Session, project_id: int, selected: ColumnElement[bool]) -> None:
+    """A name may have been given to another image meanwhile, or be in the trash twice."""
+    live = aliased(Image)
+    taken = select(live.id).where(
+        live.project_id == project_id, live.name == Image.name, live.deleted_at.is_(None)
+    )
+    seen = set()
+    for image_id, name, is_taken in session.execute(
+        select(Image.id, Image.name, taken.exists()).where(selected).order_by(Image.id.desc())
+    ).all():
+        if is_taken or name in seen:
+            path = PurePosixPath(name)
+            renamed = str(path.with_stem(f"{path.stem} (restored {image_id})"))
+            session.connection().execute(update(Image).where(Image.id == image_id).values(name=renamed))
+        seen.add(name)
