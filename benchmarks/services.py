@@ -34,22 +34,11 @@ def find_program(name: str) -> str:
 class Postgres(Program):
     """As root it runs as `nobody`, who must be able to pass through the folders above `folder`."""
 
-    def __init__(self, folder: Path, *options: str) -> None:
-        port, self.data = free_port(), folder / "postgres"
+    def __init__(self, folder: Path, data: Path | None = None) -> None:
+        port, self.data = free_port(), data or folder / "postgres"
         self.url = f"postgresql://fewmask@127.0.0.1:{port}/postgres"
         self.environment = {"FEWMASK_DATABASE_URL": self.url}
-        command = [
-            find_program("postgres"),
-            "-D",
-            self.data,
-            "-h",
-            "127.0.0.1",
-            "-p",
-            port,
-            "-k",
-            "",
-            *options,
-        ]
+        command = [find_program("postgres"), "-D", self.data, "-h", "127.0.0.1", "-p", port, "-k", ""]
         super().__init__(command, folder / "postgres.log")
         self.data.mkdir(parents=True)
         if os.geteuid() == 0:
@@ -156,12 +145,14 @@ class ScaledOut:
 
 
 @contextmanager
-def scaled_out(folder: Path, variables: Mapping[str, str] | None = None) -> Iterator[ScaledOut]:
+def scaled_out(
+    folder: Path, variables: Mapping[str, str] | None = None, database_folder: Path | None = None
+) -> Iterator[ScaledOut]:
     """An API process and a worker that share nothing but PostgreSQL, Redis and S3."""
     with ExitStack() as stack:
         s3 = stack.enter_context(S3(folder))
         broker = stack.enter_context(Redis(folder))
-        postgres = stack.enter_context(Postgres(folder))
+        postgres = stack.enter_context(Postgres(folder, database_folder))
         shared = {**s3.environment, **broker.environment, **postgres.environment, **(variables or {})}
         server = stack.enter_context(Server(folder, shared))
         yield ScaledOut(server, stack.enter_context(Worker(folder, shared)), postgres, broker)

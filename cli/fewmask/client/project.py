@@ -64,7 +64,7 @@ class Project:
         return self._connection.fetch(ClassOut, "POST", f"{self._path}/classes", json=new)
 
     def images(self, **filters: str | int | bool) -> Iterator[ImageSummary]:
-        """Every image, fetched a page at a time. The filters are the listing's, such as `state="complete"`."""
+        """Every image, a page at a time. The filters are the listing's, such as `state="complete"`."""
         cursor = None
         while True:
             query = given(**filters, limit=_PAGE_SIZE, cursor=cursor)

@@ -88,7 +88,7 @@ class Client:
         class_name: str | None = None,
         model: str | None = None,
     ) -> Predictions:
-        """One object a box; or one from the points; or, with no prompt, all that the automatic model finds."""
+        """One object a box; or one from the points; or, with no prompt, what the automatic model finds."""
         fields = {"project": project, "class": class_name, "model": model}
         reply = predictions.ask(self.connection, image, boxes, points, **fields)
         return Predictions.model_validate_json(reply.content)

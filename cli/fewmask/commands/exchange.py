@@ -56,10 +56,8 @@ def import_files(
         say(note)
     say_left_out(report.left_out)
     print(f"Images: {report.images_added} added, {report.images_present} already there.")
-    if report.formats:
-        print(
-            f"Labels ({', '.join(report.formats)}): {report.objects} objects on {report.images_labelled} images."
-        )
+    if formats := ", ".join(report.formats):
+        print(f"Labels ({formats}): {report.objects} objects on {report.images_labelled} images.")
     if report.classes_added:
         print(printable(f"New classes: {', '.join(report.classes_added)}."))
     if report.left_out_count:
@@ -84,9 +82,7 @@ def export(
     for change in report.changes:
         say(change)
     if strangers:
-        say(
-            f"{len(strangers)} files that were in the folder, such as {strangers[0]}, are no part of this export."
-        )
+        say(f"{len(strangers)} files in the folder, such as {strangers[0]}, are not from this export.")
     print(printable(f"Exported {report.objects} objects on {report.images} images to {out_dir}."))
     if report.unlabelled:
         print(f"Left out, as they have no labels: {report.unlabelled} images.")
