@@ -26,7 +26,7 @@ def export_onnx(folder: Path, path: Path) -> Path:
     layout = Layout.of(info)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            Served(folder, info).to(memory_format=torch.contiguous_format).eval(),  # type: ignore[call-overload]
+            Served(folder, info).to(memory_format=torch.contiguous_format).eval(),
             (torch.zeros(1, 3, layout.size, layout.size),),
             input_names=["image"],
             output_names=["logits"],

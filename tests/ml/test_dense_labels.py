@@ -151,7 +151,7 @@ def test_a_pool_larger_than_the_cache_streams_in_whole_passes(monkeypatch):
     assert len(loads) > 50
 
 
-def pseudo_label(preset="default", complete=True, thin=False, logit=5.0, **changes):
+def pseudo_label(preset="default", complete=True, thin=False, logit=5.0, places=(12, 45, 60), **changes):
     """The teacher sees one object under the point, and one elsewhere."""
     logits = np.full((2, 64, 64), -8, np.float32)
     logits[0, 10:30, 10:30], logits[0, 40:50, 40:50] = logit, 5
@@ -159,7 +159,7 @@ def pseudo_label(preset="default", complete=True, thin=False, logit=5.0, **chang
     labels = labeller.label(
         chip_of(sample_of(LabelledObject(1, points=[Point(20, 20)]), complete=complete)), logits
     )
-    return [(int(labels.target[0, at, at]), int(labels.weight[0, at, at])) for at in (12, 45, 60)]
+    return [(int(labels.target[0, at, at]), int(labels.weight[0, at, at])) for at in places]
 
 
 def test_a_region_without_a_point_is_background_only_on_a_complete_image():
@@ -173,6 +173,6 @@ def test_the_papers_label_and_that_of_a_thin_class_keep_every_region():
 
 def test_a_point_recovers_a_faint_object_that_psm_alone_would_suppress():
     assert pseudo_label(logit=-1)[0][0] == 255
-    assert pseudo_label(logit=-8) == [(0, 0)] * 3
+    assert pseudo_label(logit=-8, places=(20, 12, 60)) == [(255, 255), (0, 0), (0, 0)]
     assert pseudo_label("paper", logit=-1)[2] == (0, 0)
     assert pseudo_label("paper", logit=-1, psm=False)[2] == (0, 255)

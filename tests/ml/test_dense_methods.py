@@ -209,3 +209,14 @@ def test_tiles_join_into_one_unbroken_thin_object():
     pixels[333:335, 5:990, 0] = pixels[20:690, 501:503, 0] = 128
     (found,) = colour_predictor(window=64).predict(Picture.of_array(pixels))
     assert masks.iou(found.mask, masks.Patch(0, 0, pixels[..., 0] > 0)) == 1
+
+
+def test_pnl_keeps_its_first_teacher_when_wrong_points_spoil_the_second(tmp_path):
+    misled = [
+        replace(discs(seed), objects=[LabelledObject(RED, points=[Point(46, 5)])]) for seed in range(20, 24)
+    ]
+    pool = Pool(
+        [*disc_pool().samples, *misled], [RED, BLUE], held_out=[discs(seed) for seed in range(40, 45)]
+    )
+    settings = {**FAST, "batch_size": 2, "mask_share": 0, "pvrmxp": False}
+    assert read_info(trained("pnl", pool, tmp_path, 25, settings=settings)).training["kept"] == "first stage"

@@ -131,7 +131,7 @@ def test_the_mirror_loss_unmirrors_first():
     [({}, 0.8 * 0.183492 + 0.2 * 0.2 + 0.16), ({"pns": False, "mirror_weight": 0}, 0.8 * 0.183492)],
 )
 def test_the_whole_pnl_loss(changes, expected):
-    batcher = Batcher(resolve_settings("pnl", "paper", changes), None, [1], {})
+    batcher = Batcher(resolve_settings("pnl", "paper", changes), None, [1])
     image, target, score, discs, counted = [0, 0], [1, 0], [0.5, 0.5], [1, 0], [1, 1]
     planes = torch.tensor([image, image, image, target, score, discs, counted]).view(1, 7, 1, 2)
     loss = batcher.loss(lambda images: batch([[0.8, 0.4]]).logit().expand(len(images), 1, 1, 2), planes, 0.8)

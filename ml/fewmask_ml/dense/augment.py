@@ -35,9 +35,9 @@ class Augmenter:
             if rng.random() < 0.5:
                 return np.eye(2, 3)
             if rng.random() < 0.5:
-                return _turn(rng.integers(1, 4) * math.pi / 2) @ np.eye(2, 3)
+                return np.column_stack([_turn(int(rng.integers(1, 4)) * math.pi / 2), np.zeros(2)])
             return np.diag(rng.permutation([1.0, -1.0])) @ np.eye(2, 3)
-        angle = 0 if self.upright else rng.integers(4) * math.pi / 2
+        angle = 0.0 if self.upright else int(rng.integers(4)) * math.pi / 2
         if not keep_axes and rng.random() < 0.7:
             angle += rng.uniform(-1, 1) * (0.15 if self.upright else math.pi / 4)
         zoom, stretch = math.exp(rng.uniform(-0.35, 0.25)), math.exp(rng.uniform(-0.15, 0.15))

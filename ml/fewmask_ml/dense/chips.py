@@ -155,7 +155,7 @@ class Chips:
             elif source.outline is not None:
                 centre = rng.uniform(source.outline.min(0), source.outline.max(0))
             elif source.points:
-                centre = np.array(source.points[rng.integers(len(source.points))][:2])
+                centre = np.array(source.points[int(rng.integers(len(source.points)))][:2])
         corner = np.clip(centre - tile * rng.uniform(0.15, 0.85, 2), 0, extent - tile).astype(int)
         return Window(*corner.tolist(), *(corner + tile).tolist())
 

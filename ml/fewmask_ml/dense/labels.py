@@ -10,7 +10,7 @@ from fewmask_ml.dense.chips import Chip, Shape, bounds
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.geometry import Point, Window
-from fewmask_ml.pool import Pool
+from fewmask_ml.pool import Sample
 
 
 class Labels(NamedTuple):
@@ -21,10 +21,12 @@ class Labels(NamedTuple):
     """0 is unknown. Between 0 and 255 it is the trust in a pseudo-label."""
 
 
-def require_background(pool: Pool) -> None:
-    if not any(sample.complete for sample in pool.samples):
+def require_background(samples: Iterable[Sample]) -> None:
+    if not any(
+        sample.complete and all(each.mask or each.box for each in sample.objects) for sample in samples
+    ):
         raise CannotTrain(
-            "No image is marked complete, so nothing is known to be background. "
+            "No image with masks is marked complete, so nothing is known to be background. "
             "Finish a few images with every object marked, then train again."
         )
 

@@ -25,7 +25,7 @@ Network = TypeVar("Network", BoxGuided, Segmenter)
 def restore(kind: type[Network], folder: Path, info: ModelInfo) -> Network:
     network = kind(Layout.of(info), len(info.class_ids))
     load_weights(folder, network)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     return network.eval()
 
 

@@ -44,16 +44,16 @@ class Layout(BaseModel):
 
     encoder: EncoderName
     size: int = Field(ge=64, le=1024, multiple_of=32)
-    window: int | None = Field(None, ge=32)
+    window: int | None = Field(default=None, ge=32)
     """The side of a tile in image pixels. None: the network sees the whole image."""
-    batch_size: int = Field(4, ge=1)
-    frozen_stages: int = Field(0, ge=0)
+    batch_size: int = Field(default=4, ge=1)
+    frozen_stages: int = Field(default=0, ge=0)
     network: NetworkName = "unet"
-    decoder_width: int = Field(128, ge=32, le=512)
+    decoder_width: int = Field(default=128, ge=32, le=512)
     separate: bool = False
     """One more output channel marks where objects touch."""
     polish: bool = False
-    least_area: float = Field(0, ge=0)
+    least_area: float = Field(default=0, ge=0)
     """Smaller regions, in input pixels, are specks."""
 
     @classmethod

@@ -144,6 +144,6 @@ class SegNetDecoder(nn.Module):
     def forward(self, encoded: Sequence[Tensor]) -> Tensor:
         *places, features = encoded
         for stage, indices in zip(self.stages, reversed(places), strict=True):
-            features = stage(functional.max_unpool2d(features, indices, 2))
+            features = stage(functional.max_unpool2d(features, indices, (2, 2)))
         logits: Tensor = self.head(features)
         return logits

@@ -58,7 +58,7 @@ def point_agreement(mask: Patch, points: Sequence[Point], radius: int) -> float:
             x, y = int(point.x) - radius, int(point.y) - radius
             scores.append(pseudo_label_score(mask.crop(Window(x, y, x + side, y + side)) * 1.0, neighborhood))
     avoided = [not mask.covers(point) for point in points if not point.positive]
-    return float(np.mean(scores or [1]) * np.mean(avoided or [1]))
+    return float(np.mean(scores or [1]) * np.mean(avoided or [True]))
 
 
 def _complete(run: Run, settings: Settings, prompter: Predictor, found: Survey) -> _Completed:

@@ -22,15 +22,15 @@ from fewmask_ml.training.run import Run
 
 def train(run: Run, settings: Settings, out_dir: Path, prompter: Predictor | None = None) -> Path:
     """With no `prompter` it learns from the masks alone, which is the baseline of the other methods."""
-    require_background(run.pool)
     found, classes, seed = survey(run.pool), len(run.pool.class_ids), run.options.seed
     layout = plan(run, settings, found)
     network = build(Segmenter, run, settings, layout)
     completed = complete_pool(run, settings, prompter, found) if prompter else []
+    confirmed = [sample for sample in run.pool.samples if sample.has_masks or sample.fully_masked]
+    require_background(confirmed + completed)
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
     chips = Chips(run.pool, layout, found)
-    masked = Stream(chips, [s for s in run.pool.samples if s.has_masks or s.fully_masked], seed)
-    pseudo = Stream(chips, completed, seed)
+    masked, pseudo = Stream(chips, confirmed, seed), Stream(chips, completed, seed)
 
     def loss_of(step: Step) -> Tensor:
         strong, weak = split_batch(step.batch_size, masked, pseudo, settings.mask_share)

@@ -1,6 +1,6 @@
 """PNL's batches, with both mixups, and the loss that teacher and student share."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,8 +18,11 @@ from fewmask_ml.masks import Pixels
 from fewmask_ml.methods.pnl.formulas import mirror_loss, mix_discs, neighborhood_loss, swap_cell
 from fewmask_ml.methods.pnl.settings import Settings
 
-_BANK_CHIPS = 64
-_BANK_DISCS = 256
+Bank = dict[int, list[tuple[Chip, Point]]]
+"""Each channel's point neighborhoods."""
+
+_BANK_CHIPS = 48
+_BANK_SHAPES = 32
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,13 @@ class Batcher:
     augmenter: Augmenter
     radii: Sequence[float]
     """A class each, in chip pixels."""
-    bank: dict[int, deque[tuple[Chip, Point]]]
-    """Each channel's point neighborhoods."""
 
     def painted(self, chips: Sequence[Chip]) -> list[tuple[Chip, Labels]]:
         return [(chip, paint(chip, len(self.radii), self.settings.separate)) for chip in chips]
 
-    def batch(self, items: Sequence[tuple[Chip, Labels]], rng: np.random.Generator) -> Tensor:
+    def batch(self, items: Sequence[tuple[Chip, Labels]], bank: Bank, rng: np.random.Generator) -> Tensor:
         """N x channels x size x size: the image, the targets, the weights, the discs and what counts."""
-        pixels = [self._mixed(chip, rng) for chip, _ in items]
+        pixels = [self._mixed(chip, bank, rng) for chip, _ in items]
         planes = [np.concatenate([*labels, self._discs(chip)]) for chip, labels in items]
         views = [self.augmenter.view(rng) for _ in items]
         return torch.cat(self.augmenter.apply(pixels, planes, views, rng), 1)
@@ -49,7 +50,7 @@ class Batcher:
             return
         chosen = [index for index in range(first, len(batch)) if rng.random() < self.settings.pvrmxp_share]
         if chosen:
-            donors = self.batch(self.painted([masked.at(start + index) for index in chosen]), rng)
+            donors = self.batch(self.painted([masked.at(start + index) for index in chosen]), {}, rng)
             for index, donor in zip(chosen, donors, strict=True):
                 swap_cell(batch, index, donor, int(rng.integers(9)))
 
@@ -78,12 +79,12 @@ class Batcher:
             planes[channel] = disc(points, self.radii[channel], size)
         return planes if chip.counted is None else planes & chip.counted
 
-    def _mixed(self, chip: Chip, rng: np.random.Generator) -> Pixels:
+    def _mixed(self, chip: Chip, bank: Bank, rng: np.random.Generator) -> Pixels:
         if not self.settings.pnmxp or rng.random() >= self.settings.pnmxp_share:
             return chip.pixels
         pixels = chip.pixels.copy()
         for shape in chip.shapes:
-            donors = [entry for entry in self.bank[shape.channel] if entry[0].key != chip.key]
+            donors = [entry for entry in bank.get(shape.channel, ()) if entry[0].key != chip.key]
             for point in shape.points if donors else ():
                 donor, source = donors[rng.integers(len(donors))]
                 mix_discs(
@@ -92,12 +93,11 @@ class Batcher:
         return pixels
 
 
-def fill_bank(*streams: Stream) -> dict[int, deque[tuple[Chip, Point]]]:
-    """The neighborhoods in each stream's first chips, which bounds the bank whatever the pool's size."""
-    bank: dict[int, deque[tuple[Chip, Point]]] = defaultdict(lambda: deque(maxlen=_BANK_DISCS))
-    for stream in streams:
-        for position in range(min(len(stream), _BANK_CHIPS)):
-            chip = stream.at(position)
-            for shape in chip.shapes:
-                bank[shape.channel].extend((chip, point) for point in shape.points[:1])
+def bank_of(stream: Stream, end: int) -> Bank:
+    """The neighborhoods of the chips just before `end`. They are cached already, whatever the pool's size."""
+    bank: Bank = defaultdict(list)
+    for position in range(max(end - min(len(stream), _BANK_CHIPS), 0), end):
+        chip = stream.at(position)
+        for shape in chip.shapes[:_BANK_SHAPES]:
+            bank[shape.channel].extend((chip, point) for point in shape.points[:1])
     return bank

@@ -16,9 +16,9 @@ from fewmask_ml.methods.pnl.settings import Settings
 Map = NDArray[np.float32]
 
 # A point is sure to lie well inside its object, so its logit should be at least this far above the threshold.
-_MARGIN = 2.0
+_MARGIN = 1.5
 # Further down, the teacher has seen nothing there, and a region would be noise.
-_LOWEST_THRESHOLD = -5.0
+_LOWEST_THRESHOLD = -3.5
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class PseudoLabeller:
         """The region under each point and within each box; and where that can be believed."""
         size = len(logits)
         pseudo, known = np.zeros((size, size), np.float32), np.ones((size, size), bool)
+        missed = np.zeros((size, size), bool)
         for shape in shapes:
             if shape.outline is not None:
                 box = visible_box(shape, size).slices
@@ -64,7 +65,7 @@ class PseudoLabeller:
             near = disc(shape.points, self.radii[channel] / 2, size) > 0
             threshold = min(float(np.median(logits[near])) - _MARGIN, 0.0)
             if threshold < _LOWEST_THRESHOLD:
-                known[:] = False
+                missed |= disc(shape.points, self.radii[channel], size) > 0
                 continue
             region = _regions_touching(logits > threshold, near)
             pseudo[region] = np.maximum(pseudo, _sigmoid(logits - threshold))[region]
@@ -77,14 +78,18 @@ class PseudoLabeller:
                 side |= cut
             region = _regions_touching((logits > 0) & ~masked, spared)
             pseudo[region] = np.maximum(pseudo, _sigmoid(logits))[region]
+        if missed.any():
+            # Of an object that the teacher missed only the disc is known, and nothing is surely background.
+            pseudo[missed] = 1
+            known &= pseudo > 0.5
         return pseudo, known
 
 
 def _regions_touching(mask: Mask, seeds: Mask) -> Mask:
-    count, numbers = cv2.connectedComponents(mask.view(np.uint8), connectivity=8)
-    touched = np.zeros(count, bool)
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=8)
+    numbers, touched = np.asarray(labels, np.int32), np.zeros(count, bool)
     touched[numbers[seeds & mask]] = True
-    return np.asarray(touched[numbers], bool)
+    return touched[numbers]
 
 
 def _sigmoid(logits: Map) -> Map:

@@ -1,19 +1,20 @@
 """Point-neighborhood learning: a teacher learns from the masks, then teaches a student on the points."""
 
 import math
+import time
 from copy import deepcopy
 from pathlib import Path
 
 from torch import Tensor, nn
 
 from fewmask_ml.dense.augment import Augmenter
-from fewmask_ml.dense.chips import Chips
+from fewmask_ml.dense.chips import Chip, Chips
 from fewmask_ml.dense.labels import require_background
 from fewmask_ml.dense.plan import build, plan, rates, save, seconds_to_train
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.dense.stream import Stream, split_batch
 from fewmask_ml.dense.survey import Survey, survey
-from fewmask_ml.methods.pnl.batches import Batcher, fill_bank
+from fewmask_ml.methods.pnl.batches import Batcher, bank_of
 from fewmask_ml.methods.pnl.formulas import average_into
 from fewmask_ml.methods.pnl.pseudo_labels import PseudoLabeller
 from fewmask_ml.methods.pnl.settings import Settings
@@ -24,21 +25,23 @@ from fewmask_ml.training.run import Run
 
 # The fitted average forgets over this share of the stage.
 _MEMORY = 0.06
-_CHECKED_CHIPS = 24
+_LEAST_CHECKS, _MOST_CHECKS = 5, 24
 # A few held-out images cannot tell smaller differences from chance.
 _CLEARLY_BETTER = 0.04
 
 
 def train(run: Run, settings: Settings, out_dir: Path) -> Path:
-    require_background(run.pool)
     found = survey(run.pool)
     layout = plan(run, settings, found)
     learning = _Learning(run, settings, layout, found)
     network = learning.first_stage()
     if not len(learning.weak):
         return save(run, "pnl", settings, layout, network, out_dir, kept="first stage")
-    final = learning.second_stage(network)
-    if settings.keep_best and learning.prefers(network.eval(), final):
+    checks = learning.held_out_chips() if settings.keep_best else []
+    started = time.monotonic()
+    before = learning.score(network, checks)
+    final = learning.second_stage(network, reserved_seconds=time.monotonic() - started)
+    if before > learning.score(final, checks) + _CLEARLY_BETTER:
         return save(run, "pnl", settings, layout, network, out_dir, kept="first stage")
     return save(run, "pnl", settings, layout, final, out_dir, kept="second stage")
 
@@ -57,28 +60,32 @@ class _Learning:
         self.run, self.settings, self.layout = run, settings, layout
         pool, seed = run.pool, run.options.seed
         self.chips = Chips(pool, layout, found)
-        self.masked = Stream(self.chips, [s for s in pool.samples if s.has_masks or s.fully_masked], seed)
+        confirmed = [sample for sample in pool.samples if sample.has_masks or sample.fully_masked]
+        require_background(confirmed)
+        self.masked = Stream(self.chips, confirmed, seed)
         self.weak = Stream(self.chips, [s for s in pool.samples if not all(o.mask for o in s.objects)], seed)
         self.augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
         radii = [disc_radius(settings, layout, found, class_id) for class_id in pool.class_ids]
         thin = [class_id in found.classes and found.classes[class_id].is_thin for class_id in pool.class_ids]
         self.labeller = PseudoLabeller(settings, radii, thin)
-        self.batcher = Batcher(settings, self.augmenter, radii, fill_bank(self.masked, self.weak))
+        self.batcher = Batcher(settings, self.augmenter, radii)
 
     def first_stage(self) -> Segmenter:
         run, settings = self.run, self.settings
         network = build(Segmenter, run, settings, self.layout)
 
         def loss_of(step: Step) -> Tensor:
-            items = self.batcher.painted(self.masked.take(step, max(step.batch_size, 2)))
-            return self.batcher.loss(network, self.batcher.batch(items, step.rng), settings.teacher_lambda)
+            count = max(step.batch_size, 2)
+            items = self.batcher.painted(self.masked.take(step, count))
+            batch = self.batcher.batch(items, bank_of(self.masked, (step.index + 1) * count), step.rng)
+            return self.batcher.loss(network, batch, settings.teacher_lambda)
 
         seconds = seconds_to_train(run) * (settings.teacher_time if len(self.weak) else 1)
         stage = self._stage("Training the teacher on masks", seconds, settings.teacher_epochs, self.masked)
         fit(run, stage, network, rates(network, settings, self.layout), loss_of)
         return network
 
-    def second_stage(self, first: Segmenter) -> nn.Module:
+    def second_stage(self, first: Segmenter, reserved_seconds: float) -> nn.Module:
         """Returns the teacher."""
         run, settings = self.run, self.settings
         teacher = Teacher(first, self.labeller, self.augmenter)
@@ -95,7 +102,10 @@ class _Learning:
             strong, weak = split(step)
             teacher.start_round(int(step.fraction * settings.rounds) if settings.rounds else passes(step))
             items = self.batcher.painted(self.masked.take(step, strong))
-            batch = self.batcher.batch(items + teacher.labelled(self.weak, step.index * weak, weak), step.rng)
+            bank = bank_of(self.weak, (step.index + 1) * weak)
+            batch = self.batcher.batch(
+                items + teacher.labelled(self.weak, step.index * weak, weak), bank, step.rng
+            )
             self.batcher.swap_cells(batch, strong, self.masked, step.index * len(batch), step.rng)
             return self.batcher.loss(student, batch, settings.student_lambda)
 
@@ -111,20 +121,23 @@ class _Learning:
             elif passes(step, 1) > passes(step):
                 average_into(teacher.average, student, settings.averaging)
 
-        seconds = seconds_to_train(run) * (0.99 if settings.keep_best else 1)
+        seconds = seconds_to_train(run) - reserved_seconds
         stage = self._stage("Training the student on points", seconds, settings.student_epochs, self.weak)
         state = nn.ModuleDict({"student": student, "teacher": teacher})
         fit(run, stage, state, rates(student, settings, self.layout), loss_of, average)
         return teacher.average
 
-    def prefers(self, first: nn.Module, second: nn.Module) -> bool:
-        """Whether held-out images clearly prefer the first."""
-        samples = [sample for sample in self.run.pool.held_out if sample.fully_masked][:_CHECKED_CHIPS]
-        if len(samples) < 5:
-            return False
-        chips, classes = [self.chips.of(sample)[0] for sample in samples], len(self.run.pool.class_ids)
-        before, after = (mean_iou(network, chips, classes, self.augmenter) for network in (first, second))
-        return before > after + _CLEARLY_BETTER
+    def held_out_chips(self) -> list[Chip]:
+        """As many as can be read in a small share of the time, or none if those are too few to judge by."""
+        deadline, chips = time.monotonic() + self.run.remaining() * 0.03, []
+        for sample in [sample for sample in self.run.pool.held_out if sample.fully_masked][:_MOST_CHECKS]:
+            if time.monotonic() > deadline:
+                break
+            chips.append(self.chips.of(sample)[0])
+        return chips if len(chips) >= _LEAST_CHECKS else []
+
+    def score(self, network: nn.Module, chips: list[Chip]) -> float:
+        return mean_iou(network.eval(), chips, len(self.run.pool.class_ids), self.augmenter) if chips else 0.0
 
     def _stage(self, name: str, seconds: float, epochs: int | None, stream: Stream) -> Stage:
         batch_size = self.layout.batch_size
