@@ -38,7 +38,8 @@ def browser():
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory):
     """One server with its worker, for every test. Each test makes its own project and people."""
-    with Site(tmp_path_factory.mktemp("site")) as running:
+    # On a busy machine, training that yields to everything else would get no time at all.
+    with Site(tmp_path_factory.mktemp("site"), {"FEWMASK_TRAINING_YIELDS": "0"}) as running:
         yield running
 
 

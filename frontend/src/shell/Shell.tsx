@@ -1,6 +1,6 @@
-import { AppShell, Avatar, Burger, Button, Group, Menu, Text } from "@mantine/core";
+import { AppShell, Burger, Button, Group, Menu, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { BookOpen, KeyRound, LogOut, Trash2, Users } from "lucide-react";
+import { BookOpen, CircleUser, KeyRound, LogOut, Trash2, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, Outlet } from "react-router";
 
@@ -16,7 +16,7 @@ function AccountMenu() {
     <Menu position="bottom-end" shadow="md" width={230}>
       <Menu.Target>
         <Button variant="subtle" color="gray" px={8} maw="14rem" aria-label={`Menu for ${username}`}>
-          <Avatar name={username} size={26} color="brand" aria-hidden />
+          <CircleUser size={20} />
           <Text component="span" size="sm" fw={500} ml={8} truncate visibleFrom="xs">
             {username}
           </Text>

@@ -1,0 +1,106 @@
+"""Finding images, acting on many, and getting them back."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.browser.pages import add_spots, button, dialog, drop, fill, link, png
+
+
+def open_gallery(site, open_page, images, labelled):
+    project = site.new_project("spot", "smear")
+    person = site.new_person(project)
+    ids = add_spots(site, project, images, labelled)
+    page = open_page(person, f"/projects/{project['id']}/images")
+    return page, page.get_by_test_id("tile"), person, ids
+
+
+def test_filters_combine_and_survive_a_reload(site, open_page):
+    page, tiles, _, _ = open_gallery(site, open_page, 5, labelled=2)
+    expect(tiles).to_have_count(5)
+    expect(tiles.locator("img[src*=overlay]")).to_have_count(2)
+
+    page.get_by_label("State").select_option("Finished")
+    fill(page, Search_by_name="S-001")
+    expect(tiles).to_contain_text(["spots-001.png"])
+    expect(page.get_by_text("1 of 5 images")).to_be_visible()
+    page.reload()
+    expect(tiles).to_have_count(1)
+    expect(page.get_by_label("Search by name")).to_have_value("S-001")
+
+    page.get_by_label("Class", exact=True).select_option("smear")
+    link(page, "Clear the filters").click()
+    expect(tiles).to_have_count(5)
+    expect(page.get_by_label("Search by name")).to_have_value("")
+    page.get_by_label("Show only").select_option("For a second look")
+    expect(page.get_by_text("No image matches")).to_be_visible()
+
+
+def test_images_are_selected_from_the_keyboard_assigned_and_sent_back(site, open_page, serious_faults):
+    page, tiles, person, ids = open_gallery(site, open_page, 4, labelled=3)
+    tiles.first.get_by_role("link").focus()
+    for key in ["Space", "ArrowRight", "ArrowRight", "Shift+Space"]:
+        page.keyboard.press(key)
+    expect(page.get_by_text("3 selected")).to_be_visible()
+    assert serious_faults(page) == []
+    button(page, "Assign").click()
+    page.get_by_label("Person").select_option(person.username)
+    button(dialog(page), "Assign").click()
+    expect(tiles.filter(has_text=f"for {person.username}")).to_have_count(3)
+
+    page.get_by_label("Select spots-001.png").click()
+    button(page, "Send back").click()
+    fill(page, What_needs="The edge is off")
+    button(dialog(page), "Send back").click()
+    expect(tiles.nth(1)).to_contain_text("The edge is off")
+    states = [site.api.get(f"/api/images/{each}").json()["state"] for each in ids]
+    assert states == ["complete", "rejected", "complete", "unlabelled"]
+
+
+def test_deleting_all_that_match_can_be_undone_and_erasing_cannot(site, open_page, serious_faults):
+    page, tiles, _, _ = open_gallery(site, open_page, 5, labelled=2)
+    page.get_by_label("State").select_option("Untouched")
+    expect(tiles).to_have_count(3)
+
+    def delete_all():
+        tiles.first.get_by_role("checkbox").click()
+        button(page, "Select all 3").click()
+        button(page, "Delete").click()
+        button(dialog(page), "Delete").click()
+        expect(tiles).to_have_count(0)
+
+    delete_all()
+    button(page, "Undo").click()
+    expect(tiles).to_have_count(3)
+    delete_all()
+
+    link(page, "Trash").click()
+    button(page, "Restore spots-004.png").click()
+    expect(button(page, "Restore spots-004.png")).to_have_count(0)
+    assert serious_faults(page) == []
+    button(page, "Empty the trash").click()
+    expect(button(page, "Erase for good")).to_be_disabled()
+    fill(page, Type="erase")
+    button(page, "Erase for good").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+    link(page, "Images").click()
+    expect(tiles).to_contain_text(["spots-000.png", "spots-001.png", "spots-004.png"])
+    expect(tiles).to_have_count(3)
+
+
+def test_a_long_gallery_is_scrolled_to_its_end_with_few_tiles_in_the_page(site, open_page):
+    page, tiles, _, _ = open_gallery(site, open_page, 1, labelled=0)
+    expect(tiles).to_have_count(1)
+    dot = png(np.zeros((8, 8), np.uint8))
+    drop(page, {f"z{number:03}.png": dot for number in range(300)})
+    button(page, "Import").click()
+    button(page, "Done").click()
+    expect(page.get_by_text("301 images")).to_be_visible()
+
+    with page.expect_response(lambda reply: "cursor=" in reply.url):
+        page.get_by_label("Order").select_option("By name")
+        expect(tiles.nth(1)).to_contain_text("z000.png")
+        page.mouse.wheel(0, 100_000)
+    expect(tiles.filter(has_text="z120.png")).to_have_count(1)
+    page.mouse.wheel(0, 100_000)
+    expect(tiles.last).to_contain_text("z299.png")
+    assert tiles.count() < 60

@@ -1,0 +1,129 @@
+"""Classes, the dashboard, a project's deletion, and how every page holds up."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pages import add_spots, button, choose_from_menu, dialog, fill, heading, link
+
+PLACES = ["Images", "Classes", "Training", "Dashboard", "Import and export", "Team", "Trash", "Settings"]
+
+
+@pytest.fixture
+def project(site):
+    project = site.new_project("spot")
+    add_spots(site, project, 3, labelled=2)
+    return project
+
+
+@pytest.fixture
+def visit(site, open_page, project):
+    return lambda place, **options: open_page(
+        site.new_person(project), f"/projects/{project['id']}/{place}", **options
+    )
+
+
+def test_classes_are_added_edited_merged_and_parted_again(site, project, visit, serious_faults):
+    def masks_of(name):
+        return page.get_by_role("row", name=name).get_by_role("cell").nth(4)
+
+    page = visit("classes")
+    button(page, "New class").click()
+    fill(dialog(page), Name="spot")
+    button(page, "Save").click()
+    expect(dialog(page).get_by_role("alert")).to_contain_text("spot")
+    assert serious_faults(page) == []
+    fill(dialog(page), Name="blot")
+    button(page, "Save").click()
+
+    choose_from_menu(page, "blot", "Edit")
+    fill(dialog(page), Name="stain", Instructions="Leave out the halo.")
+    button(page, "Violet").click()
+    button(page, "Save").click()
+    expect(page.get_by_role("row", name="stain")).to_contain_text("Leave out the halo.")
+    assert site.api.get(f"/api/projects/{project['id']}/classes").json()[1]["color"] == "#9775fa"
+
+    choose_from_menu(page, "spot", "Merge into another")
+    button(page, "Merge").click()
+    expect(masks_of("stain")).to_have_text("4")
+    link(page, "Trash").click()
+    button(page, "Restore spot").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+    link(page, "Classes").click()
+    expect(masks_of("spot")).to_have_text("4")
+
+    choose_from_menu(page, "stain", "Delete")
+    button(page, "Delete").click()
+    expect(page.get_by_role("row", name="stain")).to_have_count(0)
+
+
+def test_the_dashboard_shows_the_effort_an_object(visit):
+    page = visit("dashboard")
+    expect(page.get_by_text("2 of 3 images finished")).to_be_visible()
+    expect(page.get_by_role("region", name="Seconds an object")).to_contain_text("6.0 on the latest day")
+    expect(page.get_by_role("region", name="Clicks an object")).to_contain_text("2.5 on the latest day")
+
+
+def test_a_deleted_project_is_restored_whole(project, visit):
+    page = visit("settings")
+    button(page, "Delete project").click()
+    button(dialog(page), "Delete project").click()
+    button(page, f"Restore {project['name']}").click()
+    expect(page.get_by_text("No deleted projects")).to_be_visible()
+    link(page, "Fewmask: all projects").click()
+    expect(page.get_by_role("link", name=project["name"])).to_contain_text("2 of 3 images finished")
+
+
+def test_training_is_refused_with_a_reason_started_and_cancelled(site, project, visit):
+    page = visit("training")
+    page.get_by_label("Method").select_option("pnl")
+    button(page, "Advanced").click()
+    page.get_by_label("size", exact=True).fill("huge")
+    button(page, "Train").click()
+    expect(page.get_by_role("alert").filter(has_text="Bad settings")).to_contain_text("size")
+
+    page.get_by_label("Method").select_option("box-guided")
+    button(page, "Train").click()
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Training was cancelled")).to_be_visible(timeout=120_000)
+    [job] = site.api.get(f"/api/projects/{project['id']}/jobs").json()
+    assert (job["params"]["method"], job["params"]["settings"]) == ("box-guided", {})
+
+    page.get_by_text("Train again as masks are confirmed").click()
+    fill(page, After_this_many="25")
+    with page.expect_response(lambda reply: reply.request.method == "PUT"):
+        button(page, "Save").click()
+    rule = site.api.get(f"/api/projects/{project['id']}/retraining").json()
+    assert (rule["enabled"], rule["every"]) == (True, 25)
+
+
+def test_a_page_says_when_the_server_is_out_of_reach_and_recovers(visit, serious_faults):
+    page = visit("settings")
+    expect(heading(page, "Settings")).to_be_visible()
+    page.route(re.compile("/api/.*/classes"), lambda route: route.abort())
+    link(page, "Classes").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    assert serious_faults(page) == []
+    page.unroute_all()
+    button(page, "Try again").click()
+    expect(page.get_by_role("row", name="spot")).to_be_visible()
+
+
+@pytest.mark.parametrize(("colours", "width"), [("light", 1280), ("dark", 800)])
+def test_no_page_has_a_serious_fault_or_scrolls_sideways(project, visit, serious_faults, colours, width):
+    def faults_of(title):
+        expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        expect(page.get_by_label("Loading")).to_have_count(0)
+        too_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")
+        return [f"{title}: {fault}" for fault in serious_faults(page) + ["too wide"] * too_wide]
+
+    page = visit("", color_scheme=colours, viewport={"width": width, "height": 800})
+    faults = faults_of(project["name"])
+    for place in PLACES:
+        link(page.get_by_role("navigation"), place).click()
+        faults += faults_of(place)
+    for path, title in [("/", "Projects"), ("/account", "Your account"), ("/nowhere", "Not found")]:
+        page.goto(path)
+        faults += faults_of(title)
+    assert faults == []
