@@ -1,0 +1,205 @@
+"""An export from start to finish, holding only the images' names and a few dozen labels in memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from sqlalchemy import func, select
+
+from fewmask_ml import masks
+from fewmask_server.annotations.reader import ImageLabels, read_labels
+from fewmask_server.annotations.schemas import AnnotatedObject, ImageState
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.exporting.archive import Archive, append_json
+from fewmask_server.exchange.formats import WRITERS
+from fewmask_server.exchange.formats.interface import Page, Writer
+from fewmask_server.exchange.importing.classes import imported_as
+from fewmask_server.exchange.manifest import (
+    MANIFEST,
+    ManifestClass,
+    ManifestHead,
+    ManifestImage,
+    ManifestObject,
+)
+from fewmask_server.exchange.names import suffix, unique_stems
+from fewmask_server.exchange.parallel import map_ahead
+from fewmask_server.exchange.schemas import ExportOptions, ExportReport
+from fewmask_server.images.files import JPEG, PNG
+from fewmask_server.images.tables import Image
+from fewmask_server.jobs.running import RunningJob
+from fewmask_server.projects.classes import live_classes
+from fewmask_server.projects.tables import LabelClass, Project
+
+UNFINISHED = "Not every object in the image is marked, so the rest of it is not all background."
+_VIEW_SUFFIXES = {JPEG: (".jpg", ".jpeg"), PNG: (".png",)}
+_LEFT_OUT = "Objects were left out, because they have no mask that this export may hold."
+_IGNORE_LOST = "The ignored region was left out."
+_POINTS_LOST = "Points beside a box were left out."
+
+
+@dataclass(frozen=True)
+class _Names:
+    stem: str
+    file_name: str
+
+
+def write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> ExportReport:
+    live = (Image.project_id == job.project_id) & Image.deleted_at.is_(None)
+    with job.context.database.read() as session:
+        project = session.get_one(Project, job.project_id).name
+        images = session.execute(
+            select(Image.id, Image.name, Image.view_type).where(live).order_by(Image.id)
+        ).all()
+        sent_back = session.scalar(select(func.count()).where(live, Image.state == ImageState.REJECTED.value))
+        classes = [_described(row) for row in live_classes(session, job.project_id)]
+    report = ExportReport(format=options.format, images=0, objects=0, unlabelled=0, bytes=0, changes=[])
+    changes: Counter[str] = Counter()
+    with Archive(file) as archive:
+        writer = WRITERS[options.format](archive, classes, options)
+        names = _names([(row.id, row.name, row.view_type) for row in images], writer)
+        entries, lists = archive.scratch(), {"train": archive.scratch(), "val": archive.scratch()}
+        for done, (entry, is_labelled) in enumerate(_write_images(job, writer, names), 1):
+            job.report(0.95 * done / len(names), f"Exporting images: {done:,} of {len(names):,}")
+            report.images += is_labelled
+            report.unlabelled += not is_labelled
+            report.objects += len(entry.objects)
+            changes.update(entry.changes)
+            if is_labelled or entry.image_file:
+                append_json(entries, entry.model_dump_json(exclude_none=True))
+            if is_labelled:
+                lists[entry.split].write(f"{entry.image_file or entry.label_name}\n".encode())
+        if not report.images and not (options.images and report.unlabelled):
+            raise BadInput(
+                f"No image has labels that a {options.format} export can hold: confirm some masks, ask for"
+                " suggestions too, or choose a format that holds boxes and points."
+            )
+        writer.finish()
+        for split, listed in lists.items() if options.split else ():
+            archive.join(f"{split}.txt", [listed])
+        head = ManifestHead(
+            project=project,
+            format=options.format,
+            suggestions=options.suggestions,
+            classes=classes,
+            ignore_value=writer.ignore_value,
+        )
+        archive.join(MANIFEST, [head.model_dump_json(indent=1)[:-2] + ',\n "images": [\n', entries, "\n]}\n"])
+    changes["A reviewer sent the image back, so it was left out."] = sent_back or 0
+    report.changes = [
+        f"{count:,} {'image' if count == 1 else 'images'}: {text}"
+        for text, count in changes.most_common()
+        if count
+    ]
+    report.bytes = file.tell()
+    return report
+
+
+def _described(row: LabelClass) -> ManifestClass:
+    imported_from, imported_id = imported_as(row)
+    return ManifestClass(
+        id=row.id,
+        name=row.name,
+        color=row.color,
+        instructions=row.instructions,
+        imported_from=imported_from,
+        imported_id=imported_id,
+    )
+
+
+def _names(images: list[tuple[int, str, str]], writer: Writer) -> dict[int, _Names]:
+    """Chosen among all of the project's images, so that labelling one more renames no other's file."""
+    taken = {name for _, name, _ in images}
+    # The first keeps an image called `manifest` from taking the manifest's own file.
+    reserved = [MANIFEST] if writer.options.format == "labelme" else []
+    stems = unique_stems(reserved + [name for _, name, _ in images])[len(reserved) :]
+    names = {}
+    for (image_id, name, view_type), stem in zip(images, stems, strict=True):
+        file_name = _view_name(name, view_type) if writer.options.images else name
+        if writer.options.images and writer.pairs_by_stem:
+            file_name = stem + file_name[-len(suffix(file_name)) :]
+        elif file_name != name:
+            while file_name in taken:
+                file_name += suffix(file_name)
+            taken.add(file_name)
+        names[image_id] = _Names(stem, file_name)
+    return names
+
+
+def _view_name(name: str, view_type: str) -> str:
+    """The view is what gets exported: labels line up with it in any program, and it has no DICOM header."""
+    suffixes = _VIEW_SUFFIXES[view_type]
+    return name if suffix(name) in suffixes else name + suffixes[0]
+
+
+def _write_images(
+    job: RunningJob, writer: Writer, names: dict[int, _Names]
+) -> Iterator[tuple[ManifestImage, bool]]:
+    def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
+        image = labels.image
+        page, complete = _page(labels, names[image.id], writer)
+        is_labelled = bool(page.objects) or complete
+        if is_labelled:
+            writer.add(page)
+        image_file = None
+        if writer.options.images:
+            # Among the others, trainers would take an image with no labels for an empty one.
+            image_file = writer.image_path(page) if is_labelled else f"unlabelled/{page.file_name}"
+            writer.archive.write(image_file, job.context.storage.get(image.view_key))
+        entry = ManifestImage(
+            name=image.name,
+            width=image.width,
+            height=image.height,
+            split=page.split,
+            complete=complete,
+            image_file=image_file,
+            label_name=page.file_name,
+            label_files=page.label_files,
+            objects=[_provenance(item) for item in page.objects],
+            changes=sorted(page.changes),
+        )
+        return entry, is_labelled
+
+    # Images and classes that arrive meanwhile are not part of this export.
+    pages = (
+        labels for labels in read_labels(job.context.database, job.project_id) if labels.image.id in names
+    )
+    return map_ahead(write, pages) if writer.one_file_an_image else map(write, pages)
+
+
+def _page(labels: ImageLabels, names: _Names, writer: Writer) -> tuple[Page, bool]:
+    """What the writer is to have of an image, and whether that is all that is in the image."""
+    image = labels.image
+    wanted = [kept for item in labels.objects if (kept := _as_wanted(item, writer.options.suggestions))]
+    objects = writer.keeps([item for item in wanted if item.class_id in writer.names])
+    ignore = labels.ignore if labels.ignore and masks.area(labels.ignore) else None
+    split = "val" if image.held_out else "train"
+    page = Page(image.id, names.file_name, names.stem, image.width, image.height, split, objects, ignore)
+    if len(objects) < len(wanted):
+        page.changes.add(_LEFT_OUT)
+    elif objects and not image.complete:
+        page.changes.add(UNFINISHED)
+    if ignore and not writer.holds_ignore and (objects or image.complete):
+        page.changes.add(_IGNORE_LOST)
+    if not writer.holds_points and any(item.points and not item.mask for item in objects):
+        page.changes.add(_POINTS_LOST)
+    return page, image.complete and len(objects) == len(wanted)
+
+
+def _as_wanted(item: AnnotatedObject, suggestions: bool) -> AnnotatedObject | None:
+    """With its mask, or as the weak label that it also is, or not at all."""
+    if item.mask and (item.is_confirmed or suggestions) and masks.area(item.mask):
+        return item
+    if not (item.box or any(positive for _, _, positive in item.points)):
+        return None
+    return item.model_copy(update=dict.fromkeys(("mask", "state", "origin", "model", "score")))
+
+
+def _provenance(item: AnnotatedObject) -> ManifestObject:
+    return ManifestObject(
+        class_id=item.class_id,
+        state=item.state or "weak",
+        origin=item.origin,
+        model=item.model,
+        score=item.score,
+    )

@@ -1,0 +1,74 @@
+"""The small files that give names to YOLO's indexes and to the values of masks."""
+
+import yaml
+from pydantic import BaseModel
+
+from fewmask_server.errors import TooLarge
+from fewmask_server.exchange.formats.parsing import Label
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.labels import COLOUR
+from fewmask_server.exchange.names import suffix
+
+LABEL_MAP = "labelmap.txt"
+BACKGROUND_NAMES = {"background", "_background_", "__background__"}
+_PLAIN_LISTS = {"classes.txt", "class_names.txt", "labels.txt", "_darknet.labels"}
+_IMAGE_LISTS = {"train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "obj.data"}
+_MAX_BYTES = 1024 * 1024
+
+
+class _YoloData(BaseModel):
+    names: dict[int, Label] | list[Label] = []
+
+
+def is_class_list(file: SourceFile) -> bool:
+    base = file.base.lower()
+    return base in _PLAIN_LISTS or base == LABEL_MAP or suffix(base) in (".names", ".yaml", ".yml")
+
+
+def is_image_list(file: SourceFile) -> bool:
+    """The split of another tool. Fewmask fixes its own."""
+    is_list = file.base.lower() in _IMAGE_LISTS or "ImageSets" in file.folder.split("/")
+    if not is_list or not file.size:
+        return is_list
+    with file.open() as stream:
+        words = stream.readline(1000).split()
+    return len(words) < 5 or not words[0].isdigit()  # Else it holds the YOLO labels of a `train.jpg`.
+
+
+def index_names(file: SourceFile) -> dict[int, str]:
+    """YOLO's `data.yaml`, or one name a line."""
+    if file.base.lower() == LABEL_MAP:
+        return {}
+    if suffix(file.name) not in (".yaml", ".yml"):
+        return dict(enumerate(_lines(file)))
+    # Without types, a class called `no` or `010` stays that text.
+    content = yaml.load(_text(file), yaml.BaseLoader)
+    names = _YoloData.model_validate(content if isinstance(content, dict) else {}).names
+    return names if isinstance(names, dict) else dict(enumerate(names))
+
+
+def value_names(file: SourceFile) -> dict[int, str]:
+    """Pascal VOC's `name:r,g,b::` lines, or one name a line from the background on."""
+    if file.base.lower() != LABEL_MAP:
+        names = {} if suffix(file.name) in (".yaml", ".yml") else index_names(file)
+        listed = [name for name in names.values() if name != "__ignore__"]
+        return dict(enumerate(listed)) if listed and listed[0].lower() in BACKGROUND_NAMES else {}
+    names = {}
+    for index, line in enumerate(line for line in _lines(file) if not line.startswith("#")):
+        name, _, rest = line.partition(":")
+        names.setdefault(index, name)
+        channels = rest.split(":")[0].split(",")
+        if len(channels) == 3 and all(part.strip().isdecimal() and int(part) < 256 for part in channels):
+            red, green, blue = map(int, channels)
+            names.setdefault(red if red == green == blue else COLOUR + (red << 16 | green << 8 | blue), name)
+    return names
+
+
+def _lines(file: SourceFile) -> list[str]:
+    return [line.strip() for line in _text(file).splitlines() if line.strip()]
+
+
+def _text(file: SourceFile) -> str:
+    if file.size > _MAX_BYTES:
+        raise TooLarge(f"The list of classes, {file.name!r}, is over 1 MB: cut it down to the classes.")
+    return file.text()

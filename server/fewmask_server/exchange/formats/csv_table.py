@@ -1,0 +1,219 @@
+"""CSV of boxes or points, in pixels, as spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from fewmask_ml.geometry import Box, Point
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.formats.csv_cells import Numbers, guarded, unguarded
+from fewmask_server.exchange.formats.interface import Page, Reader, Writer, outer_box
+from fewmask_server.exchange.formats.parsing import declared_size, require
+from fewmask_server.exchange.formats.xml_text import number_text
+from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.spool import Spool
+
+HEADER = [
+    "image",
+    "class",
+    "object",
+    "x0",
+    "y0",
+    "x1",
+    "y1",
+    "x",
+    "y",
+    "positive",
+    "image_width",
+    "image_height",
+]
+
+_NAMES = {
+    "image": "image filename file imagename imagefile imagepath filepath path img photo imageid",
+    "class": "class label classname labelname category categoryname type name classid",
+    "object": "object objectid instance instanceid",
+    "positive": "positive",
+    "image_width": "imagewidth imgwidth",
+    "image_height": "imageheight imgheight",
+}
+_CORNERS = (
+    "xmin ymin xmax ymax",
+    "x0 y0 x1 y1",
+    "x1 y1 x2 y2",
+    "left top right bottom",
+    "minx miny maxx maxy",
+)
+_SIZED = ("x y width height", "x y w h", "bboxx bboxy bboxwidth bboxheight", "left top width height")
+_POINTS = ("x y", "pointx pointy")
+_GEOMETRY = ("x0", "y0", "x1", "y1", "box_width", "box_height", "x", "y")
+_TITLE_LINES = 30
+_POSITIVE = dict.fromkeys(("", "1", "true", "yes", "y"), True) | dict.fromkeys(
+    ("0", "false", "no", "n"), False
+)
+
+
+@dataclass
+class _Row:
+    line: int
+    cells: dict[str, str]
+
+
+def read(file: SourceFile, reading: Reading) -> None:
+    with Spool(_Row) as rows:
+        numbers = _gather(file, rows, reading)
+        for image in rows.list_keys():
+            own = rows.get(image)
+            with reading.reporter.attempt(file.shown, f"Line {own[0].line}: "):
+                width, height = (
+                    numbers.optional(own[0].cells, key) for key in ("image_width", "image_height")
+                )
+                size = declared_size(int(width or 0), int(height or 0))
+                reading.label(file, "csv", partial(_draw, own, numbers), image=image, size=size)
+
+
+def _lines(file: SourceFile) -> Iterator[str]:
+    with file.open() as stream:
+        yield from io.TextIOWrapper(stream, "utf-8-sig", newline="")
+
+
+def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
+    skipped, delimiter, header, columns = _find_header(file)
+    numbers = Numbers(delimiter)
+    table = csv.reader(islice(_lines(file), skipped, None), delimiter=delimiter, skipinitialspace=True)
+    for cells in table:
+        line = skipped + table.line_num
+        cells = [cell.strip() for cell in cells]
+        if not any(cells) or cells[: len(header)] == header:
+            continue
+        row = {key: unguarded(cells[place]) if place < len(cells) else "" for key, place in columns.items()}
+        if any(cells[len(header) :]):
+            row["problem"] = (
+                "It has more cells than the header: put quotes round numbers with a decimal comma."
+            )
+        if not row.get("image"):
+            reading.reporter.leave_out(file.shown, f"Line {line} names no image: fill it in on every line.")
+            continue
+        numbers.see(row.get(key, "") for key in _GEOMETRY)
+        rows.add(row["image"], _Row(line, row))
+    require(rows.list_keys(), "It has a header, but no line of labels: add them.")
+    require(
+        not numbers.all_fractions,
+        "Its coordinates all lie between 0 and 1: multiply them by the image's width and height.",
+    )
+    return numbers
+
+
+def _find_header(file: SourceFile) -> tuple[int, str, list[str], dict[str, int]]:
+    """The header's line number, the delimiter, the header's cells, and each column's place."""
+    for number, line in enumerate(islice(_lines(file), _TITLE_LINES), 1):
+        for delimiter in ",;\t|":
+            header = [
+                cell.strip()
+                for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            ]
+            if columns := _columns(header):
+                return number, delimiter, header, columns
+    raise BadInput(
+        "It has no header that names an image column and coordinates: use image, class, x0, y0, x1, y1 for"
+        " boxes, or image, class, x, y for points."
+    )
+
+
+def _columns(header: list[str]) -> dict[str, int] | None:
+    plain = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell.lower()) for cell in header]
+
+    def places(choices: tuple[str, ...], keys: str) -> dict[str, int]:
+        names = next((choice.split() for choice in choices if set(choice.split()) <= set(plain)), None)
+        return dict(zip(keys.split(), map(plain.index, names), strict=True)) if names else {}
+
+    columns: dict[str, int] = {}
+    for key, names in _NAMES.items():
+        columns |= places(tuple(names.split()), key)
+    sized = places(_SIZED, "x0 y0 box_width box_height")
+    if corners := places(_CORNERS, "x0 y0 x1 y1"):
+        # Beside corners, a width and a height may be the image's or the box's, so they go unread.
+        geometry = corners | places(_POINTS, "x y")
+    else:
+        geometry = sized or places(_POINTS, "x y")
+    if "image" not in columns or not geometry:
+        return None
+    columns |= geometry
+    for place in columns.values():
+        require(plain.count(plain[place]) == 1, f"It has two columns called {header[place]!r}: remove one.")
+    return columns
+
+
+def _draw(rows: list[_Row], numbers: Numbers, drawing: Drawing) -> None:
+    objects: dict[tuple[str, str | int], list[_Row]] = {}
+    for row in rows:
+        objects.setdefault((row.cells.get("class", ""), row.cells.get("object") or row.line), []).append(row)
+    for (name, _), own in objects.items():
+        with drawing.attempt(f"Line {own[0].line}"):
+            for row in own:
+                require("problem" not in row.cells, row.cells.get("problem", ""))
+            boxes = [box for row in own if (box := _box(row.cells, numbers))]
+            points = [point for row in own if (point := _point(row.cells, numbers))]
+            # A line with only an image says that nothing is in it.
+            if name or boxes or points:
+                require(len(boxes) < 2, "Its object has several boxes: give each its own object number.")
+                drawing.add_prompts(ClassRef(name or None), boxes[0] if boxes else None, points)
+
+
+def _box(cells: dict[str, str], numbers: Numbers) -> Box | None:
+    is_sized = "box_width" in cells
+    values = numbers.all_or_none(
+        cells, "x0", "y0", *(("box_width", "box_height") if is_sized else ("x1", "y1"))
+    )
+    if not values:
+        return None
+    x0, y0, x1, y1 = values
+    return (x0, y0, x0 + x1, y0 + y1) if is_sized else (x0, y0, x1, y1)
+
+
+def _point(cells: dict[str, str], numbers: Numbers) -> Point | None:
+    values = numbers.all_or_none(cells, "x", "y")
+    sign = cells.get("positive", "").lower()
+    require(sign in _POSITIVE, f"Positive is {sign!r}: give 1 or 0.")
+    return Point(values[0], values[1], _POSITIVE[sign]) if values else None
+
+
+READER = Reader([".csv", ".tsv"], read)
+
+
+class CsvWriter(Writer):
+    one_file_an_image = False
+
+    def start(self) -> None:
+        self._rows = self.archive.scratch()
+
+    def add(self, page: Page) -> None:
+        rows: list[dict[str, object]] = []
+        for number, item in enumerate(page.objects, 1):
+            named = {"class": guarded(self.names[item.class_id]), "object": number}
+            if item.mask or item.box:
+                rows.append(
+                    named
+                    | dict(zip(("x0", "y0", "x1", "y1"), map(number_text, outer_box(item)), strict=True))
+                )
+            if item.mask:
+                page.changes.add("Masks became their boxes.")
+                continue
+            rows += [
+                named | {"x": number_text(x), "y": number_text(y), "positive": sign}
+                for x, y, sign in item.points
+            ]
+        image = {"image": guarded(page.file_name), "image_width": page.width, "image_height": page.height}
+        text = io.StringIO()
+        # Quoted, or a spreadsheet that splits at semicolons would find a formula inside a name.
+        csv.DictWriter(text, HEADER, quoting=csv.QUOTE_ALL).writerows(image | row for row in rows or [{}])
+        self._rows.write(text.getvalue().encode())
+
+    def finish(self) -> None:
+        # Without the byte-order mark, Excel takes the file for the system's own encoding.
+        self.archive.join("annotations.csv", ["\ufeff" + ",".join(HEADER) + "\r\n", self._rows])

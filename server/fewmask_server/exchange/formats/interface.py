@@ -1,0 +1,89 @@
+"""What a format provides."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from fewmask_ml.geometry import Box
+from fewmask_ml.masks import Rle, bounding_box
+from fewmask_server.annotations.schemas import AnnotatedObject
+from fewmask_server.exchange.exporting.archive import Archive
+from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.manifest import ManifestClass, Split, ignore_value
+from fewmask_server.exchange.schemas import ExportOptions
+
+
+class Reader(NamedTuple):
+    kinds: Sequence[str]
+    """The values of `parsing.file_kind` that mark this format."""
+    read: Callable[[SourceFile, Reading], None]
+
+
+@dataclass
+class Page:
+    """One image on its way out. It has only objects that the format can hold."""
+
+    id: int
+    file_name: str
+    """What labels call the image: its path below the folder of images."""
+    stem: str
+    """A name without a suffix that no other image has."""
+    width: int
+    height: int
+    split: Split
+    objects: list[AnnotatedObject]
+    ignore: Rle | None
+    label_files: list[str] = field(default_factory=list)
+    changes: set[str] = field(default_factory=set)
+    """What the format could not hold."""
+
+
+class Writer:
+    """Is given each labelled image in turn, and then finished."""
+
+    holds_boxes: ClassVar[bool] = True
+    holds_points: ClassVar[bool] = True
+    holds_ignore: ClassVar[bool] = False
+    one_file_an_image: ClassVar[bool] = True
+    """Then `add` is called from several threads, in any order."""
+    pairs_by_stem: ClassVar[bool] = False
+    """Its tools find a label by the image's stem, so exported images are renamed where stems collide."""
+
+    def __init__(self, archive: Archive, classes: Sequence[ManifestClass], options: ExportOptions) -> None:
+        self.archive, self.classes, self.options = archive, classes, options
+        self.names = {entry.id: entry.name for entry in classes}
+        self.ignore_value = ignore_value(max(self.names, default=0))
+        self.start()
+
+    def start(self) -> None:
+        """Sets up what it gathers across images."""
+
+    def keeps(self, objects: Sequence[AnnotatedObject]) -> list[AnnotatedObject]:
+        """Those of an image's objects that it can write."""
+        return [
+            item
+            for item in objects
+            if item.mask or (item.box and self.holds_boxes) or (item.points and self.holds_points)
+        ]
+
+    def image_path(self, page: Page) -> str:
+        return posixpath.join("images", page.file_name)
+
+    def add(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Writes what is about the whole data set."""
+
+    def write_label(self, page: Page, path: str, content: bytes) -> None:
+        self.archive.write(path, content)
+        page.label_files.append(path)
+
+
+def outer_box(item: AnnotatedObject) -> Box:
+    """The tight box of its mask, or else its own box."""
+    box = bounding_box(item.mask) if item.mask else item.box
+    assert box is not None, "A writer is given no empty masks, and calls this for no bare points."
+    return box

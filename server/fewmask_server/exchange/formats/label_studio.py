@@ -1,0 +1,182 @@
+"""Label Studio's JSON export: a list of tasks, whose shapes are in percent of the image's size."""
+
+import posixpath
+import re
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from fewmask_ml.geometry import Point
+from fewmask_ml.masks import Mask, Patch
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.formats.interface import Reader
+from fewmask_server.exchange.formats.parsing import (
+    Coordinate,
+    Label,
+    Length,
+    declared_size,
+    json_items,
+    require,
+)
+from fewmask_server.exchange.formats.shapes import ellipse, fill_coco, upright_box
+from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.images.names import is_image_name
+
+_SHAPES = ("rectangle", "polygon", "brush", "keypoint", "ellipse")
+_UNREAD_SHAPES = ("bitmask", "vector", "videorectangle")
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+_DAMAGED = "Its brush strokes are damaged, or are for an image of another size: export it again."
+
+
+class _Result(BaseModel):
+    id: Label | None = None
+    type: str
+    value: dict[str, Any] = {}
+    original_width: Length | None = None
+    original_height: Length | None = None
+
+
+class _Annotation(BaseModel):
+    result: list[_Result] = []
+    was_cancelled: bool = False
+    ground_truth: bool = False
+    updated_at: str | None = None
+
+
+class _Task(BaseModel):
+    data: dict[str, Any]
+    annotations: list[_Annotation] = []
+
+
+class _Place(BaseModel):
+    x: Coordinate
+    y: Coordinate
+    rotation: Coordinate = 0
+
+
+class _Rectangle(_Place):
+    width: Coordinate
+    height: Coordinate
+
+
+class _Ellipse(_Place):
+    radius_x: Coordinate = Field(alias="radiusX")
+    radius_y: Coordinate = Field(alias="radiusY")
+
+
+class _Polygon(BaseModel):
+    points: list[tuple[Coordinate, Coordinate]]
+
+
+class _Brush(BaseModel):
+    rle: list[Annotated[int, Field(ge=0, le=255)]]
+
+
+def read(file: SourceFile, reading: Reading) -> None:
+    for number, item in enumerate(json_items(file, "item"), 1):
+        with reading.reporter.attempt(file.shown, f"Task {number}: "):
+            task = _Task.model_validate(item)
+            # Predictions are a model's, and a skipped task says nothing about its image.
+            done = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+            if not done:
+                reading.reporter.note("Label Studio tasks with no annotation stayed unlabelled: {count}.")
+                continue
+            if len(done) > 1:
+                reading.reporter.note(
+                    "Tasks with several annotations gave the ground truth or newest: {count}."
+                )
+            results = max(done[::-1], key=lambda one: (one.ground_truth, one.updated_at or "")).result
+            sizes = (declared_size(result.original_width, result.original_height) for result in results)
+            image, size = _image_name(task, reading), next(filter(None, sizes), None)
+            reading.label(file, "label-studio", partial(_draw, results), image=image, size=size)
+
+
+def _image_name(task: _Task, reading: Reading) -> str:
+    """From `/data/upload/1/0a1b2c3d-x.jpg`, `/data/local-files/?d=x.jpg` or any address. None is fetched."""
+    for value in task.data.values():
+        if isinstance(value, str):
+            path = unquote(value.partition("?d=")[2] or value.partition("?")[0])
+            if is_image_name(path):
+                base = posixpath.basename(path)
+                is_renamed = "/upload/" in path and not reading.has_image(base)
+                return _UPLOAD_PREFIX.sub("", base) if is_renamed else path
+    raise BadInput("It names no image: export a project of images as JSON.")
+
+
+def _draw(results: list[_Result], drawing: Drawing) -> None:
+    # A region drawn with a plain tool has its label in a second result with the same id.
+    regions: dict[str | int, list[_Result]] = {}
+    for number, result in enumerate(results):
+        regions.setdefault(result.id or number, []).append(result)
+    for key, parts in regions.items():
+        with drawing.attempt(f"Region {key}"):
+            lists = [part.value.get(part.type) for part in parts if part.type.endswith("labels")]
+            label = ClassRef(
+                next((str(names[0]) for names in lists if isinstance(names, list) and names), None)
+            )
+            for part in parts:
+                kind = part.type.removesuffix("labels")
+                require(kind not in _UNREAD_SHAPES, f"Regions of type {kind!r} are not read: export as COCO.")
+                if kind in _SHAPES:
+                    _draw_shape(kind, part.value, label, drawing)
+                    break
+
+
+def _draw_shape(kind: str, value: dict[str, Any], label: ClassRef, drawing: Drawing) -> None:
+    def pixels(x: float, y: float) -> tuple[float, float]:
+        return round(x * drawing.width / 100, 4), round(y * drawing.height / 100, 4)
+
+    if kind == "brush":
+        packed = bytes(_Brush.model_validate(value).rle)
+        drawing.add_mask(label, Patch(0, 0, _unpack_brush(packed, drawing.height, drawing.width)))
+    elif kind == "polygon":
+        drawing.add_mask(
+            label, fill_coco([[pixels(*xy) for xy in _Polygon.model_validate(value).points]], drawing)
+        )
+    elif kind == "ellipse":
+        oval = _Ellipse.model_validate(value)
+        outline = ellipse(pixels(oval.x, oval.y), pixels(oval.radius_x, oval.radius_y), oval.rotation)
+        drawing.add_mask(label, fill_coco([outline], drawing))
+    elif kind == "rectangle":
+        box = _Rectangle.model_validate(value)
+        corner = pixels(box.x, box.y)
+        far_corner = pixels(box.x + box.width, box.y + box.height)
+        drawing.add_prompts(label, upright_box((*corner, *far_corner), corner, box.rotation))
+    else:
+        place = _Place.model_validate(value)
+        drawing.add_prompts(label, points=[Point(*pixels(place.x, place.y))])
+
+
+def _unpack_brush(packed: bytes, height: int, width: int) -> Mask:
+    """RGBA bytes in a bit stream of repeats and literals. A pixel is in if it has any alpha."""
+    bits, position = f"{int.from_bytes(packed):0{8 * len(packed)}b}", 0
+
+    def take(count: int) -> int:
+        nonlocal position
+        position += count
+        require(position <= len(bits), _DAMAGED)
+        return int(bits[position - count : position], 2)
+
+    total, word_bits = take(32), take(5) + 1
+    require(total == 4 * height * width, _DAMAGED)
+    length_bits = [take(4) + 1 for _ in range(4)]
+    pixels, done = np.zeros(height * width, bool), 0
+    while done < total:
+        is_repeat = take(1)
+        end = min(done + 1 + take(length_bits[take(2)]), total)
+        # Byte 4n + 3 is pixel n's alpha.
+        if is_repeat:
+            pixels[done // 4 : end // 4] = take(word_bits) > 0
+        else:
+            words = [take(word_bits) for _ in range(done, end)]
+            pixels[done // 4 : end // 4] = words[(3 - done) % 4 :: 4]
+        done = end
+    return pixels.reshape(height, width)
+
+
+READER = Reader(["json:[]annotations", "json:[]data"], read)

@@ -1,0 +1,73 @@
+"""Stores an import's images: decoded in threads, and entered a batch to a transaction."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.importing.manifests import Manifests
+from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.names import patient_matcher
+from fewmask_server.exchange.parallel import map_ahead
+from fewmask_server.exchange.schemas import ImportOptions
+from fewmask_server.images.ingest import PreparedImage, prepare, register
+from fewmask_server.jobs.running import RunningJob
+
+BATCH = 100
+
+
+def store_images(
+    job: RunningJob,
+    files: Sequence[SourceFile],
+    manifests: Manifests,
+    options: ImportOptions,
+    reporter: Reporter,
+    progress: Callable[[int, int], None],
+) -> dict[str, bool]:
+    """Returns each name that was sent, and whether the project now has that very image under it."""
+    group_of = _grouping(options)
+    arrived: dict[str, bool] = {}
+
+    def decode(file: SourceFile) -> list[PreparedImage]:
+        name = manifests.image_name(file) or file.name
+        with reporter.attempt(file.shown):
+            return prepare(job.context, name, file.read(), group_of(name), options.frame_step)
+        arrived.setdefault(name, False)
+        return []
+
+    def enter(batch: list[tuple[SourceFile, PreparedImage]]) -> None:
+        with job.write() as session:
+            results = register(job.context, session, job.project_id, [image for _, image in batch])
+        for (file, image), result in zip(batch, results, strict=True):
+            arrived[image.name] = result.problem is None and arrived.get(image.name, True)
+            if result.problem:
+                reporter.leave_out(file.shown, result.problem)
+            reporter.totals.images_added += result.outcome == "added"
+            reporter.totals.images_present += result.outcome == "existing"
+            if options.group_by and image.group is None:
+                reporter.note(f"Images with no {options.group_by} were not grouped: {{count}}.")
+
+    waiting: list[tuple[SourceFile, PreparedImage]] = []
+    for done, (file, prepared) in enumerate(zip(files, map_ahead(decode, files), strict=True), 1):
+        progress(done, len(files))
+        waiting += [(file, image) for image in prepared]
+        while len(waiting) >= BATCH or (waiting and done == len(files)):
+            enter(waiting[:BATCH])
+            del waiting[:BATCH]
+    return arrived
+
+
+def _grouping(options: ImportOptions) -> Callable[[str], str | None]:
+    if options.group_by == "folder":
+        return lambda name: posixpath.dirname(name) or None
+    if options.patient_pattern is None:
+        return lambda _: None  # Ingest groups DICOM files by the patient in their header.
+    find = patient_matcher(options.patient_pattern)
+
+    def patient(name: str) -> str:
+        # Left ungrouped, the image could put a held-out patient into training.
+        if (key := find(name)) is None:
+            raise BadInput(f"Its name does not fit {options.patient_pattern!r}: rename it, or the pattern.")
+        return key
+
+    return patient

@@ -1,0 +1,95 @@
+"""Stores what was read: classes first, then labels, a batch to a transaction."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from fewmask_server.annotations.service import ImportedLabels, ImportOutcome, import_labels
+from fewmask_server.exchange.importing.assembly import Assembler, settled
+from fewmask_server.exchange.importing.classes import ClassResolver
+from fewmask_server.exchange.importing.images import BATCH
+from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.labels import COLOUR
+from fewmask_server.exchange.parallel import map_ahead
+from fewmask_server.exchange.schemas import ImportOptions
+from fewmask_server.jobs.running import RunningJob
+
+_KEPT = {
+    ImportOutcome.KEPT_PERSONS_WORK: "A person has labelled the image differently, and their work was kept:"
+    " to replace it, clear the image's labels first.",
+    ImportOutcome.KEPT_MASKS: "The image has masks, which fewer masks or weak labels do not replace:"
+    " to replace them, clear the image's labels first.",
+}
+
+
+class Assembled(NamedTuple):
+    file: str
+    image: str
+    labels: ImportedLabels
+
+
+def store_labels(
+    job: RunningJob, reading: Reading, options: ImportOptions, progress: Callable[[int, int], None]
+) -> None:
+    reporter, keys = reading.reporter, sorted(reading.drawings.list_keys(), key=int)
+    if not keys:
+        return
+    reporter.totals.formats = sorted(reading.formats)
+    assembler = _assembler(job, reading, options)
+
+    def assemble(key: str) -> Assembled | None:
+        contributions = reading.drawings.get(key)
+        first = min(contributions, key=lambda part: part.file)
+        with reporter.attempt(first.file):
+            return Assembled(first.file, first.image, assembler.assemble(int(key), contributions))
+        return None
+
+    batch: list[Assembled] = []
+    for done, assembled in enumerate(map_ahead(assemble, keys), 1):
+        progress(done, len(keys))
+        batch += [assembled] if assembled else []
+        if len(batch) == BATCH or done == len(keys):
+            _save(job, batch, reporter)
+            batch.clear()
+
+
+def _assembler(job: RunningJob, reading: Reading, options: ImportOptions) -> Assembler:
+    used = {
+        meaning
+        for source, label in reading.used
+        if (meaning := settled(label, reading.mask_values[source])) is not None
+    }
+    reserved = {options.ignore} if isinstance(options.ignore, int) else set()
+    with job.write() as session:
+        resolver = ClassResolver(session, job.project_id, reserved)
+        class_ids = resolver.resolve(reading.declared, used)
+    reading.reporter.totals.classes_added = resolver.added
+    for label, class_id in class_ids.items():
+        if (
+            label.format == "masks"
+            and label.number is not None
+            and label.number != class_id
+            and label.number < COLOUR
+        ):
+            reading.reporter.note(f"Mask value {label.number} is class id {class_id} here, and in exports.")
+    for values in reading.mask_values.values():
+        for value in values.ignored_by_default:
+            reading.reporter.note(f"Mask value {value} is ignored. If it is a class, set ignore to none.")
+    return Assembler(options, class_ids, resolver.by_name, reading.mask_values, reading.reporter)
+
+
+def _save(job: RunningJob, batch: Sequence[Assembled], reporter: Reporter) -> None:
+    with job.write() as session:
+        results = import_labels(session, job.project_id, [item.labels for item in batch], job.user_id)
+    for (file, image, labels), result in zip(batch, results, strict=True):
+        if result.outcome in (ImportOutcome.ADDED, ImportOutcome.REPLACED):
+            reporter.totals.images_labelled += 1
+            reporter.totals.objects += len(labels.objects)
+            if not labels.objects and labels.complete:
+                reporter.note("Images whose labels mark nothing, and so count as empty: {count}.")
+        if result.outcome == ImportOutcome.REPLACED:
+            reporter.note("Images whose earlier imported labels were replaced (see their history): {count}.")
+        elif result.outcome == ImportOutcome.UNCHANGED:
+            reporter.totals.labels_present += 1
+        elif result.outcome != ImportOutcome.ADDED:
+            reporter.leave_out(file, f"Labels of {image!r}: " + (result.problem or _KEPT[result.outcome]))

@@ -1,0 +1,73 @@
+"""What the manifests of our own exports add to their files: names, class ids and completeness."""
+
+import posixpath
+from collections.abc import Sequence
+from itertools import takewhile
+
+import ijson
+
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.formats.parsing import json_items, json_keys
+from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.manifest import MANIFEST, ManifestClass, ManifestHead, ManifestImage
+from fewmask_server.images.names import clean_name
+
+
+class Manifest:
+    def __init__(self, file: SourceFile) -> None:
+        with file.open() as stream:
+            events = takewhile(lambda event: event != ("", "map_key", "images"), ijson.parse(stream))
+            builder = ijson.ObjectBuilder()
+            for _, event, value in events:
+                builder.event(event, value)
+        if builder.value["fewmask_manifest"] != 1:
+            raise BadInput("The export comes from a newer Fewmask: upgrade this one.")
+        self.head = ManifestHead.model_validate(builder.value)
+        self.class_names = {entry.id: entry.name for entry in self.head.classes}
+        self.image_files: dict[str, str] = {}
+        """From a path in the import to the name that the image had."""
+        self.label_files: dict[str, str] = {}
+        self.label_names: dict[str, str] = {}
+        self.incomplete: set[str] = set()
+        for image in map(ManifestImage.model_validate, json_items(file, "images.item")):
+            name = clean_name(image.name)
+            if image.image_file:
+                self.image_files[posixpath.join(file.folder, image.image_file)] = name
+            self.label_files.update((posixpath.join(file.folder, path), name) for path in image.label_files)
+            self.label_names[image.label_name] = name
+            if not image.complete:
+                self.incomplete.add(name)
+
+
+class Manifests:
+    def __init__(self, files: Sequence[SourceFile], reporter: Reporter) -> None:
+        self.files: set[SourceFile] = set()
+        self._by_folder: dict[tuple[str, str], Manifest] = {}
+        for file in files:
+            if file.base == MANIFEST:
+                with reporter.attempt(file.shown):
+                    if next(json_keys(file), None) == "fewmask_manifest":
+                        self.files.add(file)
+                        self._by_folder[file.source, file.folder] = Manifest(file)
+
+    def classes(self) -> list[ManifestClass]:
+        return [entry for manifest in self._by_folder.values() for entry in manifest.head.classes]
+
+    def over(self, file: SourceFile) -> Manifest | None:
+        """The manifest of the export that the file is part of."""
+        folder = file.name
+        while folder and self._by_folder:
+            folder = posixpath.dirname(folder)
+            if manifest := self._by_folder.get((file.source, folder)):
+                return manifest
+        return None
+
+    def image_name(self, file: SourceFile) -> str | None:
+        """The name that the file had in its project, if it is an exported image."""
+        manifest = self.over(file)
+        return manifest.image_files.get(file.name) if manifest else None
+
+    def is_label(self, file: SourceFile) -> bool:
+        manifest = self.over(file)
+        return manifest is not None and file.name in manifest.label_files

@@ -1,0 +1,168 @@
+"""What a format's reader is given: a way to find each image, and a place for what it draws on it."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import TypeVar, cast
+
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.importing.manifests import Manifests
+from fewmask_server.exchange.importing.mask_values import MaskValues
+from fewmask_server.exchange.importing.matching import Candidate, ImageIndex, Match
+from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.importing.turning import turned
+from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.manifest import ManifestClass
+from fewmask_server.exchange.schemas import ImportOptions
+from fewmask_server.exchange.spool import Spool
+
+Parsed = TypeVar("Parsed")
+Size = tuple[int, int]
+"""Width, then height."""
+
+
+@dataclass
+class Contribution:
+    """One file's labels for one image, upright."""
+
+    file: str
+    image: str
+    source: str
+    format: str
+    drawing: Drawing
+    complete: bool
+    exact: bool
+
+
+class Reading:
+    """Readers of different files run in threads, and share it."""
+
+    def __init__(
+        self,
+        files: Sequence[SourceFile],
+        index: ImageIndex,
+        manifests: Manifests,
+        options: ImportOptions,
+        max_pixels: int,
+        reporter: Reporter,
+        drawings: Spool[Contribution],
+        progress: Callable[[int, int], None],
+    ) -> None:
+        self.manifests, self.max_pixels, self.reporter = manifests, max_pixels, reporter
+        self.drawings, self._index, self._progress = drawings, index, progress
+        self._done, self._expected = count(1), max(len(files), index.fresh_count)
+        self.mask_values = {file.source: MaskValues(options) for file in files}
+        self.declared: dict[ClassRef, ManifestClass | None] = {
+            ClassRef(entry.name): entry for entry in manifests.classes()
+        }
+        self.used: set[tuple[str, ClassRef]] = set()
+        """With the source that used them."""
+        self.formats: set[str] = set()
+        self.consumed: set[SourceFile] = set()
+        """Files that a reader has used beside its own."""
+        self._by_name = {(file.source, file.name): file for file in files}
+        self._companions: dict[Callable[[SourceFile], bool], list[SourceFile]] = {}
+        self._parsed: dict[tuple[SourceFile, object], object] = {}
+
+    def has_image(self, name: str) -> bool:
+        return bool(self._index.namesakes(name))
+
+    def sibling(self, file: SourceFile, name: str) -> SourceFile | None:
+        return self._by_name.get((file.source, name))
+
+    def companion(
+        self, file: SourceFile, wanted: Callable[[SourceFile], bool], parse: Callable[[SourceFile], Parsed]
+    ) -> Parsed | None:
+        """What `parse` makes of the nearest wanted file that says anything, such as a list of classes."""
+        if wanted not in self._companions:
+            self._companions[wanted] = [other for other in self._by_name.values() if wanted(other)]
+
+        def nearness(other: SourceFile) -> tuple[bool, int, int]:
+            shared = posixpath.commonpath([file.folder, other.folder])
+            return other.source == file.source, len(shared), -len(other.folder)
+
+        for other in sorted(self._companions[wanted], key=nearness, reverse=True):
+            if (other, parse) not in self._parsed:
+                self._parsed[other, parse] = parse(other)
+            if parsed := self._parsed[other, parse]:
+                return cast(Parsed, parsed)
+        return None
+
+    def declare(self, classes: Iterable[ClassRef]) -> None:
+        """Classes that the data set has, in its own order, whether or not an object uses them."""
+        for label in classes:
+            self.declared.setdefault(label, None)
+
+    def label(
+        self,
+        file: SourceFile,
+        format_name: str,
+        draw: Callable[[Drawing], None],
+        *,
+        image: str | None = None,
+        size: Size | None = None,
+        own_name_first: bool = False,
+    ) -> None:
+        """Finds the image and has `draw` put the file's objects on it. Any failure is reported.
+
+        `image` is what the file calls the image; without it, the file is named after the image. `size` is the
+        size that the file says it has.
+        """
+        done = next(self._done)
+        self._progress(done, max(done, self._expected))
+        place = "" if image is None or own_name_first else f"Labels of {image!r}: "
+        with self.reporter.attempt(file.shown, place):
+            match = self._find(file, image, own_name_first)
+            if match.image.id is None:
+                raise BadInput(f"The image {match.image.name!r} was left out: import it, then this again.")
+            drawing = self._draw(match.image, size, draw)
+            for problem in drawing.problems:
+                self.reporter.leave_out(file.shown, place + problem)
+            if drawing.problems and not drawing.marks:
+                return
+            manifest = self.manifests.over(file)
+            complete = not drawing.problems and not (manifest and match.image.name in manifest.incomplete)
+            self.used.update([(file.source, mark.label) for mark in drawing.marks])
+            self.formats.add(format_name)
+            contribution = Contribution(
+                file.shown, match.image.name, file.source, format_name, drawing, complete, match.exact
+            )
+            self.drawings.add(str(match.image.id), contribution)
+
+    def _find(self, file: SourceFile, image: str | None, own_name_first: bool) -> Match:
+        if manifest := self.manifests.over(file):
+            name = manifest.label_files.get(file.name) or manifest.label_names.get(image or "")
+            if name and name in self._index:
+                return self._index.exactly(name)
+            if name:
+                return self._index.named(name, "")
+        if image is None:
+            return self._index.paired(file.name)
+        if own_name_first:
+            # Files are often renamed in pairs, which leaves a stale name inside the label.
+            with suppress(BadInput):
+                return self._index.paired(file.name)
+        return self._index.named(image, file.folder)
+
+    def _draw(self, image: Candidate, size: Size | None, draw: Callable[[Drawing], None]) -> Drawing:
+        upright = image.width, image.height
+        unturned = size is not None and size != upright
+        if size is not None and unturned and not (image.orientation > 4 and size == upright[::-1]):
+            raise BadInput(
+                f"It is for an image of {size[0]} x {size[1]} pixels, but {image.name!r} has"
+                f" {image.width} x {image.height}: make the labels at the image's own size."
+            )
+        drawing = Drawing(*(size or upright))
+        draw(drawing)
+        if unturned:
+            self.reporter.note("Labels made on a photo's unrotated pixels were turned with it: {count}.")
+            return turned(drawing, image.orientation)
+        if image.orientation > 1 and (size is None or image.orientation < 5 or image.width == image.height):
+            self.reporter.note(
+                "Labels whose size does not show whether they were made on the upright photo were taken to"
+                " be so: {count}."
+            )
+        return drawing

@@ -1,0 +1,135 @@
+"""Tells the images of an import from its masks and other label files."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from fewmask_server.exchange.formats.mask_pixels import looks_like_mask
+from fewmask_server.exchange.importing.conventions import folder_kind, without_mask_affix
+from fewmask_server.exchange.importing.manifests import Manifests
+from fewmask_server.exchange.importing.matching import Candidate, ImageIndex
+from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.names import stem, suffix
+from fewmask_server.exchange.parallel import map_ahead
+from fewmask_server.exchange.problems import BAD_FILE
+from fewmask_server.images.names import STILL_SUFFIXES, is_image_name
+
+MaskTest = Callable[[SourceFile], bool]
+
+_LOSSLESS = {".png", ".bmp", ".tif", ".tiff"}
+_DICOM_MAGIC = slice(128, 132)
+
+
+class Sorted(NamedTuple):
+    images: list[SourceFile]
+    labels: list[SourceFile]
+
+
+def sort_files(
+    files: Sequence[SourceFile],
+    stored: Mapping[str, int],
+    manifests: Manifests,
+    max_pixels: int,
+    reporter: Reporter,
+) -> Sorted:
+    """`stored` gives the size in bytes of each image that the project has, by name."""
+    images, labels, pictures, sent_as_labels = [], [], [], []
+    for file in files:
+        if file in manifests.files:
+            continue
+        if manifests.image_name(file):
+            if file.role == "auto":
+                images.append(file)
+        elif manifests.is_label(file) or not (is_image_name(file.name) or _is_dicom(file)):
+            labels.append(file)
+        elif file.role == "labels":
+            sent_as_labels.append(file)
+        else:
+            (pictures if suffix(file.name) in STILL_SUFFIXES else images).append(file)
+
+    def is_mask(file: SourceFile) -> bool:
+        with suppress(*BAD_FILE):
+            return looks_like_mask(file.read(), max_pixels)
+        return False
+
+    masks = _masks_by_name(pictures, stored, is_mask)
+    plain = [file for file in pictures if file not in masks]
+    by_look = _masks_by_look(plain, stored, is_mask, beside=not any(file.role == "labels" for file in files))
+    reporter.note(
+        "Files that share an image's name and look like masks were taken for its mask: {count}.", len(by_look)
+    )
+    images += [file for file in plain if file not in by_look]
+
+    # A folder of labels often has the images in it too.
+    known = {(file.base, file.size) for file in images}
+    known |= {(posixpath.basename(name), size) for name, size in stored.items()}
+    for file in sent_as_labels:
+        is_copy = (file.base, file.size) in known or folder_kind(file.folder) == "images"
+        if not is_copy or is_mask(file):
+            labels.append(file)
+        elif (file.base, file.size) not in known:
+            reporter.leave_out(file.shown, "It is an image among the labels: import it as an image.")
+    labels += [file for file in pictures if file in masks or file in by_look]
+    return Sorted(images, labels)
+
+
+def _masks_by_name(
+    pictures: Sequence[SourceFile], stored: Mapping[str, int], is_mask: MaskTest
+) -> set[SourceFile]:
+    """A name like a mask's settles it if there is an image for it. Else it may be a photo of a face mask."""
+    named = {file for file in pictures if _named_like_mask(file) and stored.get(file.name) != file.size}
+    if not named:
+        return named
+    index = ImageIndex(map(Candidate, [*stored, *(file.name for file in pictures if file not in named)]))
+    # Photos are sorted into folders like `with_mask`, and numbered from 1 in each.
+    unsure = [file for file in named if not index.namesakes(file.name) or _may_be_photo(file)]
+    return named - {file for file, mask in zip(unsure, map_ahead(is_mask, unsure), strict=True) if not mask}
+
+
+def _masks_by_look(
+    plain: Sequence[SourceFile], stored: Mapping[str, int], is_mask: MaskTest, *, beside: bool
+) -> set[SourceFile]:
+    """Files like `x.png` for `x.jpg`: masks if they look it, and a namesake does not."""
+    names = [*stored, *(file.name for file in plain)]
+    uses = Counter(_key(name) for name in names)
+    suspects = [
+        file
+        for file in plain
+        if suffix(file.name) in _LOSSLESS and uses[_key(file.name)] > 1 and stored.get(file.name) != file.size
+    ]
+    alike = {file for file, mask in zip(suspects, map_ahead(is_mask, suspects), strict=True) if mask}
+    others = [*stored, *(file.name for file in plain if file not in alike)]
+    index = ImageIndex(map(Candidate, others if alike else []))
+    return {
+        file
+        for file in alike
+        if any(beside or posixpath.dirname(image.name) != file.folder for image in index.namesakes(file.name))
+    }
+
+
+def _key(name: str) -> str:
+    """Equal for `a.jpg`, `a.png` and `a.jpg.png`."""
+    base = stem(posixpath.basename(name))
+    return (stem(base) if is_image_name(base) else base).casefold()
+
+
+def _named_like_mask(file: SourceFile) -> bool:
+    zip_name = posixpath.basename(file.source) if suffix(file.source) == ".zip" else ""
+    in_mask_folder = folder_kind(f"{zip_name}/{file.folder}") == "masks"
+    return in_mask_folder or without_mask_affix(stem(file.base)) is not None
+
+
+def _may_be_photo(file: SourceFile) -> bool:
+    return suffix(file.name) not in _LOSSLESS
+
+
+def _is_dicom(file: SourceFile) -> bool:
+    """Scanners write DICOM files with no suffix, or one made of digits."""
+    if not (suffix(file.name)[1:] or "0").isdecimal() and suffix(file.name) != ".ima":
+        return False
+    with suppress(*BAD_FILE), file.open() as stream:
+        return stream.read(_DICOM_MAGIC.stop)[_DICOM_MAGIC] == b"DICM"
+    return False
