@@ -30,7 +30,7 @@ class Heartbeat:
             # A resumed run repeats the steps since its checkpoint.
             kept = [each for each in self._curve if each["stage"] != point.stage or each["step"] < point.step]
             if len(kept) >= _MOST_POINTS:
-                kept = kept[::2]
+                kept.pop(_most_crowded(kept))
             self._curve = [*kept, point.model_dump()]
         self._latest, self._reported_at = progress, time.monotonic()
 
@@ -50,3 +50,13 @@ class Heartbeat:
             return columns
         left = latest.seconds_left and max(latest.seconds_left - (moment - self._reported_at), 0.0)
         return {**columns, "fraction": latest.fraction, "message": latest.message, "seconds_left": left}
+
+
+def _most_crowded(curve: list[dict[str, Any]]) -> int:
+    """The point whose neighbours in its stage are closest together, so that a long curve stays even."""
+    gaps = {
+        place: after["step"] - before["step"]
+        for place, (before, after) in enumerate(zip(curve, curve[2:], strict=False), 1)
+        if before["stage"] == after["stage"]
+    }
+    return min(gaps, key=gaps.__getitem__, default=0)

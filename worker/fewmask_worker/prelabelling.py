@@ -12,15 +12,16 @@ from sqlalchemy import ColumnElement, false, or_
 
 from fewmask_ml.catalogue import Slot
 from fewmask_ml.errors import FewmaskError
-from fewmask_ml.geometry import Point
 from fewmask_ml.inference import Picture, Predictor, Prompt, load_stock_sam
 from fewmask_ml.masks import Rle, decode_patch, encode_patch, iou
+from fewmask_ml.pool import Sample
+from fewmask_server.annotations.reader import ImageLabels, labelled_object, read_labels
 from fewmask_server.annotations.service import Suggestions, store_suggestions
 from fewmask_server.images.tables import LIVE, MASKED, Image
 from fewmask_server.jobs.running import RunningJob
 from fewmask_server.models import service
 from fewmask_server.models.files import InProjectClasses, load_for_project
-from fewmask_server.models.pool import StoredImage, count_images, stored_images
+from fewmask_server.models.pool import count_images, sample_of
 from fewmask_server.models.schemas import PrelabelRequest, PrelabelResult
 from fewmask_server.projects.classes import class_map
 
@@ -75,8 +76,8 @@ def run_prelabelling(job: RunningJob) -> dict[str, Any]:
     batch: list[Suggestions] = []
     started = stored_at = time.monotonic()
     job.report(0, "Loading the models")
-    for done, image in enumerate(stored_images(job.context, job.project_id, wanted), 1):
-        batch += labeller.suggest(image)
+    for done, labels in enumerate(read_labels(job.context.database, job.project_id, wanted), 1):
+        batch += labeller.suggest(labels, sample_of(job.context.storage, labels))
         left = max(total - done, 0) * (time.monotonic() - started) / done
         job.report(done / max(total, done), f"Pre-labelled {done:,} of {total:,} images", left)
         if time.monotonic() - stored_at > _STORE_EVERY_SECONDS:
@@ -111,18 +112,20 @@ class _Labeller:
     models: Mapping[Slot, _Model]
     doubt_of_nothing: float
 
-    def suggest(self, image: StoredImage) -> list[Suggestions]:
+    def suggest(self, labels: ImageLabels, sample: Sample) -> list[Suggestions]:
         """One entry for each model that had a say."""
-        picture, sample = Picture.of_sample(image.sample), image.sample
+        picture, image = Picture.of_sample(sample), labels.image
         entry = partial(Suggestions, image.id, image.revision)
         if not sample.objects and not image.complete:
+            if not (self.request.untouched and "automatic" in self.models):
+                return []
             found = self._unprompted(picture)
             doubt = 1 - fmean(score for _, _, score in found) if found else self.doubt_of_nothing
             return [entry(self.models["automatic"].name, {}, found, doubt=doubt)]
-        completed = self._completed(image, picture) if self.request.weak else {}
+        completed = self._completed(labels, picture) if self.request.weak else {}
         scores = [score for masks in completed.values() for _, score in masks.values()]
         entries = [entry(name, masks, doubt=1 - min(scores)) for name, masks in completed.items()]
-        if self.request.disputes and (dispute := self._dispute(image, picture)) is not None:
+        if self.request.disputes and (dispute := self._dispute(sample, picture)) is not None:
             entries.append(entry(self.models["box"].name, {}, dispute=dispute))
         return entries
 
@@ -133,23 +136,23 @@ class _Labeller:
             if each.class_id and each.mask.pixels.size
         ]
 
-    def _completed(self, image: StoredImage, picture: Picture) -> dict[str, dict[str, tuple[Rle, float]]]:
+    def _completed(self, labels: ImageLabels, picture: Picture) -> dict[str, dict[str, tuple[Rle, float]]]:
         completed: dict[str, dict[str, tuple[Rle, float]]] = {}
-        for item in image.objects:
+        for item in labels.objects:
             model = self.models["click" if item.points else "box"]
             # Skipping what this model has done already is also how an interrupted job resumes.
             if not item.is_weak or (item.mask and (item.model == model.name or item.origin == "corrected")):
                 continue
-            prompt = Prompt(item.box, [Point(x, y, bool(positive)) for x, y, positive in item.points])
+            prompt = Prompt(item.box, labelled_object(item).points)
             (found,) = model.load().predict(picture, [prompt], item.class_id)
             if found.mask.pixels.size:
                 mask = encode_patch(found.mask, picture.height, picture.width)
                 completed.setdefault(model.name, {})[item.id] = (mask, found.score)
         return completed
 
-    def _dispute(self, image: StoredImage, picture: Picture) -> float | None:
+    def _dispute(self, sample: Sample, picture: Picture) -> float | None:
         """One minus the IoU of the mask that the model agrees with least. Stock SAM is no judge of that."""
-        sample, automatic = image.sample, self.models.get("automatic")
+        automatic = self.models.get("automatic")
         if not sample.objects:
             surest = (
                 max((score for _, _, score in self._unprompted(picture)), default=0.0) if automatic else 0.0

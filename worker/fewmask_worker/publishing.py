@@ -12,7 +12,6 @@ from fewmask_ml.errors import WeightsMissing
 from fewmask_ml.inference import Predictor, load_predictor, load_stock_sam
 from fewmask_ml.pool import Pool
 from fewmask_ml.saved import WEIGHTS_FILE, ModelInfo, read_info
-from fewmask_server.errors import Busy
 from fewmask_server.jobs.running import JobStopped, RunningJob
 from fewmask_server.models import service
 from fewmask_server.models.files import Record, VersionFiles, load_for_project
@@ -71,11 +70,7 @@ class Publisher:
             rivals = service.holders(session, self._job.project_id)
         verdicts, record = self._judge(folder, info, rivals, time.monotonic() + seconds)
         files = VersionFiles(self._job.project_id, secrets.token_hex(16))
-        try:
-            files.store(context.storage, folder, record)
-        except Busy:
-            context.storage.delete_folder(files.folder)
-            raise
+        files.store(context.storage, folder, record)
         try:
             self._add(self._row(files, folder, info), verdicts, rivals)
         except JobStopped:

@@ -13,7 +13,7 @@ from fewmask_ml.catalogue import Slot
 from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor
 from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE
 from fewmask_server.context import Context
-from fewmask_server.errors import NotFound
+from fewmask_server.errors import Busy, NotFound
 from fewmask_server.models.tables import VersionRow
 from fewmask_server.projects.classes import ClassMap
 from fewmask_server.storage import Storage, project_folder
@@ -45,9 +45,13 @@ class VersionFiles:
         return f"{project_folder(self.project_id)}/models/{self.token}"
 
     def store(self, storage: Storage, source: Path, record: Record) -> None:
-        for name in MODEL_FILES:
-            storage.put(f"{self.folder}/{name}", source / name)
-        storage.put(f"{self.folder}/{RECORD_FILE}", record.model_dump_json().encode())
+        try:
+            for name in MODEL_FILES:
+                storage.put(f"{self.folder}/{name}", source / name)
+            storage.put(f"{self.folder}/{RECORD_FILE}", record.model_dump_json().encode())
+        except Busy:
+            storage.delete_folder(self.folder)
+            raise
 
     def record(self, storage: Storage) -> Record:
         return Record.model_validate_json(storage.get(f"{self.folder}/{RECORD_FILE}"))

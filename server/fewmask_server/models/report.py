@@ -7,10 +7,11 @@ from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_server.annotations.reader import labelled_object, read_labels
 from fewmask_server.context import Context
 from fewmask_server.images.tables import DISPUTED, LIVE, WEAK, Image
 from fewmask_server.models import service
-from fewmask_server.models.pool import CHECKED_FROM, count_images, holds_out, pool_counts, stored_images
+from fewmask_server.models.pool import CHECKED_FROM, count_images, holds_out, pool_counts
 from fewmask_server.models.schemas import Advice, LearningPoint, PoolCounts, Report, ScoredImage, Version
 from fewmask_server.models.tables import ImageScoreRow, VersionRow
 
@@ -83,13 +84,16 @@ def _on_held_out(
     rivals = {version.name for version in live.values()} | (set() if "box" in live else {service.STOCK})
     held_out = Image.held_out.is_(True)
     fair, to_correct = 0, []
-    for image in stored_images(context, project_id, held_out, Image.mask_count > 0):
-        if all(each.made_by in rivals for each in image.sample.objects if each.mask):
-            to_correct.append(image.id)
+    for labels in read_labels(context.database, project_id, held_out, Image.mask_count > 0):
+        if all(labelled_object(item).made_by in rivals for item in labels.objects if item.is_confirmed):
+            to_correct.append(labels.image.id)
         elif (fair := fair + 1) == _FAIR_IMAGES_WANTED:
             return
     wanted = _FAIR_IMAGES_WANTED - fair
-    unmasked = (image.id for image in stored_images(context, project_id, held_out, Image.mask_count == 0))
+    unmasked = (
+        labels.image.id
+        for labels in read_labels(context.database, project_id, held_out, Image.mask_count == 0)
+    )
     yield Advice(
         code="correct-held-out",
         text="Too few held-out masks can tell one version from another: a mask accepted unchanged always "

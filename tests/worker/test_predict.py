@@ -1,0 +1,188 @@
+"""/predict with stock SAM and a prompt model: the contract, bad input, and a full queue."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+import pytest
+
+from benchmarks.processes import wait_until
+from fewmask_ml import masks
+from fewmask_server.predictions.ahead import Ahead
+from fewmask_server.predictions.choice import ChosenModel
+from fewmask_worker.runner import run_waiting
+from tests.support.api import ok, refused, running_api
+from tests.support.pictures import blob, encoded, rectangle
+from tests.worker.labelling import label, overlap, true_mask
+
+BOX = list(masks.bounding_box(true_mask(0)))
+CENTRE = [(BOX[0] + BOX[2]) / 2, (BOX[1] + BOX[3]) / 2]
+
+
+@pytest.fixture(scope="module")
+def api(new_settings):
+    with running_api(new_settings("sqlite", prediction_queue=3)) as running:
+        yield running
+
+
+@pytest.fixture
+def ask(api, project):
+    (image_id,) = project.add_images(1)
+
+    def send(**fields):
+        data = {
+            name: json.dumps(each) if isinstance(each, list | dict) else each for name, each in fields.items()
+        }
+        return api.admin.post("/predict", data={"image_id": image_id, **data})
+
+    send.image_id = image_id
+    return send
+
+
+@pytest.fixture
+def stock(api):
+    api.app.state.engine.weights.fetch().result()
+    return api.app.state.engine.predictors.get(ChosenModel()).result()
+
+
+def test_stock_sam_gives_one_object_a_box_in_order(ask):
+    boxes = [[-10.5, -3, 6.25, 5]] * 9 + [BOX]
+    reply = ok(ask(boxes=boxes, **{"class": "tool"}))
+    assert (reply["model"], reply["width"], reply["height"], len(reply["objects"])) == ("sam", 96, 64, 10)
+    last = reply["objects"][-1]
+    assert (last["class"], last["class_id"]) == ("tool", 2)
+    assert last["box"] == list(masks.bounding_box(last["mask"]))
+    assert overlap(last["mask"], true_mask(0)) > 0.85
+
+
+def test_a_click_makes_one_object_and_a_negative_one_corrects_it(ask):
+    (found,) = ok(ask(points=[[*CENTRE, 1]]))["objects"]
+    assert overlap(found["mask"], true_mask(0)) > 0.85
+    x, y = BOX[0] + 3, int(CENTRE[1])
+    (corrected,) = ok(ask(points=[[*CENTRE, 1], [x, y, 0]], mask=found["mask"]))["objects"]
+    assert masks.decode(found["mask"])[y, x]
+    assert not masks.decode(corrected["mask"])[y, x]
+
+
+def test_an_uploaded_file_needs_no_project_and_gets_the_same_mask(api, ask):
+    uploaded = api.admin.post(
+        "/predict", files={"image": encoded(blob(0)[0])}, data={"boxes": json.dumps([BOX])}
+    )
+    (found,) = ok(uploaded)["objects"]
+    assert (found["class"], found["mask"]) == (None, ok(ask(boxes=[BOX]))["objects"][0]["mask"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "cause"),
+    [
+        ({"boxes": [[200, 200, 300, 300]]}, 422, "wholly outside"),
+        ({"boxes": [[5, 5, 5, 9]]}, 422, "no area"),
+        ({"boxes": "[[NaN, 1, 5, 5]]"}, 422, "finite"),
+        ({"boxes": [1, 2, 3, 4]}, 422, "[[x0, y0, x1, y1], ...]"),
+        ({"boxes": "[" * 5000}, 422, "could not be read"),
+        ({"boxes": [BOX] * 2001}, 413, "at most"),
+        ({"box": [BOX]}, 422, "box"),
+        ({"points": [[96, 5, 1]]}, 422, "outside"),
+        ({"points": [[5, 5, 0]]}, 422, "positive point"),
+        ({"points": [[5, 5, 1]], "boxes": [BOX, BOX]}, 422, "only one box"),
+        ({"points": [[5, 5, 1]], "mask": rectangle(0, 0, 5, 5, 10, 10)}, 422, "size"),
+        ({"points": [[5, 5, 1]], "mask": {"size": [64, 96], "counts": "~"}}, 422, "run-length"),
+        ({"boxes": [BOX], "class": "zebra"}, 422, "polyp, tool"),
+        ({"boxes": [BOX], "model": "pnl"}, 404, "no model 'pnl'"),
+        ({"boxes": [BOX], "project": "elsewhere"}, 404, "no project"),
+        ({"model": "sam"}, 422, "needs a prompt"),
+        ({}, 409, "No automatic model"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(ask, fields, status, cause):
+    assert cause in refused(ask(**fields), status)
+
+
+def test_a_missing_or_broken_image_is_refused(api):
+    data = {"boxes": json.dumps([BOX])}
+    assert "exactly one" in refused(api.admin.post("/predict", data=data), 422)
+    assert refused(api.admin.post("/predict", data=data, files={"image": encoded(blob(0)[0])[:200]}), 422)
+
+
+def test_outsiders_cannot_use_a_projects_images_or_models(api, project, ask):
+    outsider, data = api.person(), {"boxes": json.dumps([BOX])}
+    refused(outsider.post("/predict", data={**data, "image_id": ask.image_id}), 404)
+    refused(outsider.post("/predict", data={**data, "project": project.name}, files={"image": b"x"}), 404)
+
+
+def test_past_the_queues_length_predictions_are_refused_and_saves_go_through(api, ask, stock, monkeypatch):
+    release, predict = threading.Event(), stock.predict
+    monkeypatch.setattr(stock, "predict", lambda *given: release.wait(60) and predict(*given))
+    with ThreadPoolExecutor(5) as pool:
+        replies = as_completed([pool.submit(ask, boxes=[BOX]) for _ in range(5)])
+        turned_away = [next(replies).result() for _ in range(2)]
+        ok(api.admin.save(ask.image_id, [{"id": "a", "class_id": 1, "box": BOX}]))
+        release.set()
+        assert [each.result().status_code for each in replies] == [200] * 3
+    assert [(each.status_code, each.headers["Retry-After"]) for each in turned_away] == [(429, "1")] * 2
+
+
+def test_a_prepared_image_is_not_encoded_again(api, project, stock, monkeypatch):
+    from fewmask_ml.inference import stock as module
+
+    threads, encode = [], module.encode_image
+
+    def noting_the_thread(*given):
+        threads.append(threading.current_thread().name)
+        return encode(*given)
+
+    monkeypatch.setattr(module, "encode_image", noting_the_thread)
+    (image_id,) = project.add_images(1, 77)
+    ok(api.admin.post(f"/api/images/{image_id}/prepare"))
+    wait_until(lambda: threads, 60, "encoding to start")
+    ok(api.admin.post("/predict", data={"image_id": image_id, "boxes": json.dumps([BOX])}))
+    assert threads == ["encode ahead"]
+
+
+def test_encoding_ahead_stands_still_during_a_real_request():
+    ahead, started, go_on, finished = Ahead(), threading.Event(), threading.Event(), threading.Event()
+
+    def prepare(pause):
+        started.set()
+        go_on.wait(30)
+        pause()
+        finished.set()
+
+    ahead.add("next image", prepare)
+    assert started.wait(30)
+    with ahead.real_request("open image"):
+        go_on.set()
+        assert not finished.wait(0.2)
+    assert finished.wait(30)
+    ahead.close()
+
+
+def test_without_weights_the_reply_says_what_to_do(new_settings, tmp_path):
+    with running_api(new_settings("sqlite", weights_dir=tmp_path)) as api:
+        (image_id,) = api.project().add_images(1)
+        reply = api.admin.post("/predict", data={"image_id": image_id, "boxes": json.dumps([BOX])})
+        assert "FEWMASK_WEIGHTS_DIR" in refused(reply, 503)
+        status = ok(api.admin.get("/api/weights"))
+        assert (status["state"], "Drawing by hand works" in status["message"]) == ("missing", True)
+
+
+def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(api, project, tiny_training):
+    label(project, 2)
+    (weak,) = label(project, 1, 2, weak=True)
+    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
+    job = ok(
+        api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "minutes": 0.1})
+    )
+    run_waiting(api.context)
+    versions = ok(api.admin.get(f"/api/jobs/{job['id']}"))["result"]["versions"]
+    assert [(each["name"], each["unchecked"]) for each in versions] == [
+        ("prompt-1", True),
+        ("automatic-2", True),
+    ]
+    assert [(score["slot"], score["stock_iou"] > 0.5) for score in versions[0]["scores"]] == [
+        ("box", True),
+        ("click", True),
+    ]
+    (suggested,) = api.admin.annotation(weak)["objects"]
+    assert (suggested["state"], suggested["box"]) == ("suggested", list(masks.bounding_box(true_mask(2))))
+    assert overlap(suggested["mask"], true_mask(2)) > 0.5

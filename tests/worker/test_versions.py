@@ -1,0 +1,198 @@
+"""A tiny real training run on each database, and all that can be done with the version that it makes."""
+
+import json
+import zipfile
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from fewmask_ml import TrainOptions, load_predictor, masks
+from fewmask_server.errors import Busy
+from fewmask_server.models import isolated
+from fewmask_worker.runner import run_waiting
+from tests.support.api import ok, refused
+from tests.support.pictures import blob, encoded, rectangle
+from tests.worker.labelling import label, overlap, true_mask
+
+UNSEEN = 500
+
+
+def run(project, action, body=None):
+    admin = project.api.admin
+    job = ok(admin.post(f"{project.path}/{action}", json=body or {}))
+    run_waiting(project.api.context)
+    job = ok(admin.get(f"/api/jobs/{job['id']}"))
+    assert job["state"] == "succeeded", job
+    return job
+
+
+def predict(project, **fields):
+    file = {"image": encoded(blob(UNSEEN)[0])}
+    return project.api.admin.post("/predict", files=file, data={"project": project.name, **fields})
+
+
+def upload(project, archive):
+    return project.api.admin.post(f"{project.path}/models", files={"file": archive})
+
+
+def repacked(archive, **changes):
+    changed = BytesIO()
+    with zipfile.ZipFile(BytesIO(archive)) as source, zipfile.ZipFile(changed, "w") as target:
+        for name in source.namelist():
+            change = changes.get(name.replace(".", "_"), lambda content: content)
+            target.writestr(name, change(source.read(name)))
+    return changed.getvalue()
+
+
+@pytest.fixture(scope="module")
+def trained(api, tiny_training):
+    """The project and its finished job. The steps are fixed, so the model is as good on a busy machine."""
+    project = api.project()
+    label(project, 24)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fewmask_worker.training.TrainOptions", lambda **given: TrainOptions(**given, steps=40))
+        return project, run(project, "train", {**tiny_training, "minutes": 10})
+
+
+@pytest.fixture(scope="module")
+def archive(api, trained):
+    return api.admin.get(f"{trained[0].path}/models/automatic-1/download").content
+
+
+@pytest.fixture
+def copy(api, archive, monkeypatch):
+    """Another project, whose class 2 is the model's class 1, with the model uploaded but not live."""
+    monkeypatch.setattr(isolated, "try_model", lambda folder: None)
+    project = api.project(["tool", "polyp"])
+    ok(upload(project, archive))
+    return project
+
+
+def test_training_makes_a_checked_version_that_answers_with_no_restart(api, trained):
+    project, job = trained
+    (version,) = job["result"]["versions"]
+    (score,) = version["scores"]
+    assert job["result"]["live"] == {"box": "sam", "click": "sam", "automatic": "automatic-1"}
+    assert (version["unchecked"], score["basis"], score["passed"]) == (False, "held-out", True)
+    assert version["masked_images"] + score["images"] == 24
+    assert job["curve"][-1]["loss"] > 0
+
+    reply = ok(predict(project))
+    assert (reply["model"], reply["objects"][0]["class"]) == ("automatic-1", "polyp")
+    flat = masks.flatten([(each["class_id"], each["mask"]) for each in reply["objects"]], 64, 96)
+    assert overlap(masks.encode(flat > 0), true_mask(UNSEEN)) > 0.6
+    assert np.array_equal(Image.open(BytesIO(predict(project, format="png").content)), flat)
+
+
+def test_the_report_shows_the_worst_held_out_images(api, trained):
+    project, job = trained
+    score = job["result"]["versions"][0]["scores"][0]
+    worst = ok(api.admin.get(f"{project.path}/models/automatic/worst", params={"limit": 50}))
+    scores = [each["iou"] for each in worst]
+    assert scores == sorted(scores)
+    assert np.mean(scores) == pytest.approx(score["iou"])
+    assert worst[0]["truth"] == true_mask(int(worst[0]["name"][:4]))
+    assert overlap(worst[0]["predicted"], worst[0]["truth"]) == pytest.approx(scores[0])
+    (point,) = ok(api.admin.get(f"{project.path}/model-report"))["learning_curve"]
+    assert (point["version"], point["iou"]) == ("automatic-1", score["iou"])
+
+
+def test_a_download_loads_without_a_server(archive, tmp_path):
+    zipfile.ZipFile(BytesIO(archive)).extractall(tmp_path)
+    assert "automatic" in load_predictor(tmp_path, compiled=False).slots
+    assert json.loads((tmp_path / "version.json").read_text())["scores"][0]["basis"] == "held-out"
+
+
+def test_promoting_rolling_back_and_pruning(api, copy, archive):
+    def live_after(action):
+        return ok(api.admin.post(f"{copy.path}/models/{action}"))["live"]["automatic"]
+
+    assert "No automatic model" in refused(predict(copy), 409)
+    assert [ok(upload(copy, archive))["name"] for _ in range(2)] == ["automatic-2", "automatic-3"]
+    assert [live_after("automatic-1/promote"), live_after("automatic-2/promote")] == [
+        "automatic-1",
+        "automatic-2",
+    ]
+    assert "is live" in refused(api.admin.delete(f"{copy.path}/models/automatic-2"), 409)
+    wrong_slot = api.admin.post(f"{copy.path}/models/automatic-3/promote", json={"slots": ["click"]})
+    assert "cannot answer" in refused(wrong_slot, 422)
+    assert live_after("roll-back") == "automatic-1"
+
+    assert ok(api.admin.post(f"{copy.path}/models/prune", json={"keep": 0}))["names"] == [
+        "automatic-3",
+        "automatic-2",
+    ]
+    assert sum(key.endswith(".safetensors") for key in api.context.storage.keys(f"projects/{copy.id}")) == 1
+    assert "no model 'automatic-2'" in refused(predict(copy, model="automatic-2"), 404)
+    assert ok(upload(copy, archive))["name"] == "automatic-4"
+    assert live_after("roll-back") is None
+    refused(api.admin.post(f"{copy.path}/models/roll-back"), 409)
+
+
+def test_a_version_follows_its_classes_into_another_project_a_merge_and_the_trash(api, copy):
+    def classes_found():
+        return {(each["class_id"], each["class"]) for each in ok(predict(copy, model="automatic"))["objects"]}
+
+    assert classes_found() == {(2, "polyp")}
+    assert "not trained on that class" in refused(predict(copy, model="automatic", **{"class": "tool"}), 422)
+    ok(api.admin.post(f"{copy.path}/classes/2/merge", json={"into": 1}))
+    assert classes_found() == {(1, "tool")}
+    ok(api.admin.delete(f"{copy.path}/classes/1"))
+    assert classes_found() == set()
+
+
+def test_prelabelling_suggests_and_disputes_but_changes_no_ones_work(api, copy):
+    ok(api.admin.post(f"{copy.path}/models/automatic-1/promote"))
+    untouched, right, wrong, called_empty = copy.add_images(4, UNSEEN)
+    saved = {right: true_mask(UNSEEN + 1), wrong: rectangle(0, 0, 20, 10)}
+    for image_id, mask in saved.items():
+        ok(api.admin.save(image_id, [{"id": "a", "class_id": 2, "mask": mask}], complete=True))
+    ok(api.admin.save(called_empty, [], complete=True))
+
+    assert run(copy, "prelabel")["result"]["objects_suggested"] >= 1
+    annotation = api.admin.annotation(untouched)
+    assert (annotation["revision"], annotation["complete"]) == (0, False)
+    assert {(each["state"], each["model"], each["class_id"]) for each in annotation["objects"]} == {
+        ("suggested", "automatic-1", 2)
+    }
+    assert {each: api.admin.annotation(each)["objects"][0]["mask"] for each in saved} == saved
+    assert api.admin.annotation(called_empty)["objects"] == []
+
+    def listed(**query):
+        return {image["id"] for image in ok(api.admin.get(f"{copy.path}/images", params=query))["items"]}
+
+    assert listed(disputed=True) - {called_empty} == {wrong}
+    assert listed(order="doubt") == {untouched}
+
+
+def test_a_damaged_upload_is_refused_and_leaves_nothing(api, archive, database_kind):
+    project = api.project(["tool"])
+    damaged = [
+        b"not a zip",
+        archive[: len(archive) // 2],
+        repacked(archive, version_json=lambda content: content.replace(b'"format": 1', b'"format": 99')),
+        repacked(archive, model_json=lambda content: b"{}"),
+    ]
+    if database_kind == "sqlite":  # This one starts a process, which takes seconds.
+        damaged.append(repacked(archive, model_safetensors=lambda content: content[:-100]))
+    for each in damaged:
+        assert "ownload" in refused(upload(project, each), 422)
+    assert ok(api.admin.get(f"{project.path}/models"))["versions"] == []
+    assert [each["name"] for each in ok(api.admin.get(f"{project.path}/classes"))] == ["tool"]
+    assert list(api.context.storage.keys(f"projects/{project.id}")) == []
+
+
+def test_a_version_whose_files_could_not_be_stored_never_appears(api, copy, archive, monkeypatch):
+    put = api.context.storage.put
+
+    def put_all_but_the_settings(key, content):
+        if key.endswith("model.json"):
+            raise Busy("The file store is out of reach.")
+        put(key, content)
+
+    monkeypatch.setattr(api.context.storage, "put", put_all_but_the_settings)
+    refused(upload(copy, archive), 503)
+    assert len(ok(api.admin.get(f"{copy.path}/models"))["versions"]) == 1
+    assert sum(key.endswith(".safetensors") for key in api.context.storage.keys(f"projects/{copy.id}")) == 1
