@@ -162,36 +162,61 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_images"),
         sqlite_autoincrement=True,
     )
-    index_images("ix_images_assignee", ["assignee_id", "project_id", "id"], "assignee_id IS NOT NULL")
     index_images(
-        "ix_images_disputed", ["project_id", "dispute", "id"], "deleted_at IS NULL AND dispute >= 0.5"
+        "ix_images_assignee",
+        ["project_id", "assignee_id", "id", "state", "deleted_at"],
+        "deleted_at IS NULL AND assignee_id IS NOT NULL",
     )
-    index_images("ix_images_doubt", ["project_id", "doubt", "id"], "deleted_at IS NULL AND doubt IS NOT NULL")
-    index_images("ix_images_labeller", ["labelled_by", "project_id", "id"], "labelled_by IS NOT NULL")
+    index_images(
+        "ix_images_disputed",
+        ["project_id", "dispute", "id", "deleted_at"],
+        "deleted_at IS NULL AND dispute >= 0.5",
+    )
+    index_images(
+        "ix_images_doubted",
+        ["project_id", "doubt", "id", "deleted_at"],
+        "deleted_at IS NULL AND doubt IS NOT NULL",
+    )
+    index_images(
+        "ix_images_labeller",
+        ["project_id", "labelled_by", "id", "state", "deleted_at"],
+        "deleted_at IS NULL AND labelled_by IS NOT NULL",
+    )
     index_images("ix_images_lease", ["leased_by", "project_id"], "leased_by IS NOT NULL")
     index_images(
-        "ix_images_masked", ["project_id", "id", "mask_count"], "deleted_at IS NULL AND mask_count > 0"
+        "ix_images_masked",
+        ["project_id", "id", "mask_count", "deleted_at"],
+        "deleted_at IS NULL AND mask_count > 0",
     )
     op.create_index("ix_images_project_id_id", "images", ["project_id", "id"])
     op.create_index("ix_images_sha256", "images", ["sha256"])
-    index_images("ix_images_state", ["project_id", "state", "id"], "deleted_at IS NULL")
+    index_images("ix_images_state", ["project_id", "state", "id", "deleted_at"], "deleted_at IS NULL")
+    index_images(
+        "ix_images_suggested",
+        ["project_id", "id", "suggested_count", "deleted_at"],
+        "deleted_at IS NULL AND suggested_count > 0",
+    )
     index_images(
         "ix_images_to_confirm",
-        ["project_id", "priority", "id"],
+        ["project_id", "priority", "id", "deleted_at"],
         "deleted_at IS NULL AND complete AND suggested_count > 0",
     )
     index_images(
         "ix_images_to_label",
-        ["project_id", "priority", "id"],
+        ["project_id", "priority", "id", "deleted_at"],
         "deleted_at IS NULL AND NOT complete AND assignee_id IS NULL",
     )
     index_images(
         "ix_images_to_label_assigned",
-        ["project_id", "assignee_id", "priority", "id"],
+        ["project_id", "assignee_id", "priority", "id", "deleted_at"],
         "deleted_at IS NULL AND NOT complete AND assignee_id IS NOT NULL",
     )
     index_images("ix_images_trash", ["project_id", "id"], "deleted_at IS NOT NULL")
-    index_images("ix_images_weak", ["project_id", "id"], "deleted_at IS NULL AND weak_count > 0")
+    index_images(
+        "ix_images_weak",
+        ["project_id", "id", "weak_count", "deleted_at"],
+        "deleted_at IS NULL AND weak_count > 0",
+    )
     op.create_index(
         "uq_images_name",
         "images",

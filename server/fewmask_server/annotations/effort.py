@@ -1,5 +1,6 @@
 """Tallies what labelling costs, for the dashboard."""
 
+from sqlalchemy import bindparam, update
 from sqlalchemy.orm import Session
 
 from fewmask_server.annotations.document import Document
@@ -10,6 +11,13 @@ from fewmask_server.images.tables import Image
 
 # One save after a night with the tab left open must not swamp the day's average.
 _MOST_SECONDS_A_SAVE = 1800
+_ADD = (
+    update(Effort)
+    .where(*(column == bindparam(f"my_{column.name}") for column in Effort.__table__.primary_key))
+    .values(
+        {name: getattr(Effort, name) + bindparam(f"my_{name}") for name in ("seconds", "clicks", "objects")}
+    )
+)
 
 
 def record_effort(
@@ -26,8 +34,8 @@ def record_effort(
     )
     amounts = {"seconds": min(work.seconds, _MOST_SECONDS_A_SAVE), "clicks": work.clicks, "objects": objects}
     key = {"project_id": image.project_id, "day": now().date(), "user_id": user_id}
-    statement = upsert(session, Effort)
-    sums = {name: getattr(Effort, name) + statement.excluded[name] for name in amounts}
-    session.connection().execute(
-        statement.on_conflict_do_update(index_elements=list(key), set_=sums), key | amounts
-    )
+    connection = session.connection()
+    changes = {f"my_{name}": value for name, value in (key | amounts).items()}
+    if not connection.execute(_ADD, changes).rowcount:
+        connection.execute(upsert(session, Effort).on_conflict_do_nothing(), key | dict.fromkeys(amounts, 0))
+        connection.execute(_ADD, changes)

@@ -1,6 +1,7 @@
+from collections import Counter, defaultdict
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmask_server.annotations.schemas import ImageState
@@ -12,17 +13,11 @@ from fewmask_server.users.tables import User
 
 
 def dashboard(session: Session, project_id: int, only_person: int | None) -> Dashboard:
-    def images_by(
-        person: InstrumentedAttribute[int | None], which: ColumnElement[bool]
-    ) -> dict[int | None, int]:
-        live = (Image.project_id == project_id, Image.deleted_at.is_(None), person.is_not(None))
-        return dict(session.execute(select(person, func.count()).where(*live, which).group_by(person)).all())
-
-    finished = images_by(Image.labelled_by, Image.complete.is_(True))
-    sent_back = images_by(Image.labelled_by, Image.state == ImageState.REJECTED.value)
-    assigned = images_by(Image.assignee_id, ~Image.complete)
+    labelled, given = (
+        _by_state(session, project_id, person) for person in (Image.labelled_by, Image.assignee_id)
+    )
     paces = _paces(session, project_id, Effort.user_id)
-    shown = {*finished, *sent_back, *assigned, *paces}
+    shown = {*labelled, *given, *paces}
     if only_person is not None:
         shown &= {only_person}
     people = session.execute(select(User.id, User.username).where(User.id.in_(shown)).order_by(User.username))
@@ -35,14 +30,30 @@ def dashboard(session: Session, project_id: int, only_person: int | None) -> Das
             PersonProgress(
                 user_id=user_id,
                 username=username,
-                finished=finished.get(user_id, 0),
-                sent_back=sent_back.get(user_id, 0),
-                assigned=assigned.get(user_id, 0),
+                finished=_finished(labelled[user_id]),
+                sent_back=labelled[user_id][ImageState.REJECTED],
+                assigned=given[user_id].total() - _finished(given[user_id]),
                 **vars(paces.get(user_id, Pace())),
             )
             for user_id, username in people
         ],
     )
+
+
+def _by_state(
+    session: Session, project_id: int, person: InstrumentedAttribute[int | None]
+) -> defaultdict[int | None, Counter[str]]:
+    live = (Image.project_id == project_id, Image.deleted_at.is_(None), person.is_not(None))
+    counts: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
+    for user_id, state, images in session.execute(
+        select(person, Image.state, func.count()).where(*live).group_by(person, Image.state)
+    ):
+        counts[user_id][state] = images
+    return counts
+
+
+def _finished(states: Counter[str]) -> int:
+    return states[ImageState.COMPLETE] + states[ImageState.ACCEPTED]
 
 
 def _paces(session: Session, project_id: int, by: InstrumentedAttribute[Any]) -> dict[Any, Pace]:

@@ -15,13 +15,13 @@ from fewmask_server.fields import Id, Text
 from fewmask_server.gallery.rows import image_gone
 from fewmask_server.gallery.schemas import ImageDetail, ImageFilter, ImagePage, ImageQuery, ImageSummary
 from fewmask_server.images import files
-from fewmask_server.images.tables import DISPUTED, DOUBTED, LIVE, MASKED, WEAK, Image
+from fewmask_server.images.tables import DISPUTED, DOUBTED, LIVE, MASKED, SUGGESTED, WEAK, Image
 from fewmask_server.projects.classes import stored_ids
 from fewmask_server.users.tables import User
 
 Condition = ColumnElement[bool] | TextClause
 
-_HAS = {"masks": MASKED, "weak": WEAK, "suggestions": "suggested_count > 0"}
+_HAS = {"masks": MASKED, "weak": WEAK, "suggestions": SUGGESTED}
 # For each order: the key, whether it descends, and which rows have that key.
 _ORDERS: dict[str, tuple[tuple[InstrumentedAttribute[Any], ...], bool, str]] = {
     "oldest": ((Image.id,), False, LIVE),

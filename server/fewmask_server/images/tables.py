@@ -14,6 +14,12 @@ DISPUTED = f"{LIVE} AND dispute >= 0.5"
 DOUBTED = f"{LIVE} AND doubt IS NOT NULL"
 MASKED = f"{LIVE} AND mask_count > 0"
 WEAK = f"{LIVE} AND weak_count > 0"
+SUGGESTED = f"{LIVE} AND suggested_count > 0"
+
+
+def _subset(name: str, where: str, *columns: str) -> Index:
+    # SQLite answers from an index alone, and so prefers it, only if it holds the columns of its own `where`.
+    return partial_index(f"ix_images_{name}", "project_id", *columns, "deleted_at", where=where)
 
 
 def _person() -> Mapped[int | None]:
@@ -30,27 +36,20 @@ class Image(Base):
     __table_args__ = (
         Index(None, "project_id", "id"),
         partial_index("uq_images_name", "project_id", "name", where=LIVE, unique=True),
-        partial_index("ix_images_state", "project_id", "state", "id", where=LIVE),
         partial_index("ix_images_trash", "project_id", "id", where="deleted_at IS NOT NULL"),
-        partial_index("ix_images_masked", "project_id", "id", "mask_count", where=MASKED),
-        partial_index("ix_images_weak", "project_id", "id", where=WEAK),
-        partial_index("ix_images_doubt", "project_id", "doubt", "id", where=DOUBTED),
-        partial_index("ix_images_disputed", "project_id", "dispute", "id", where=DISPUTED),
-        partial_index(
-            "ix_images_to_label", "project_id", "priority", "id", where=f"{TO_LABEL} AND assignee_id IS NULL"
+        _subset("state", LIVE, "state", "id"),
+        _subset("masked", MASKED, "id", "mask_count"),
+        _subset("weak", WEAK, "id", "weak_count"),
+        _subset("suggested", SUGGESTED, "id", "suggested_count"),
+        _subset("doubted", DOUBTED, "doubt", "id"),
+        _subset("disputed", DISPUTED, "dispute", "id"),
+        _subset("to_label", f"{TO_LABEL} AND assignee_id IS NULL", "priority", "id"),
+        _subset(
+            "to_label_assigned", f"{TO_LABEL} AND assignee_id IS NOT NULL", "assignee_id", "priority", "id"
         ),
-        partial_index(
-            "ix_images_to_label_assigned",
-            *("project_id", "assignee_id", "priority", "id"),
-            where=f"{TO_LABEL} AND assignee_id IS NOT NULL",
-        ),
-        partial_index("ix_images_to_confirm", "project_id", "priority", "id", where=TO_CONFIRM),
-        partial_index(
-            "ix_images_assignee", "assignee_id", "project_id", "id", where="assignee_id IS NOT NULL"
-        ),
-        partial_index(
-            "ix_images_labeller", "labelled_by", "project_id", "id", where="labelled_by IS NOT NULL"
-        ),
+        _subset("to_confirm", TO_CONFIRM, "priority", "id"),
+        _subset("assignee", f"{LIVE} AND assignee_id IS NOT NULL", "assignee_id", "id", "state"),
+        _subset("labeller", f"{LIVE} AND labelled_by IS NOT NULL", "labelled_by", "id", "state"),
         partial_index("ix_images_lease", "leased_by", "project_id", where="leased_by IS NOT NULL"),
         {"sqlite_autoincrement": True},
     )

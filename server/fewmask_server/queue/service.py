@@ -12,7 +12,7 @@ from fewmask_server.annotations.tables import Skip
 from fewmask_server.database import now, upsert
 from fewmask_server.gallery.listing import SUMMARIES, image_detail, summaries
 from fewmask_server.gallery.schemas import ImageSummary
-from fewmask_server.images.tables import DISPUTED, SENT_BACK, TO_CONFIRM, TO_LABEL, TO_REVIEW, Image
+from fewmask_server.images.tables import DISPUTED, LIVE, SENT_BACK, TO_CONFIRM, TO_LABEL, TO_REVIEW, Image
 from fewmask_server.queue.schemas import Mode, NextImage, NextRequest
 from fewmask_server.users.tables import Membership, User
 
@@ -47,11 +47,8 @@ _IN_PROJECT = Image.project_id == bindparam("project")
 _FREE = or_(
     Image.leased_by.is_(None), Image.leased_by == bindparam("me"), Image.leased_until < bindparam("now")
 )
-_SKIPPED = (
-    select(Skip.image_id)
-    .where(Skip.image_id == Image.id, Skip.user_id == bindparam("me"), Skip.for_review == bindparam("review"))
-    .exists()
-)
+_MY_SKIP = (Skip.user_id == bindparam("me")) & (Skip.for_review == bindparam("review"))
+_SKIPPED = select(Skip.image_id).where(Skip.image_id == Image.id, _MY_SKIP).exists()
 _LEASE = (
     update(Image)
     .where(Image.id == bindparam("image"), _FREE)
@@ -88,7 +85,8 @@ def next_image(
         connection.execute(_RELEASE, left)
     if taken is not None:
         return NextImage(image=image_detail(session, taken, user_id), upcoming=upcoming, skipped=0)
-    waiting = select(func.count()).select_from(Image).where(_IN_PROJECT, _SKIPPED, _wanted(request.mode))
+    still_wanted = select(Image.id).where(Image.id == Skip.image_id, _IN_PROJECT, _wanted(request.mode))
+    waiting = select(func.count()).where(_MY_SKIP, still_wanted.exists())
     return NextImage(image=None, upcoming=[], skipped=connection.scalars(waiting, values).one())
 
 
@@ -166,5 +164,5 @@ def _free_abandoned(session: Session, project_id: int) -> bool:
     """Gives back to everyone the images of people who have left the project."""
     members = select(Membership.user_id).where(Membership.project_id == project_id)
     gone = select(User.id).where(User.disabled | ~(User.is_admin | User.id.in_(members)))
-    abandoned = update(Image).where(Image.assignee_id.in_(gone), Image.project_id == project_id)
+    abandoned = update(Image).where(Image.project_id == project_id, text(LIVE), Image.assignee_id.in_(gone))
     return session.connection().execute(abandoned.values(assignee_id=None)).rowcount > 0
