@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.errors import Forbidden, NotFound
 from fewmask_server.projects.tables import Project
-from fewmask_server.users.tables import Membership, Role
+from fewmask_server.users.roles import Role
+from fewmask_server.users.tables import Membership
 
 __all__ = ["Caller", "CurrentUser", "Role", "SiteAdmin", "require_role", "require_site_admin", "role_in"]
 

@@ -11,8 +11,9 @@ from fewmask_server.projects.tables import Project
 from fewmask_server.users.access import Caller, role_in
 from fewmask_server.users.accounts import get_user
 from fewmask_server.users.credentials import digest, new_secret
+from fewmask_server.users.roles import Role
 from fewmask_server.users.schemas import LinkPurpose, NewLink
-from fewmask_server.users.tables import Link, LinkKind, Role, User
+from fewmask_server.users.tables import Link, LinkKind, User
 
 _LIFETIMES = {
     LinkKind.SETUP: timedelta(days=7),

@@ -8,8 +8,9 @@ from fewmask_server.errors import Conflict, NotFound
 from fewmask_server.users.access import Caller, require_role, require_site_admin
 from fewmask_server.users.accounts import find_user, get_user
 from fewmask_server.users.links import issue_link, may_invite
+from fewmask_server.users.roles import Role
 from fewmask_server.users.schemas import InvitationRequest, Member, NewLink
-from fewmask_server.users.tables import Link, LinkKind, Membership, Role, User
+from fewmask_server.users.tables import Link, LinkKind, Membership, User
 
 
 def _member(user: User, role: Role) -> Member:

@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.fields import Id
-from fewmask_server.users.tables import LinkKind, Role
+from fewmask_server.users.roles import Role
+from fewmask_server.users.tables import LinkKind
 
 
 def _visible(name: str) -> str:

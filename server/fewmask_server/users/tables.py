@@ -7,18 +7,7 @@ from sqlalchemy import Enum, ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fewmask_server.database import Base, now
-
-
-class Role(StrEnum):
-    """What a member may do in a project. Each role includes those before it."""
-
-    ANNOTATOR = "annotator"
-    REVIEWER = "reviewer"
-    ADMIN = "admin"
-
-    def covers(self, other: "Role") -> bool:
-        ranks = list(Role)
-        return ranks.index(self) >= ranks.index(other)
+from fewmask_server.users.roles import Role
 
 
 class CredentialKind(StrEnum):
