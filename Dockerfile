@@ -1,0 +1,20 @@
+# One image runs the API, the migrations and every worker. PyPI's PyTorch brings its own CUDA libraries,
+# so it also trains on a GPU wherever the NVIDIA Container Toolkit is installed.
+FROM python:3.11-slim-bookworm AS build
+COPY . /source
+RUN --mount=type=cache,target=/root/.cache \
+    python -m venv /opt/fewmask && /opt/fewmask/bin/pip install "/source[dicom,video]"
+
+FROM python:3.11-slim-bookworm
+# A new volume takes its owner from the folder that it is mounted over.
+RUN useradd --uid 10001 --create-home fewmask \
+    && install -d -o fewmask -g fewmask -m 700 /data /files /weights
+COPY --from=build /opt/fewmask /opt/fewmask
+ENV PATH=/opt/fewmask/bin:$PATH \
+    PYTHONUNBUFFERED=1 \
+    FEWMASK_DATA=/data \
+    HF_HOME=/weights
+USER 10001
+WORKDIR /data
+EXPOSE 8000
+CMD ["fewmask", "serve", "--host", "0.0.0.0"]
