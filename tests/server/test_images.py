@@ -125,10 +125,7 @@ def test_a_dicom_header_is_never_given_out(api, project):
         api.admin.get(f"/api/images/{image_id}{part}") for part in ("", "/view", "/thumbnail", "/original")
     ]
     assert [reply.status_code for reply in replies] == [200, 200, 200, 409]
-    with api.context.database.read() as session:
-        name, exported = files.exported_file(api.context.storage, session.get_one(stored.Image, image_id))
-    assert name == "scan.dcm.png"
-    for content in (exported, *(reply.content for reply in replies)):
+    for content in (reply.content for reply in replies):
         assert PATIENT_NAME.encode() not in content
         assert PATIENT_ID.encode() not in content
 

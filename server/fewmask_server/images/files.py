@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
-from pathlib import PurePosixPath
 
 import PIL.Image
 from sqlalchemy import select
@@ -51,13 +50,6 @@ def thumbnail_url(image_id: int, view_key: str) -> str:
 def load_view(storage: Storage, view_key: str) -> Pixels:
     """The pixels that the browser shows."""
     return rgb_array(PIL.Image.open(BytesIO(storage.get(view_key))))
-
-
-def exported_file(storage: Storage, image: Image) -> tuple[str, bytes]:
-    """The name and bytes that labels line up with in any program: the view, which holds no DICOM header."""
-    suffix = PurePosixPath(image.name).suffix.lower()
-    fits = PIL.Image.registered_extensions().get(suffix) == image.view_type.removeprefix("image/").upper()
-    return image.name if fits else image.name + SUFFIXES[image.view_type], storage.get(image.view_key)
 
 
 def make_thumbnail(picture: PIL.Image.Image) -> bytes:
