@@ -21,7 +21,7 @@ _THIN_PIXELS = 16
 """Objects thinner than this at the encoder's size get the finer head."""
 _LEAST_THICKNESS = 2.5
 _SCENE_OVERSAMPLING = 1.25
-_FREE_ROTATION = 0.4
+_FREE_ROTATION = 0.6
 _SLOPPY_BOXES = 0.3
 
 
