@@ -76,6 +76,7 @@ export class Autosave extends Store<SaveState> {
   async flush(isPageClosing = false): Promise<void> {
     clearTimeout(this.timer);
     this.timer = 0;
+    if (this.state.status === "saved") return;
     this.sending ??= this.sendAll(isPageClosing).finally(() => (this.sending = null));
     await this.sending;
   }

@@ -82,7 +82,11 @@ export class Editor extends Store<EditorState> {
     };
     listenToKeys(this, signal);
     window.addEventListener("online", catchUp, { signal });
-    window.addEventListener("pagehide", () => void outbox.flush(true), { signal });
+    const closePage = () => {
+      this.settleGesture();
+      void outbox.flush(true);
+    };
+    window.addEventListener("pagehide", closePage, { signal });
     document.addEventListener(
       "visibilitychange",
       () => (document.hidden ? void outbox.flush(true) : catchUp()),
@@ -177,7 +181,7 @@ export class Editor extends Store<EditorState> {
     const { sheet, isMoving } = this.state;
     if (!sheet || isMoving) return;
     this.settleGesture();
-    const decision = verdict === "accept" && sheet.document.state.past.length > 0 ? "fix" : verdict;
+    const decision = verdict === "accept" && sheet.isEdited() ? "fix" : verdict;
     this.set({ isMoving: true });
     try {
       await reviewImage(sheet.image.id, {

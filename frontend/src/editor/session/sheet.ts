@@ -13,5 +13,8 @@ export function openSheet(image: ImageDetails, picture: Picture, autosave: Autos
   const { document, effort } = autosave;
   const prompter = new Prompter(image.id, document, bench);
   const labeller = new Labeller(image, document, prompter, bench);
-  return { image, picture, autosave, document, effort, prompter, labeller, tools: createTools(labeller) };
+  const tools = createTools(labeller);
+  const stepsAtOpening = document.state.past.length;
+  const isEdited = () => document.state.past.length !== stepsAtOpening;
+  return { image, picture, autosave, document, effort, prompter, labeller, tools, isEdited };
 }

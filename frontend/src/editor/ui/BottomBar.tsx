@@ -79,7 +79,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
             Send back
           </Button>
           <CommandButton command={finish} variant={main}>
-            {editor.state.sheet?.document.state.past.length ? "Accept with fixes" : "Accept"}
+            {editor.state.sheet?.isEdited() ? "Accept with fixes" : "Accept"}
           </CommandButton>
         </>
       )}

@@ -1,0 +1,189 @@
+"""The labelling page and the gallery in Chromium, on generated images: `python -m benchmarks.editor`."""
+
+import argparse
+import math
+import shutil
+import sqlite3
+import statistics
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from io import BytesIO
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks import editor_probes as probes
+from benchmarks.harness import Server, duration, machine, percentile, print_table, temporary_server
+from fewmask.client import AnnotatedObject, Client
+from fewmask.demo import PROJECT, fill_demo
+from fewmask.demo.leaves import draw_leaf
+from fewmask_ml.masks import Patch, encode_patch
+
+WIDTH, HEIGHT = 6000, 4000
+COLUMNS, ROWS = 40, 25
+CENTRE = (900, 540)
+
+Row = tuple[str, str, str, str]
+
+
+def timing(name: str, target: str, seconds: Sequence[float]) -> Row:
+    return name, target, duration(statistics.median(seconds)), duration(percentile(seconds, 0.95))
+
+
+@contextmanager
+def new_page(browser: Browser, server: Server, pixel_ratio: float = 1) -> Iterator[Page]:
+    with browser.new_context(
+        base_url=server.url,
+        viewport={"width": 1920, "height": 1080},
+        device_scale_factor=pixel_ratio,
+        extra_http_headers={"Authorization": f"Bearer {server.token}"},
+    ) as context:
+        context.set_default_timeout(120_000)
+        yield context.new_page()
+
+
+def open_image(page: Page, project_id: int, image_id: int | None) -> None:
+    page.goto(f"/projects/{project_id}/label/{image_id or ''}")
+    page.locator("[data-image]").wait_for()
+
+
+def time_next_image(page: Page, presses: int, pause_ms: int) -> list[float]:
+    """The pause stands for the time that a person spends on an image."""
+    taken = []
+    for _ in range(presses):
+        page.wait_for_timeout(pause_ms)
+        shown = page.locator("[data-image]").get_attribute("data-image")
+        another = f"[data-image]:not([data-image='{shown}'])"
+        taken.append(probes.seconds_until(page, "keydown", partial(page.keyboard.press, "f"), another))
+    return taken
+
+
+def time_boxes(page: Page, images: int) -> list[float]:
+    """The first box on each image. The very first, which may wait for the model to load, is left out."""
+    taken = []
+    for _ in range(images + 1):
+        page.mouse.move(CENTRE[0] - 110, CENTRE[1] - 90)
+        page.mouse.down()
+        page.mouse.move(CENTRE[0] + 110, CENTRE[1] + 90, steps=4)
+        page.wait_for_timeout(300)
+        answer = "[data-testid=object][data-state=suggested], [data-testid=notice]"
+        seconds = probes.seconds_until(page, "pointerup", page.mouse.up, answer)
+        if page.get_by_test_id("notice").count() == 0:
+            taken.append(seconds)
+        page.keyboard.press("Delete")
+        time_next_image(page, 1, 0)
+    return taken[1:]
+
+
+def measure_labelling(browser: Browser, server: Server, client: Client, minutes: float) -> Iterator[Row]:
+    fill_demo(client)
+    project = client.project(PROJECT)
+    project.train("prompt", minutes=minutes)
+    project.promote(project.models().versions[0].name)
+    untouched = [image.id for image in project.images(state="unlabelled")]
+    with new_page(browser, server) as page:
+        open_image(page, project.id, untouched[0])
+        yield timing("Box released to mask, tuned model", "120 ms", time_boxes(page, len(untouched) - 2))
+        open_image(page, project.id, None)
+        yield timing("Next image, from the queue", "100 ms", time_next_image(page, len(untouched) - 2, 500))
+
+
+def large_photograph(seed: int) -> bytes:
+    pixels = np.asarray(draw_leaf(seed).picture.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
+    grain = np.random.default_rng(seed).integers(0, 8, (HEIGHT, WIDTH, 1), np.uint8)
+    encoded = BytesIO()
+    Image.fromarray(pixels ^ grain).save(encoded, "JPEG", quality=90)
+    return encoded.getvalue()
+
+
+def ragged_objects() -> Iterator[AnnotatedObject]:
+    """They cover the image. Every fourth is a suggestion, whose dashed outline costs more."""
+    y, x = np.mgrid[-70:70, -70:70]
+    for number in range(COLUMNS * ROWS):
+        pixels = np.hypot(x, y) < 55 + 12 * np.sin(5 * np.arctan2(y, x) + number)
+        patch = Patch(number % COLUMNS * (WIDTH // COLUMNS), number // COLUMNS * (HEIGHT // ROWS), pixels)
+        mask = encode_patch(patch, HEIGHT, WIDTH)
+        yield AnnotatedObject(
+            id=str(number), class_id=1, mask=mask, state="confirmed" if number % 4 else "suggested"
+        )
+
+
+def time_gestures(page: Page, steps: int) -> dict[str, list[probes.Frame]]:
+    turns = np.linspace(0, 2 * math.pi, steps)
+    circle = [
+        partial(page.mouse.move, CENTRE[0] + 300 * math.sin(turn), CENTRE[1] + 200 * (1 - math.cos(turn)))
+        for turn in turns
+    ]
+    page.mouse.move(*CENTRE)
+    wheel = [partial(page.mouse.wheel, 0, -60 if step < steps / 2 else 60) for step in range(steps)]
+    taken = {"Zoom": probes.frames(page, wheel)}
+    page.mouse.down(button="middle")
+    taken["Pan"] = probes.frames(page, circle)
+    page.mouse.up(button="middle")
+    for key in "zb]]]]]]]]":
+        page.keyboard.press(key)
+    taken["Brush"] = probes.frames(page, [page.mouse.down, *circle, page.mouse.up])
+    return taken
+
+
+def measure_large_images(browser: Browser, server: Server, client: Client, steps: int) -> Iterator[Row]:
+    project = client.create_project("Large", ["cell"])
+    ids = [project.add_image(large_photograph(seed), f"{seed}.jpg")[0].id for seed in range(5)]
+    client.save_annotation(ids[0], list(ragged_objects()), revision=0)
+    peak = 0.0
+    for pixel_ratio in (1, 2):
+        with new_page(browser, server, pixel_ratio) as page:
+            # Encoding these for stock SAM would compete with the browser for the CPU.
+            page.route("**/prepare", lambda route: route.fulfill(status=204))
+            open_image(page, project.id, ids[0])
+            page.wait_for_timeout(3000)
+            for gesture, frames in time_gestures(page, steps).items():
+                name = f"{gesture}, 24 MP, 1,000 objects, pixel ratio {pixel_ratio}"
+                yield timing(f"{name}: script a frame", "16 ms", [frame.script for frame in frames])
+                yield timing(f"{name}: whole main thread", "", [frame.main_thread for frame in frames])
+            peak = max(peak, probes.memory_megabytes(browser))
+            if pixel_ratio == 1:
+                yield timing("Next image, 24 MP", "100 ms", time_next_image(page, len(ids) - 1, 2000))
+                peak = max(peak, probes.memory_megabytes(browser))
+    yield "Memory of the whole browser, highest seen", "1 GB", f"{peak:.0f} MB", ""
+
+
+def measure_gallery(browser: Browser, server: Server, client: Client, size: int) -> Iterator[Row]:
+    """One uploaded image's row is copied. Each copy's thumbnail has its own address, and is fetched."""
+    project = client.create_project("Gallery", ["leaf"])
+    (image,) = project.add_image(client.view(next(client.project(PROJECT).images()).id), "leaf.jpg")
+    with closing(sqlite3.connect(server.data / "fewmask.db", timeout=60)) as database, database:
+        names = [column[1] for column in database.execute("PRAGMA table_info(images)")]
+        copied = ", ".join(f'"{name}"' for name in names if name not in ("id", "name"))
+        database.executemany(
+            f"INSERT INTO images (name, {copied}) SELECT ?, {copied} FROM images WHERE id = ?",
+            ((f"leaf-{number:06}.jpg", image.id) for number in range(1, size)),
+        )
+    taken = []
+    for _ in range(5):
+        with new_page(browser, server) as page:
+            taken.append(probes.seconds_to_thumbnails(page, f"/projects/{project.id}/images"))
+    yield timing(f"Gallery of {size:,} images, empty browser cache", "1 s", taken)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=0.75, help="to train the tuned model")
+    parser.add_argument("--frames", type=int, default=40, help="in each gesture")
+    parser.add_argument("--gallery", type=int, default=100_000, help="images in the gallery")
+    options = parser.parse_args()
+    with temporary_server() as server, server.client() as client, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        rows = [
+            *measure_labelling(browser, server, client, options.minutes),
+            *measure_large_images(browser, server, client, options.frames),
+            *measure_gallery(browser, server, client, options.gallery),
+        ]
+        print(f"{machine()}, headless Chromium {browser.version}, 1920 x 1080\n")
+        print_table(["", "Target", "Median", "95th percentile"], rows)
+
+
+if __name__ == "__main__":
+    main()

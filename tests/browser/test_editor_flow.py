@@ -1,0 +1,172 @@
+"""From one image to the next: the queue, quick pass, review, history, and a newcomer's first steps."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.editor import MODEL, Job, guess, masked
+from tests.browser.pages import button, link
+
+
+def test_finishing_marks_an_image_complete_and_skipping_does_not(site, open_page):
+    job = Job(site, open_page, images=3)
+    editor = job.open(None)
+    seen = []
+
+    def go_on(*keys):
+        seen.append(job.ids.index(editor.image_id))
+        editor.press(*keys)
+        expect(editor.canvas).not_to_have_attribute("data-image", str(job.ids[seen[-1]]))
+
+    editor.press("a")
+    expect(editor.notice).to_contain_text("Nothing is marked")
+    editor.box(40, 40, 120, 120)
+    editor.shows("suggested")
+    editor.press("x")
+    expect(editor.notice).to_contain_text("has marked objects")
+    go_on("a")
+    go_on("x")
+    editor.box(40, 40, 120, 120)
+    go_on("f")
+    expect(editor.page.get_by_text("Skipped, or with other people: 1 image.")).to_be_visible()
+    editor.saved()
+
+    finished, empty, skipped = (job.annotation(index) for index in seen)
+    assert (finished["complete"], finished["objects"][0]["origin"]) == (True, "accepted")
+    assert (empty["complete"], empty["objects"]) == (True, [])
+    assert (skipped["complete"], len(skipped["objects"])) == (False, 1)
+    editor.press("d")
+    editor.ready(job.ids[seen[2]]).press("d")
+    editor.ready(job.ids[seen[1]])
+
+
+def test_two_people_get_different_images_and_the_next_is_ready_ahead(site, open_page):
+    job = Job(site, open_page, images=3)
+    first, second = job.open(None), job.open(None, person=site.new_person(job.project, "annotator"))
+    assert first.image_id != second.image_id
+
+    editor = job.open(0)
+    editor.page.wait_for_load_state("networkidle")
+    editor.page.context.set_offline(True)
+    editor.press("f")
+    editor.ready(job.ids[1])
+
+
+def test_quick_pass_stores_boxes_and_clicks_without_a_model(site, open_page):
+    job = Job(site, open_page, images=2)
+    job.store(guess("wrong", (280, 200, 300, 220)))
+    editor = job.open(query="?mode=quick")
+    editor.box(40, 40, 120, 120)
+    editor.click((200.5, 100.5), (250.5, 100.5))
+    editor.press("Enter")
+    editor.ready(job.ids[1]).saved()
+    labels = [(item["box"], item["points"], item["mask"]) for item in job.objects()]
+    assert labels == [
+        ([40, 40, 120, 120], [], None),
+        (None, [[200.5, 100.5, 1]], None),
+        (None, [[250.5, 100.5, 1]], None),
+    ]
+    assert job.annotation()["complete"]
+    assert editor.model.requests == []
+    (day,) = site.api.get(f"/api{job.path}/dashboard").json()["days"]
+    assert (day["objects"], day["clicks"]) == (3, 3)
+    assert day["seconds"] > 0
+
+
+def test_suggestions_are_asked_for_stepped_through_and_accepted(site, open_page):
+    job = Job(site, open_page, images=2)
+    job.store({"id": "weak", "class_id": 1, "box": [20, 20, 60, 60]})
+    job.store(*(guess(name, (x, 20, x + 40, 60)) for name, x in (("a", 20), ("b", 80), ("c", 140))), index=1)
+    editor = job.open()
+    editor.page.get_by_role("combobox", name="Model").select_option("sam")
+    editor.press("s")
+    editor.shows("suggested")
+    editor.press("s")
+    editor.shows("suggested", "suggested")
+    assert [(form["model"], "boxes" in form) for form in editor.model.requests] == [
+        ("sam", True),
+        ("sam", False),
+    ]
+    editor.press("Shift+Enter")
+    editor.ready(job.ids[1]).press("Enter", "Enter", "Delete")
+    editor.shows("confirmed", "suggested")
+    editor.saved()
+    assert [(item["origin"], item["model"]) for item in job.objects()] == [("accepted", MODEL)] * 2
+
+
+def test_a_reviewer_accepts_fixes_and_sends_back(site, open_page):
+    job = Job(site, open_page, images=3)
+    for index in range(3):
+        job.store(masked("a", (20, 20, 80, 80)), index=index, complete=True)
+    editor = job.open(None, "?mode=review", site.new_person(job.project, "reviewer"))
+    editor.ready(job.ids[0]).press("a")
+    editor.ready(job.ids[1]).press(".", "2")
+    button(editor.page, "Accept with fixes").click()
+    editor.ready(job.ids[2])
+    button(editor.page, "Send back").click()
+    editor.page.get_by_label("What should be changed?").press_sequentially("Fix <b>edge</b>")
+    button(editor.page.get_by_role("dialog"), "Send back").click()
+    expect(editor.page.get_by_text("Nothing more to review")).to_be_visible()
+    assert [job.state(index) for index in range(3)] == ["accepted", "accepted", "rejected"]
+    assert site.api.get(f"/api/images/{job.ids[1]}/history").json()[0]["action"] == "fixed"
+
+    annotator = job.open(2, person=site.new_person(job.project, "annotator"))
+    expect(annotator.page.get_by_text("Fix <b>edge</b>")).to_be_visible()
+    expect(annotator.page.get_by_role("radio", name="Review")).to_have_count(0)
+
+
+def test_history_restores_an_earlier_revision_and_that_can_be_undone(site, open_page):
+    job = Job(site, open_page)
+    job.store(masked("a", (20, 20, 80, 80)))
+    editor = job.open()
+    editor.press(".", "Delete")
+    button(editor.page, "History").click()
+    expect(editor.page.get_by_test_id("revision").first).to_contain_text(f"Saved by {job.person.username}")
+    button(editor.page, "Restore").click()
+    editor.shows("confirmed")
+    assert len(job.objects()) == 1
+    expect(editor.page.get_by_role("dialog")).to_have_count(0)
+    editor.press("Control+z")
+    editor.saved()
+    assert job.objects() == []
+
+
+def test_a_newcomer_names_a_class_draws_without_weights_and_is_pointed_to_training(site, open_page):
+    job = Job(site, open_page, classes=())
+    editor = job.open()
+    missing = "The weights are missing. Name their folder."
+    editor.page.route(
+        "**/api/weights", lambda route: route.fulfill(json={"state": "missing", "message": missing})
+    )
+    editor.page.route("**/predict", lambda route: route.fulfill(status=503, json={"detail": missing}))
+    editor.page.reload()
+    editor.page.get_by_label("Class name").press_sequentially("crack\n")
+    expect(editor.page.get_by_text("Drag a box round an object")).to_be_visible()
+    expect(editor.page.get_by_text("The starting model is missing")).to_be_visible()
+    editor.box(40, 40, 120, 120)
+    expect(editor.notice).to_have_text(missing)
+    editor.shows("weak")
+
+    button(editor.page, "Brush").click()
+    for x in range(80, 280, 40):
+        editor.click((x, 80))
+        editor.press("Enter")
+    editor.shows(*["confirmed"] * 5)
+    expect(link(editor.page, "train your own model")).to_have_attribute("href", f"{job.path}/training")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_no_serious_fault(site, open_page, serious_faults, scheme):
+    job = Job(site, open_page)
+    site.api.patch(f"/api{job.path}/classes/1", json={"instructions": "Include the rim."})
+    job.store(masked("a", (20, 20, 80, 80)), guess("b", (100, 20, 160, 80)))
+    editor = job.open(color_scheme=scheme)
+    editor.press("b", ".")
+    expect(editor.page.get_by_text("Include the rim.")).to_be_visible()
+    assert serious_faults(editor.page) == []
+    editor.press("?")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("Nothing here")
+    assert serious_faults(editor.page) == []
+
+    editor.page.goto(f"{job.path}/label/999999")
+    expect(editor.page.get_by_text("The image could not be opened")).to_be_visible()
+    assert serious_faults(editor.page) == []

@@ -1,0 +1,184 @@
+"""No lost work."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.editor import Job, block, masked, pixels_of
+from tests.browser.pages import button
+from tests.browser.site import PASSWORD
+
+KEPT = "Kept in this browser"
+
+
+@pytest.fixture
+def job(site, open_page):
+    return Job(site, open_page, images=2)
+
+
+def paint(editor, x):
+    editor.press("b")
+    editor.drag((x, 100), (x, 140))
+    editor.press("Enter")
+
+
+def lefts(objects):
+    return [int(np.argwhere(pixels_of(item))[:, 1].min()) for item in objects]
+
+
+def test_work_survives_a_tab_closed_at_once_even_for_an_image_never_opened_again(job):
+    editor = job.open()
+    editor.page.context.route(
+        "**/annotation", lambda route: route.abort() if route.request.method == "PUT" else route.continue_()
+    )
+    editor.page.context.set_offline(True)
+    paint(editor, 50.5)
+    context = editor.page.context
+    editor.page.close()
+    context.unroute("**/annotation")
+    context.set_offline(False)
+    assert job.objects() == []
+
+    editor.page = context.new_page()
+    with context.expect_event("response", lambda reply: reply.request.method == "PUT"):
+        editor.reopen(f"{job.path}/label/{job.ids[1]}")
+    assert lefts(job.objects()) == [43]
+
+
+def test_work_survives_a_dropped_network(job):
+    editor = job.open()
+    editor.page.context.set_offline(True)
+    paint(editor, 50.5)
+    expect(editor.save_state).to_have_text(KEPT)
+    paint(editor, 100.5)
+    editor.page.context.set_offline(False)
+    expect(editor.save_state).to_have_text("Saved")
+    assert lefts(job.objects()) == [43, 93]
+
+
+def test_a_save_whose_reply_is_lost_is_neither_a_conflict_nor_doubled(job):
+    editor = job.open()
+
+    def lose_reply(route):
+        if route.request.method != "PUT":
+            return route.continue_()
+        route.fetch()
+        return route.abort()
+
+    editor.page.route("**/annotation", lose_reply)
+    paint(editor, 50.5)
+    expect(editor.save_state).to_have_text(KEPT)
+    editor.press("Control+z")
+    paint(editor, 100.5)
+    editor.page.unroute_all(behavior="wait")
+    editor.saved()
+    assert (lefts(job.objects()), job.annotation()["revision"]) == ([93], 2)
+    expect(editor.notice).to_have_count(0)
+
+
+def test_work_survives_an_expired_sign_in(job):
+    editor = job.open()
+    editor.page.request.post("/api/auth/sign-out", headers={"X-Fewmask": "1"})
+    paint(editor, 50.5)
+    editor.page.get_by_role("dialog").locator("[type=password]").fill(PASSWORD)
+    assert job.objects() == []
+    button(editor.page, "Sign in").click()
+    expect(editor.save_state).to_have_text("Saved")
+    assert lefts(job.objects()) == [43]
+
+
+def test_work_survives_a_server_restart(job, site):
+    editor = job.open()
+    site.stop()
+    try:
+        paint(editor, 50.5)
+        expect(editor.save_state).to_have_text(KEPT)
+    finally:
+        site.start()
+    expect(editor.save_state).to_have_text("Saved")
+    assert lefts(job.objects()) == [43]
+
+
+def test_work_survives_its_class_being_deleted(job, site):
+    editor = job.open()
+    site.api.delete(f"/api{job.path}/classes/1")
+    paint(editor, 50.5)
+    expect(editor.notice).to_contain_text("A class was deleted")
+    expect(editor.objects).to_contain_text("Deleted class")
+    editor.page.reload()
+    button(editor.page, "Move to smear").click()
+    editor.saved()
+    assert (lefts(job.objects()), job.objects()[0]["class_id"]) == ([43], 2)
+
+
+def test_two_people_on_one_image_both_keep_their_work(job):
+    job.store(masked("shared", (200, 20, 260, 60)))
+    mine, theirs = job.open(), job.open(person=job.site.new_person(job.project, "annotator"))
+    expect(theirs.notice).to_contain_text(f"{job.person.username} has this image open too")
+    paint(theirs, 100.5)
+    theirs.saved()
+    paint(mine, 50.5)
+    mine.shows("confirmed", "confirmed", "confirmed")
+    mine.saved()
+    assert lefts(job.objects()) == [200, 93, 43]
+    expect(mine.notice).to_have_count(0)
+
+    mine.press("Control+z")
+    mine.saved()
+    assert lefts(job.objects()) == [200, 93]
+
+    job.store(masked("shared", (210, 20, 260, 60)))
+    mine.press("Escape", ".", "2")
+    expect(mine.notice).to_contain_text("their version is in the history")
+    mine.saved()
+    assert [(item["id"], item["class_id"]) for item in job.objects()] == [("shared", 2)]
+    assert lefts(job.objects()) == [200]
+
+
+def test_a_refused_save_says_why_and_goes_through_once_it_can(job, site):
+    editor = job.open()
+    site.api.delete(f"/api/images/{job.ids[0]}")
+    paint(editor, 50.5)
+    button(editor.page, "Not saved").click()
+    expect(editor.page.get_by_text("Your work is kept in this browser")).to_be_visible()
+    site.api.post(f"/api{job.path}/trash/restore", json={"image_ids": job.ids[:1]})
+    button(editor.page, "Try now").click()
+    expect(editor.save_state).to_have_text("Saved")
+    assert lefts(job.objects()) == [43]
+
+
+def test_a_late_reply_never_overwrites_a_newer_one_or_lands_on_another_image(job):
+    editor = job.open()
+    editor.model.holds = True
+    editor.box(40, 40, 120, 120)
+    editor.drag((120, 120), (160, 160))
+    editor.press("Escape")
+    editor.box(200, 40, 260, 100)
+    editor.press("Enter", "f")
+    editor.ready(job.ids[1])
+    first, resized, other = editor.model.held
+    for reply in (resized, first, other):
+        with editor.page.expect_event("requestfinished", lambda request: request.url.endswith("/predict")):
+            reply()
+    editor.shows()
+    editor.press("d")
+    editor.shows("suggested", "confirmed")
+    editor.saved()
+    assert np.array_equal(pixels_of(job.objects()[0]), block(40, 40, 160, 160))
+    assert job.objects(1) == []
+
+
+def test_a_slow_image_never_replaces_the_one_asked_for_after_it(site, open_page):
+    job = Job(site, open_page, images=5)
+    editor = job.open()
+    held = []
+    editor.page.route(f"**/images/{job.ids[3]}/view*", lambda route: held.append(route))
+    editor.press("f", "f", "f")
+    expect(editor.page.get_by_label("Opening the image")).to_be_visible()
+    editor.press("f")
+    editor.ready(job.ids[4])
+    with editor.page.expect_event("requestfinished", lambda request: "/view" in request.url):
+        held[0].continue_()
+    paint(editor, 50.5)
+    editor.saved()
+    assert (editor.image_id, lefts(job.objects(4))) == (job.ids[4], [43])
