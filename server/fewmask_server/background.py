@@ -13,6 +13,7 @@ from fewmask_server.exchange.staging import sweep
 from fewmask_server.jobs.broker import Dispatcher
 from fewmask_server.jobs.leases import release_expired
 from fewmask_server.jobs.periodic import repeat
+from fewmask_server.models.files import sweep_unused
 from fewmask_server.models.training import retrain_where_due
 from fewmask_server.predictions.engine import Engine
 from fewmask_server.predictions.warming import Warmer
@@ -28,7 +29,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
         chores = [
             repeat(partial(release_expired, context.database), 2.0, stop),
             repeat(partial(retrain_where_due, context.database), 3.0, stop),
-            repeat(partial(_sweep_exchange_files, context), 3600.0, stop, first_after=60.0),
+            repeat(partial(_sweep_files, context), 3600.0, stop, first_after=60.0),
             repeat(partial(purge, context), 60.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
             repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
@@ -45,8 +46,9 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
                 chore.join(1)
 
 
-def _sweep_exchange_files(context: Context) -> None:
+def _sweep_files(context: Context) -> None:
     with context.database.read() as session:
         project_ids = session.scalars(select(Project.id)).all()
     for project_id in project_ids:
         sweep(context.storage, project_id)
+        sweep_unused(context, project_id)

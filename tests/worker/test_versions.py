@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from datetime import timedelta
 from io import BytesIO
 
 import numpy as np
@@ -10,7 +11,7 @@ from PIL import Image
 
 from fewmask_ml import TrainOptions, load_predictor, masks
 from fewmask_server.errors import Busy
-from fewmask_server.models import isolated
+from fewmask_server.models import files, isolated
 from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, refused
 from tests.support.pictures import blob, encoded, rectangle
@@ -64,7 +65,7 @@ def archive(api, trained):
 @pytest.fixture
 def copy(api, archive, monkeypatch):
     """Another project, whose class 2 is the model's class 1, with the model uploaded but not live."""
-    monkeypatch.setattr(isolated, "try_model", lambda folder: None)
+    monkeypatch.setattr(isolated, "try_model", lambda *given: None)
     project = api.project(["tool", "polyp"])
     ok(upload(project, archive))
     return project
@@ -103,6 +104,17 @@ def test_a_download_loads_without_a_server(archive, tmp_path):
     zipfile.ZipFile(BytesIO(archive)).extractall(tmp_path)
     assert "automatic" in load_predictor(tmp_path, compiled=False).slots
     assert json.loads((tmp_path / "version.json").read_text())["scores"][0]["basis"] == "held-out"
+
+
+def test_files_that_a_killed_upload_left_are_swept_away(api, copy, monkeypatch):
+    stray = f"projects/{copy.id}/models/{'0' * 32}/model.safetensors"
+    api.context.storage.put(stray, b"half a model")
+    files.sweep_unused(api.context, copy.id)
+    assert api.context.storage.exists(stray)
+    monkeypatch.setattr(files, "_LONGEST_UPLOAD", timedelta(seconds=-5))
+    files.sweep_unused(api.context, copy.id)
+    assert not api.context.storage.exists(stray)
+    assert ok(predict(copy, model="automatic"))["objects"]
 
 
 def test_promoting_rolling_back_and_pruning(api, copy, archive):

@@ -27,7 +27,7 @@ from fewmask_server.projects.classes import class_map
 
 # Compiling a model takes as long as about a hundred answers gain from it.
 _COMPILE_FROM_IMAGES = 100
-_STORE_EVERY_SECONDS = 3.0
+_STORE_EVERY_SECONDS = 1.0
 _DISPUTED = 0.5
 _MOST_MASKS_CHECKED = 50
 # A pixel or two decides the IoU of a speck.

@@ -97,7 +97,7 @@ def unpack(context: Context, project_id: int, upload: IO[bytes]) -> Version:
             info.class_ids
         ):
             raise BadInput(_NOT_A_MODEL)
-        isolated.try_model(folder)
+        isolated.try_model(context.settings, folder)
         files.store(context.storage, folder, manifest.record)
         size = (folder / WEIGHTS_FILE).stat().st_size
     origin = {"reason": f"Scored as {manifest.name}, in the project that it came from.", "rival": None}

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from pydantic import BaseModel
+from sqlalchemy import select
 
 from fewmask_ml.catalogue import Slot
 from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor
 from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE
 from fewmask_server.context import Context
+from fewmask_server.database import now
 from fewmask_server.errors import Busy, NotFound
 from fewmask_server.models.tables import VersionRow
 from fewmask_server.projects.classes import ClassMap
@@ -20,6 +23,7 @@ from fewmask_server.storage import Storage, project_folder
 
 MODEL_FILES = (WEIGHTS_FILE, INFO_FILE)
 RECORD_FILE = "record.json"
+_LONGEST_UPLOAD = timedelta(hours=6)
 
 
 class Record(BaseModel):
@@ -76,6 +80,20 @@ class VersionFiles:
     def load(self, context: Context, *, compiled: bool) -> Predictor:
         with self.on_disk(context) as folder:
             return load_predictor(folder, compiled)
+
+
+def sweep_unused(context: Context, project_id: int) -> None:
+    """Deletes the files of no version, left by a process that was killed while storing or pruning one."""
+    root = VersionFiles(project_id, "").folder
+    old = context.storage.keys(root, older_than=now() - _LONGEST_UPLOAD)
+    tokens = {key.removeprefix(root).partition("/")[0] for key in old}
+    with context.database.read() as session:
+        kept = select(VersionRow.token).where(
+            VersionRow.project_id == project_id, VersionRow.pruned_at.is_(None)
+        )
+        tokens -= set(session.scalars(kept))
+    for token in tokens:
+        context.storage.delete_folder(VersionFiles(project_id, token).folder)
 
 
 @contextmanager

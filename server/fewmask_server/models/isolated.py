@@ -7,24 +7,32 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from fewmask_ml.errors import FewmaskError, InvalidModel
 from fewmask_ml.inference import Picture, Prompt, load_predictor
+from fewmask_server.errors import Throttled
+from fewmask_server.settings import Settings
 
 
-def try_model(folder: Path) -> None:
+def try_model(settings: Settings, folder: Path) -> None:
     """Raises `InvalidModel` unless it loads and answers."""
-    _in_own_process(_load_and_ask, folder)
+    _in_own_process(settings, _load_and_ask, folder)
 
 
-def export_onnx(folder: Path, destination: Path) -> None:
-    _in_own_process(_export, folder, destination)
+def export_onnx(settings: Settings, folder: Path, destination: Path) -> None:
+    _in_own_process(settings, _export, folder, destination)
 
 
-def _in_own_process(work: Callable[..., None], *paths: Path) -> None:
+def _in_own_process(settings: Settings, work: Callable[..., None], *paths: Path) -> None:
     try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _stay_offline) as pool:
+        with (
+            FileLock(settings.data / "models.lock", blocking=False),
+            ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _stay_offline) as pool,
+        ):
             pool.submit(work, *paths).result()
+    except Timeout as error:
+        raise Throttled("Another model is being converted or checked. Try again in a minute.", 30) from error
     except BrokenExecutor as error:
         raise InvalidModel("The model needs more memory than this server has free.") from error
 

@@ -168,7 +168,7 @@ def download_model_onnx(
     key = f"{files.folder}/model.onnx"
     if not context.storage.exists(key):
         with files.on_disk(context) as folder, scratch_folder(context) as scratch:
-            isolated.export_onnx(folder, scratch / "model.onnx")
+            isolated.export_onnx(context.settings, folder, scratch / "model.onnx")
             context.storage.put(key, scratch / "model.onnx")
     return OnnxResponse(context.storage.stream(key), headers=_attachment(f"{version.name}.onnx"))
 
