@@ -12,7 +12,19 @@ from fewmask_server.projects.tables import Project
 from fewmask_server.users.roles import Role
 from fewmask_server.users.tables import Membership
 
-__all__ = ["Caller", "CurrentUser", "Role", "SiteAdmin", "require_role", "require_site_admin", "role_in"]
+__all__ = [
+    "MISSING_OR_HIDDEN",
+    "Caller",
+    "CurrentUser",
+    "Role",
+    "SiteAdmin",
+    "require_role",
+    "require_site_admin",
+    "role_in",
+]
+
+# One message for both, so that an outsider cannot learn which ids are in use.
+MISSING_OR_HIDDEN = "That does not exist, or is in a project that you are not a member of."
 
 # Built once: nearly every request runs it.
 _STANDING = (
@@ -70,7 +82,7 @@ def require_role(
     """The user's role, if it covers `needed`. Outsiders cannot tell a project from a missing one."""
     role = role_in(session, user, project_id, trashed=trashed)
     if role is None:
-        raise NotFound("That does not exist, or is in a project that you are not a member of.")
+        raise NotFound(MISSING_OR_HIDDEN)
     if not role.covers(needed):
         raise Forbidden(f"That needs the {needed} role and yours is {role}; ask an admin of the project.")
     return role
