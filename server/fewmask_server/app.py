@@ -32,7 +32,6 @@ from fewmask_server.users import routes as users
 FEATURES = (
     predictions,
     annotations,
-    predictions,
     gallery,
     queue,
     images,
@@ -41,7 +40,6 @@ FEATURES = (
     trash,
     exchange,
     jobs,
-    models,
     models,
     users,
     operations,

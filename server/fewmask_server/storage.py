@@ -7,6 +7,8 @@ Keys: an image's files lie under `image_folder(sha256)`, and all else that belon
 import errno
 import logging
 import os
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -48,9 +50,10 @@ class Storage:
     def put(self, key: str, content: bytes | Path | IO[bytes], *, durable: bool = True) -> None:
         """With `durable`, the file survives a power cut; files that can be made again need not."""
         with _failures_explained():
-            self.store.put(key, content)
             if durable and (path := self.local_path(key)):
-                _flush(path)
+                _write_durably(path, content)
+            else:
+                self.store.put(key, content)
 
     def get(self, key: str) -> bytes:
         with _failures_explained():
@@ -76,7 +79,9 @@ class Storage:
             unfinished.replace(path)
 
     def local_path(self, key: str) -> Path | None:
-        """Where a key of plain letters, digits and `-_./` lies on this disk; None on S3."""
+        """Where a key lies on this disk; None on S3."""
+        if key.startswith("/") or ".." in key.split("/") or "\\" in key:
+            raise ValueError(f"{key!r} is not a key.")
         return self._folder and self._folder / key
 
     def size(self, key: str) -> int:
@@ -104,22 +109,40 @@ class Storage:
             self.store.delete(key)
 
     def delete_folder(self, folder: str) -> None:
-        for key in list(self.keys(folder)):
-            self.delete(key)
         if path := self.local_path(folder):
-            for directory, _, _ in os.walk(path, topdown=False):
-                with suppress(OSError):  # Something was put there meanwhile.
-                    Path(directory).rmdir()
+            # Unlike a listing, this also finds what a killed process left half-written.
+            with _failures_explained(), suppress(FileNotFoundError):
+                shutil.rmtree(path)
+        else:
+            for key in list(self.keys(folder)):
+                self.delete(key)
 
 
-def _flush(path: Path) -> None:
-    """obstore renames a finished file into place, but leaves it in the page cache."""
-    for entry in (path, path.parent) if os.name == "posix" else (path,):
-        descriptor = os.open(entry, os.O_RDONLY if entry.is_dir() else os.O_RDWR)
+def _write_durably(path: Path, content: bytes | Path | IO[bytes]) -> None:
+    """obstore renames a file into place without flushing it, so a power cut could leave it there empty."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # obstore names its own unfinished files so, and leaves them out of listings.
+    unfinished = path.with_name(f"{path.name}#{secrets.randbits(48)}")
+    try:
+        with unfinished.open("xb") as file:
+            if isinstance(content, bytes):
+                file.write(content)
+            elif isinstance(content, Path):
+                with content.open("rb") as source:
+                    shutil.copyfileobj(source, file, CHUNK_BYTES)
+            else:
+                shutil.copyfileobj(content, file, CHUNK_BYTES)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            os.fsync(folder)
         finally:
-            os.close(descriptor)
+            os.close(folder)
 
 
 def _explained_chunks(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -7,11 +7,8 @@ import pytest
 
 from fewmask_server.annotations import history
 from tests.support.api import ok, refused
+from tests.support.labels import BOX, MASK, MASKED
 from tests.support.pictures import rectangle
-
-MASK = rectangle(10, 10, 30, 20)
-BOX = {"id": "a", "class_id": 1, "box": [10, 10, 30, 20]}
-MASKED = {"id": "b", "class_id": 2, "mask": MASK}
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def labelled_object(item: AnnotatedObject) -> LabelledObject:
     return LabelledObject(
         class_id=item.class_id,
         box=item.box,
-        points=[Point(x, y, bool(positive)) for x, y, positive in item.points],
+        points=tuple(Point(x, y, bool(positive)) for x, y, positive in item.points),
         mask=item.mask if item.is_confirmed else None,
         made_by=item.model if item.origin == "accepted" else None,
     )
@@ -57,8 +57,6 @@ def read_labels(database: Database, project_id: int, *where: ColumnElement[bool]
 
     It reads in short batches, so it holds no transaction and little memory however slow its consumer is.
     """
-    with database.read() as session:
-        classes = class_map(session, project_id)
     query = (
         select(Image, Labels.document)
         .outerjoin(Labels, Labels.image_id == Image.id)
@@ -71,6 +69,7 @@ def read_labels(database: Database, project_id: int, *where: ColumnElement[bool]
     while True:
         with database.read() as session:
             rows = session.execute(query.where(Image.id > last_id)).all()
+            classes = class_map(session, project_id)
         for image, packed in rows:
             document = Document.unpack(packed)
             yield ImageLabels(image, document.visible(classes), document.ignore)

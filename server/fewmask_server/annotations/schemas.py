@@ -46,15 +46,15 @@ class AnnotatedObject(BaseModel):
     id: ClientId = Field(description="Made by the client; unique within the image.")
     class_id: Id
     box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
-    points: list[tuple[FiniteFloat, FiniteFloat, Literal[0, 1]]] = Field([], max_length=1000)
+    points: list[tuple[FiniteFloat, FiniteFloat, Literal[0, 1]]] = Field(default=[], max_length=1000)
     mask: Rle | None = None
     state: Literal["confirmed", "suggested"] | None = Field(
-        None, description="Of the mask. A mask sent with no state is confirmed."
+        default=None, description="Of the mask. A mask sent with no state is confirmed."
     )
     origin: Origin | None = Field(
-        None, description="How the mask came about. A suggested one can only be `corrected`."
+        default=None, description="How the mask came about. A suggested one can only be `corrected`."
     )
-    model: Name | None = Field(None, description="The model version that made the mask.")
+    model: Name | None = Field(default=None, description="The model version that made the mask.")
     score: FiniteFloat | None = None
 
     @property
@@ -86,10 +86,10 @@ class SaveAnnotation(BaseModel):
     revision: Count = Field(description="The revision that this work was based on.")
     objects: list[AnnotatedObject] = Field(max_length=MAX_OBJECTS, description="All of them, in order.")
     complete: bool = False
-    ignore: Rle | None = Field(None, description="Leave it out to keep the stored one.")
-    save_id: ClientId | None = Field(None, description="New for each save, and the same on a retry.")
-    seconds: FiniteFloat = Field(0, ge=0, description="Active time since the previous save.")
-    clicks: int = Field(0, ge=0, le=1_000_000, description="Gestures since the previous save.")
+    ignore: Rle | None = Field(default=None, description="Leave it out to keep the stored one.")
+    save_id: ClientId | None = Field(default=None, description="New for each save, and the same on a retry.")
+    seconds: FiniteFloat = Field(default=0, ge=0, description="Active time since the previous save.")
+    clicks: int = Field(default=0, ge=0, le=1_000_000, description="Gestures since the previous save.")
 
 
 class Saved(BaseModel):
@@ -122,4 +122,4 @@ class RestoreRevision(BaseModel):
 class Review(BaseModel):
     revision: Count = Field(description="The revision that was looked at. To fix, save first.")
     decision: Literal["accept", "fix", "send_back"]
-    comment: Text = Field("", description="Needed to send back.")
+    comment: Text = Field(default="", description="Needed to send back.")

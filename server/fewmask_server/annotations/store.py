@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Update, bindparam, case, delete, func, insert, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmask_server.annotations.document import Document
@@ -116,6 +116,11 @@ def note(session: Session, images: Sequence[Image], event: Event) -> None:
         session.connection().execute(_ADD_HISTORY, [_history_row(image, event, None) for image in images])
 
 
+def redraw(session: Session, project_id: int, class_ids: Iterable[int]) -> None:
+    """Retires the cached overlays of images with these stored classes."""
+    session.execute(_images_with(project_id, class_ids).values(overlay_version=Image.overlay_version + 1))
+
+
 def recount(session: Session, project_id: int, class_ids: Iterable[int], *, make_stale: bool = False) -> None:
     """Mends the summaries of images with these stored classes, after the classes came or went."""
     classes = class_map(session, project_id)
@@ -125,17 +130,7 @@ def recount(session: Session, project_id: int, class_ids: Iterable[int], *, make
         uses = (ClassUse.image_id == Image.id, ClassUse.class_id.in_(live))
         return select(func.coalesce(func.sum(column), 0)).where(*uses).scalar_subquery()
 
-    affected = (
-        update(Image)
-        .execution_options(synchronize_session=False)
-        .where(
-            Image.id.in_(
-                select(ClassUse.image_id).where(
-                    ClassUse.project_id == project_id, ClassUse.class_id.in_(class_ids)
-                )
-            )
-        )
-    )
+    affected = _images_with(project_id, class_ids)
     session.execute(
         affected.values(
             {name: total(getattr(ClassUse, name)) for name in Counts._fields}
@@ -152,6 +147,13 @@ def recount(session: Session, project_id: int, class_ids: Iterable[int], *, make
             state=unfinished_state
         )
     )
+
+
+def _images_with(project_id: int, class_ids: Iterable[int]) -> Update:
+    uses = select(ClassUse.image_id).where(
+        ClassUse.project_id == project_id, ClassUse.class_id.in_(class_ids)
+    )
+    return update(Image).where(Image.id.in_(uses)).execution_options(synchronize_session=False)
 
 
 def _summarise(sheet: Sheet) -> None:

@@ -12,7 +12,7 @@ from fewmask_server.annotations.tables import ClassUse
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id, Text
-from fewmask_server.gallery.rows import image_gone
+from fewmask_server.gallery.rows import image_gone, in_project
 from fewmask_server.gallery.schemas import ImageDetail, ImageFilter, ImagePage, ImageQuery, ImageSummary
 from fewmask_server.images import files
 from fewmask_server.images.tables import DISPUTED, DOUBTED, LIVE, MASKED, SUGGESTED, WEAK, Image
@@ -45,9 +45,9 @@ def _neighbour(*, later: bool) -> ScalarSelect[int]:
     other = aliased(Image)
     return (
         select(other.id)
-        .where(other.project_id == Image.project_id, other.deleted_at.is_(None))
+        .where(in_project(other.project_id, Image.project_id), other.deleted_at.is_(None))
         .where(other.id > Image.id if later else other.id < Image.id)
-        .order_by(other.id if later else other.id.desc())
+        .order_by(*(column if later else column.desc() for column in (other.project_id, other.id)))
         .limit(1)
         .scalar_subquery()
     )
@@ -94,7 +94,7 @@ def image_detail(session: Session, image_id: int, user_id: int) -> ImageDetail:
 
 
 def conditions(session: Session, project_id: int, wanted: ImageFilter) -> list[Condition]:
-    found: list[Condition] = [Image.project_id == project_id, text(LIVE)]
+    found: list[Condition] = [in_project(Image.project_id, project_id), text(LIVE)]
     for name in ("state", "labelled_by", "assignee_id", "held_out"):
         if (value := getattr(wanted, name)) is not None:
             found.append(getattr(Image, name) == value)
@@ -120,7 +120,7 @@ def list_images(session: Session, project_id: int, query: ImageQuery) -> ImagePa
     key_type = _KEY_TYPES[key[0].key]
     statement = (
         SUMMARIES.where(*conditions(session, project_id, query), text(has_key))
-        .order_by(*(column.desc() if descends else column for column in key))
+        .order_by(*(column.desc() if descends else column for column in (Image.project_id, *key)))
         .limit(query.limit + 1)
     )
     if query.cursor:

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from sqlalchemy import bindparam, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, bindparam, literal_column, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmask_server.database import lock
 from fewmask_server.errors import NotFound
@@ -35,6 +35,14 @@ def new_image(*, sha256: str, group: str | None = None, **columns: object) -> Im
         priority=variety,
         **columns,
     )
+
+
+def in_project(column: InstrumentedAttribute[int], project: object) -> ColumnElement[bool]:
+    """For a query ordered by project and then id.
+
+    Given a plain `=`, PostgreSQL walks the primary key instead, through every other project's images.
+    """
+    return column.in_([project, literal_column("0")])
 
 
 def hold_image_files(session: Session, *, to_erase: bool = False) -> None:

@@ -53,20 +53,23 @@ class ImageFilter(BaseModel):
     class_id: Id | None = None
     labelled_by: Id | None = None
     assignee_id: Id | None = None
-    min_doubt: float | None = Field(None, ge=0, le=1)
-    disputed: bool = Field(False, description="Only images listed for a second look.")
+    min_doubt: float | None = Field(default=None, ge=0, le=1)
+    disputed: bool = Field(default=False, description="Only images listed for a second look.")
     held_out: bool | None = None
     search: Annotated[Text, StringConstraints(max_length=1000)] = Field(
-        "", description="Part of the name, in any case."
+        default="", description="Part of the name, in any case."
     )
 
 
 class ImageQuery(ImageFilter):
     order: Literal["oldest", "newest", "name", "doubt", "dispute"] = Field(
-        "oldest", description="`doubt` and `dispute` list, highest first, only the doubted and the disputed."
+        default="oldest",
+        description="`doubt` and `dispute` list, highest first, only the doubted and the disputed.",
     )
-    cursor: str | None = Field(None, max_length=10_000, description="The previous page's `next_cursor`.")
-    limit: int = Field(50, ge=1, le=1000)
+    cursor: str | None = Field(
+        default=None, max_length=10_000, description="The previous page's `next_cursor`."
+    )
+    limit: int = Field(default=50, ge=1, le=1000)
 
 
 class ImagePage(BaseModel):
@@ -82,10 +85,12 @@ class BulkAction(BaseModel):
     """Give either `image_ids` or `filter`. The empty filter selects every image."""
 
     action: Literal["assign", "accept", "send_back", "accept_suggestions", "clear_suggestions", "delete"]
-    image_ids: list[Id] | None = Field(None, max_length=MAX_SELECTED)
+    image_ids: list[Id] | None = Field(default=None, max_length=MAX_SELECTED)
     filter: ImageFilter | None = None
-    assignee_id: Id | None = Field(None, description="For `assign`; null gives the images back to everyone.")
-    comment: Text = Field("", description="For `accept` and `send_back`.")
+    assignee_id: Id | None = Field(
+        default=None, description="For `assign`; null gives the images back to everyone."
+    )
+    comment: Text = Field(default="", description="For `accept` and `send_back`.")
 
 
 class BulkResult(BaseModel):

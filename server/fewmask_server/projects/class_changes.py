@@ -3,7 +3,7 @@
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
-from fewmask_server.annotations.store import recount
+from fewmask_server.annotations.store import recount, redraw
 from fewmask_server.annotations.tables import ClassUse
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput, NotFound
@@ -19,7 +19,7 @@ def change_class(session: Session, project_id: int, class_id: int, change: Class
     if change.name is not None:
         check_name_is_free(rows, change.name, class_id)
     if change.color not in (None, row.color):
-        recount(session, project_id, stored_ids(session, project_id, class_id))
+        redraw(session, project_id, stored_ids(session, project_id, class_id))
     for field, value in change.model_dump(exclude_none=True).items():
         setattr(row, field, value)
     return row
@@ -33,7 +33,7 @@ def trash_class(session: Session, project_id: int, class_id: int, *, merge_into:
     affected = stored_ids(session, project_id, class_id)
     row.deleted_at, row.merged_into = now(), merge_into
     session.flush()
-    recount(session, project_id, affected)
+    (redraw if merge_into else recount)(session, project_id, affected)
 
 
 def pick_trashed(rows: dict[int, LabelClass], class_id: int) -> LabelClass:

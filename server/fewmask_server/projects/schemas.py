@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.fields import Id, Name, Text
-from fewmask_server.users.access import Role
+from fewmask_server.users.roles import Role
 
 Color = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$", to_lower=True)]
 
@@ -16,13 +16,13 @@ class ProjectCounts(BaseModel):
     unlabelled: int = 0
     suggested: int = 0
     started: int = 0
-    complete: int = Field(0, description="Finished, and waiting for review.")
+    complete: int = Field(default=0, description="Finished, and waiting for review.")
     accepted: int = 0
     rejected: int = 0
-    masked: int = Field(0, description="With a confirmed mask.")
-    weak: int = Field(0, description="With a box or point that has no confirmed mask.")
-    disputed: int = Field(0, description="Listed for a second look.")
-    masks: int = Field(0, description="Confirmed masks.")
+    masked: int = Field(default=0, description="With a confirmed mask.")
+    weak: int = Field(default=0, description="With a box or point that has no confirmed mask.")
+    disputed: int = Field(default=0, description="Listed for a second look.")
+    masks: int = Field(default=0, description="Confirmed masks.")
 
 
 class ProjectOut(BaseModel):
@@ -38,7 +38,7 @@ class ProjectOut(BaseModel):
 class NewProject(BaseModel):
     name: Name
     description: Text = ""
-    classes: list[Name] = Field([], max_length=200, description="Names of the first classes.")
+    classes: list[Name] = Field(default=[], max_length=200, description="Names of the first classes.")
 
 
 class ProjectChange(BaseModel):

@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.database import lock
 from fewmask_server.errors import Conflict
+from fewmask_server.gallery.rows import in_project
 from fewmask_server.images.tables import DISPUTED, LIVE, MASKED, WEAK, Image
 from fewmask_server.projects.classes import create_class
 from fewmask_server.projects.schemas import NewProject, ProjectChange, ProjectCounts, ProjectOut
@@ -65,7 +66,10 @@ def projects_of(
 
 def describe(session: Session, project: Project, role: Role) -> ProjectOut:
     cover = session.scalar(
-        select(Image.id).where(Image.project_id == project.id, text(LIVE)).order_by(Image.id).limit(1)
+        select(Image.id)
+        .where(in_project(Image.project_id, project.id), text(LIVE))
+        .order_by(Image.project_id, Image.id)
+        .limit(1)
     )
     counts = count_images(session, project.id)
     return ProjectOut.model_validate(

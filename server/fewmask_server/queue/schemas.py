@@ -10,13 +10,17 @@ Mode = Literal["label", "quick", "confirm", "review", "second_look"]
 
 class NextRequest(BaseModel):
     mode: Mode = Field(
-        "label",
+        default="label",
         description="`quick`: unfinished images. `confirm`: finished ones with suggestions. "
         "`label`: the first, then the second. `review` and `second_look` are for reviewers.",
     )
-    skip: Id | None = Field(None, description="Pass this image over until the caller's skips are cleared.")
+    skip: Id | None = Field(
+        default=None, description="Pass this image over until the caller's skips are cleared."
+    )
     exclude: list[Id] = Field(
-        [], max_length=200, description="Not these, whose saves may still be on their way. Their leases last."
+        default=[],
+        max_length=200,
+        description="Not these, whose saves may still be on their way. Their leases last.",
     )
 
 

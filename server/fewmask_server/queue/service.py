@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from fewmask_server.annotations.tables import Skip
 from fewmask_server.database import now, upsert
 from fewmask_server.gallery.listing import SUMMARIES, image_detail, summaries
+from fewmask_server.gallery.rows import in_project
 from fewmask_server.gallery.schemas import ImageSummary
 from fewmask_server.images.tables import DISPUTED, LIVE, SENT_BACK, TO_CONFIRM, TO_LABEL, TO_REVIEW, Image
 from fewmask_server.queue.schemas import Mode, NextImage, NextRequest
@@ -30,20 +31,20 @@ class _Source:
 
 
 _UNFINISHED = (
-    _Source(f"{SENT_BACK} AND {_NOT_OTHERS}", "id"),
-    _Source(f"{TO_LABEL} AND assignee_id IS NOT NULL AND {_MINE}", "priority, id"),
-    _Source(f"{TO_LABEL} AND assignee_id IS NULL", "priority, id"),
+    _Source(f"{SENT_BACK} AND {_NOT_OTHERS}", "project_id, id"),
+    _Source(f"{TO_LABEL} AND assignee_id IS NOT NULL AND {_MINE}", "project_id, priority, id"),
+    _Source(f"{TO_LABEL} AND assignee_id IS NULL", "project_id, priority, id"),
 )
-_UNCONFIRMED = (_Source(f"{TO_CONFIRM} AND {_NOT_OTHERS}", "priority, id"),)
+_UNCONFIRMED = (_Source(f"{TO_CONFIRM} AND {_NOT_OTHERS}", "project_id, priority, id"),)
 _SOURCES: dict[Mode, tuple[_Source, ...]] = {
     "label": _UNFINISHED + _UNCONFIRMED,
     "quick": _UNFINISHED,
     "confirm": _UNCONFIRMED,
-    "review": (_Source(TO_REVIEW, "id"),),
-    "second_look": (_Source(DISPUTED, "dispute DESC, id DESC"),),
+    "review": (_Source(TO_REVIEW, "project_id, id"),),
+    "second_look": (_Source(DISPUTED, "project_id DESC, dispute DESC, id DESC"),),
 }
 
-_IN_PROJECT = Image.project_id == bindparam("project")
+_IN_PROJECT = in_project(Image.project_id, bindparam("project"))
 _FREE = or_(
     Image.leased_by.is_(None), Image.leased_by == bindparam("me"), Image.leased_until < bindparam("now")
 )

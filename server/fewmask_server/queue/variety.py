@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, case, func, select, text, update
 from sqlalchemy.orm import Session
 
 from fewmask_server.database import Database
+from fewmask_server.gallery.rows import in_project
 from fewmask_server.images.tables import MASKED, TO_LABEL, Image
 from fewmask_server.projects.tables import Project
 
@@ -15,7 +16,11 @@ _CANDIDATES = 600
 
 _UNRANKED = select(
     Project.ranked_through,
-    select(func.max(Image.id)).where(Image.project_id == bindparam("project")).scalar_subquery(),
+    select(Image.id)
+    .where(in_project(Image.project_id, bindparam("project")))
+    .order_by(Image.project_id.desc(), Image.id.desc())
+    .limit(1)
+    .scalar_subquery(),
 ).where(Project.id == bindparam("project"))
 
 

@@ -29,8 +29,8 @@ class Trash(BaseModel):
 class TrashSelection(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    image_ids: list[Id] = Field([], max_length=MAX_SELECTED)
-    class_ids: list[Id] = Field([], max_length=MAX_SELECTED)
+    image_ids: list[Id] = Field(default=[], max_length=MAX_SELECTED)
+    class_ids: list[Id] = Field(default=[], max_length=MAX_SELECTED)
     deleted_at: (
         Annotated[
             AwareDatetime,
@@ -39,7 +39,7 @@ class TrashSelection(BaseModel):
             ),
         ]
         | None
-    ) = Field(None, description="All the images of one bulk deletion.")
+    ) = Field(default=None, description="All the images of one bulk deletion.")
     everything: bool = False
 
 

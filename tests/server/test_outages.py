@@ -1,0 +1,42 @@
+"""A full disk and a lost database get a clear answer, and the server carries on afterwards."""
+
+import secrets
+
+from sqlalchemy import event
+
+from tests.support.api import ok, refused, running_api
+from tests.support.labels import BOX, MASKED
+
+
+def test_a_full_database_refuses_the_save_whole_and_recovers(new_settings):
+    with running_api(new_settings("sqlite")) as api:
+        (image,) = api.project().add_images(1)
+        ok(api.admin.save(image, [MASKED]))
+        large = [BOX | {"id": secrets.token_hex(40)} for _ in range(2000)]
+        database = api.context.database
+
+        @event.listens_for(database.engine, "checkout")
+        def forbid_growth(connection, *_):
+            connection.execute("PRAGMA max_page_count=1")
+
+        assert "disk is full" in refused(api.admin.save(image, large), 507)
+        assert [item["id"] for item in api.admin.annotation(image)["objects"]] == ["b"]
+
+        event.remove(database.engine, "checkout", forbid_growth)
+        database.close()
+        assert ok(api.admin.save(image, large))["revision"] == 2
+
+
+def test_a_killed_database_loses_no_acknowledged_save(new_settings, postgres):
+    with running_api(new_settings("postgres")) as api:
+        (image,) = api.project().add_images(1)
+        ok(api.admin.save(image, [MASKED]))
+
+        postgres.kill()
+        try:
+            reply = api.admin.save(image, [BOX], revision=1)
+        finally:
+            postgres.start()
+
+        assert "out of reach" in refused(reply, 503) and "Retry-After" in reply.headers
+        assert ok(api.admin.save(image, [BOX], revision=1))["revision"] == 2

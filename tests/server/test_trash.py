@@ -1,0 +1,100 @@
+"""Undoing a deletion, and erasing for good."""
+
+import hashlib
+from datetime import timedelta
+
+from sqlalchemy import func, select, update
+
+from fewmask_server.annotations.tables import HistoryEntry
+from fewmask_server.database import now
+from fewmask_server.images.tables import Image
+from fewmask_server.projects.tables import Project
+from fewmask_server.storage import image_folder, project_folder
+from fewmask_server.trash.purge import purge
+from tests.support.api import ok, refused
+from tests.support.labels import BOX, MASKED
+from tests.support.pictures import blob, encoded
+
+
+def has_files(api, content):
+    return any(api.context.storage.keys(image_folder(hashlib.sha256(content).hexdigest())))
+
+
+def test_a_restored_image_has_its_labels_and_yields_a_name_taken_meanwhile(api, project):
+    old = project.upload("x/a.png", encoded(blob(1)[0]))
+    ok(api.admin.save(old, [MASKED]))
+    ok(api.admin.delete(f"/api/images/{old}"))
+    assert "trash" in refused(api.admin.save(old, [], revision=1), 404)
+    project.upload("x/a.png", encoded(blob(2)[0]))
+
+    assert [image["name"] for image in ok(api.admin.get(f"{project.path}/trash"))["images"]] == ["x/a.png"]
+    ok(api.admin.post(f"{project.path}/trash/restore", json={"image_ids": [old]}))
+
+    restored = ok(api.admin.get(f"/api/images/{old}"))
+    assert (restored["name"], restored["mask_count"]) == (f"x/a (restored {old}).png", 1)
+
+
+def test_erasing_removes_files_only_with_the_last_image_that_has_them(api, project):
+    content, other = encoded(blob(100)[0]), api.project()
+    first, twin = project.upload("a.png", content), other.upload("b.png", content)
+    ok(api.admin.save(first, [MASKED]))
+    erase = f"{project.path}/trash/erase"
+    assert ok(api.admin.post(erase, json={"image_ids": [first], "everything": True}))["images"] == 0
+    for image in (first, twin):
+        ok(api.admin.delete(f"/api/images/{image}"))
+
+    assert ok(api.admin.post(erase, json={"image_ids": [first, twin]}))["images"] == 1
+    assert has_files(api, content)
+    with api.context.database.read() as session:
+        assert session.scalar(select(func.count()).where(HistoryEntry.image_id == first)) == 0
+    ok(api.admin.post(f"{other.path}/trash/erase", json={"everything": True}))
+    assert not has_files(api, content)
+
+
+def test_erasing_a_class_takes_its_objects_out_of_history_but_a_merged_one_keeps_them(api):
+    project = api.project(["kept", "deleted", "merged", "merged into deleted"])
+    (image,) = project.add_images(1)
+    ok(api.admin.save(image, [BOX | {"id": str(n), "class_id": n} for n in (1, 2, 3, 4)]))
+    ok(api.admin.post(f"{project.path}/classes/3/merge", json={"into": 1}))
+    ok(api.admin.post(f"{project.path}/classes/4/merge", json={"into": 2}))
+    ok(api.admin.delete(f"{project.path}/classes/2"))
+
+    ok(api.admin.post(f"{project.path}/trash/erase", json={"class_ids": [2, 3]}))
+
+    for labels in (api.admin.annotation(image), ok(api.admin.get(f"/api/images/{image}/history/1"))):
+        assert [(item["id"], item["class_id"]) for item in labels["objects"]] == [("1", 1), ("3", 1)]
+        assert labels["orphans"] == []
+    assert ok(api.admin.get(f"{project.path}/trash"))["classes"] == []
+
+
+def test_a_project_is_restored_or_erased_with_all_it_holds(api, project):
+    content, model = encoded(blob(101)[0]), f"{project_folder(project.id)}/models/weights"
+    image, annotator = project.upload("a.png", content), project.member("annotator")
+    ok(annotator.save(image, [MASKED], seconds=1))
+    api.context.storage.put(model, b"weights")
+    trashed = f"/api/trash/projects/{project.id}"
+    refused(api.admin.delete(trashed), 404)
+
+    ok(api.admin.delete(project.path))
+    refused(annotator.get(f"/api/images/{image}"), 404)
+    refused(annotator.post(f"{trashed}/restore"), 403)
+    assert ok(annotator.get("/api/trash/projects")) == ok(annotator.get("/api/projects")) == []
+    assert project.id in [row["id"] for row in ok(api.admin.get("/api/trash/projects"))]
+    assert ok(api.admin.post(f"{trashed}/restore"))["counts"]["masks"] == 1
+
+    ok(api.admin.delete(project.path))
+    ok(api.admin.delete(trashed))
+    with api.context.database.read() as session:
+        assert session.get(Project, project.id) is None
+    assert not has_files(api, content) and not api.context.storage.exists(model)
+
+
+def test_the_purge_erases_after_thirty_days_and_no_sooner(api, project):
+    ages = dict(zip(project.add_images(2), (29.9, 30.1), strict=True))
+    with api.context.database.write() as session:
+        for image, days in ages.items():
+            session.execute(update(Image).where(Image.id == image).values(deleted_at=now() - timedelta(days)))
+
+    purge(api.context)
+
+    assert [ages[image["id"]] for image in ok(api.admin.get(f"{project.path}/trash"))["images"]] == [29.9]
