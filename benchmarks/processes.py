@@ -12,7 +12,7 @@ from typing import Self
 import httpx
 import psutil
 
-START_SECONDS = 180
+START_SECONDS = 300
 
 
 def free_port() -> int:

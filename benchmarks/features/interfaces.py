@@ -118,7 +118,7 @@ class CommandLine:
         self._environment = server.environment
 
     def run(self, *arguments: object) -> None:
-        command = [FEWMASK, *map(str, arguments)]
+        command = [str(part) for part in (FEWMASK, *arguments)]
         done = subprocess.run(command, env=self._environment, capture_output=True, text=True, check=False)
         if done.returncode:
             raise RuntimeError(done.stderr)

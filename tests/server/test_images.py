@@ -107,6 +107,8 @@ def test_a_video_becomes_a_group_of_frames(api, project, tmp_path):
     assert len({api.admin.get(image["view_url"]).content for image in images}) == 3
     original = api.admin.get(f"/api/images/{images[1]['id']}/original")
     assert (original.content, original.headers["content-disposition"][-8:]) == (content, "clip.mp4")
+    refused(upload(project, "clip.mp4", video(tmp_path / "longer.mp4", 20), frame_step=5), 409)
+    assert listed(project) == images
     finer = ok(upload(project, "clip.mp4", content, frame_step=2))["images"]
     assert [image["is_new"] for image in finer] == [False, True, True, True, True, False]
 

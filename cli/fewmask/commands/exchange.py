@@ -58,6 +58,8 @@ def import_files(
     print(f"Images: {report.images_added} added, {report.images_present} already there.")
     if formats := ", ".join(report.formats):
         print(f"Labels ({formats}): {report.objects} objects on {report.images_labelled} images.")
+    if report.labels_present:
+        print(f"Labels already there: {report.labels_present} images.")
     if report.classes_added:
         print(printable(f"New classes: {', '.join(report.classes_added)}."))
     if report.left_out_count:

@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter
 
 from fewmask_ml.masks import Mask
 
-Field = NDArray[np.float32]
+Field = NDArray[np.floating]
 Colour = tuple[float, float, float]
 
 WIDTH, HEIGHT = 768, 576
@@ -62,7 +62,7 @@ class _Scene:
         rows, columns = np.flatnonzero(opacity.any(1)), np.flatnonzero(opacity.any(0))
         if rows.size:
             part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            self.canvas[part] += (np.float32(colour) - self.canvas[part]) * opacity[part][..., None]
+            self.canvas[part] += (np.array(colour, np.float32) - self.canvas[part]) * opacity[part][..., None]
 
     def paint_foliage(self) -> None:
         self.canvas[:] = (14, 34, 28)

@@ -4,8 +4,7 @@ from typing import Any
 
 import imagecodecs
 from pydicom import uid
-from pydicom.pixels import get_decoder
-from pydicom.pixels.decoders.base import DecodeRunner
+from pydicom.pixels.decoders.base import DecodeRunner, get_decoder
 
 PLUGIN = "imagecodecs"
 # pydicom looks for this name, `is_available` and the function given to `add_plugin`.

@@ -1,7 +1,8 @@
 """A file becomes images in two steps: slow work outside any transaction, then a batch of rows."""
 
 import hashlib
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
@@ -12,7 +13,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fewmask_server.context import Context
-from fewmask_server.database import after_commit, lock
+from fewmask_server.database import lock
 from fewmask_server.errors import BadInput, Busy, TooLarge
 from fewmask_server.gallery.rows import hold_image_files, new_image
 from fewmask_server.images import files
@@ -76,15 +77,14 @@ def prepare(
     name = clean_name(name)
     check_file_size(len(data), context.settings.max_file_bytes)
     sha256 = hashlib.sha256(data).hexdigest()
-    prepared = []
+    prepared: list[PreparedImage] = []
     frames = decode_frames(data, context.settings.max_image_pixels, frame_step, reduce_to=_DESCRIPTOR_SIDE)
     try:
         for frame in frames:
             view_key, view_type = _store_view(context.storage, sha256, frame)
-            is_single = frame.index is None
             prepared.append(
                 PreparedImage(
-                    name=name if is_single else f"{name}/{frame.index:06}{files.SUFFIXES[view_type]}",
+                    name=name if frame.index is None else _frame_name(name, frame.index, view_type),
                     sha256=sha256,
                     media_type=frame.media_type,
                     size_bytes=len(data),
@@ -94,15 +94,13 @@ def prepare(
                     width=frame.size[0],
                     height=frame.size[1],
                     orientation=frame.orientation,
-                    group=group or frame.group or (None if is_single else f"frames-{sha256[:12]}"),
+                    group=group or frame.group or (None if frame.index is None else f"frames-{sha256[:12]}"),
                     descriptor=_describe(frame.picture),
                 )
             )
     except (BadInput, TooLarge):
-        if prepared:
-            _discard_if_possible(context, {sha256})
+        discard_unregistered(context, prepared)
         raise
-    # Last, so that a stored original vouches for its views.
     if not context.storage.exists(files.original_key(sha256)):
         context.storage.put(files.original_key(sha256), data)
     return prepared
@@ -119,22 +117,42 @@ def register(
     """Add the rows, in the caller's write transaction. The results are in the same order."""
     lock(session, f"image names {project_id}")
     hold_image_files(session)
-    named = _images_named(session, project_id, [image.name for image in prepared])
+    named = _images_named(session, project_id, list({name for image in prepared for name in _claims(image)}))
     results = []
     for image in prepared:
-        if holder := named.get(image.name):
-            results.append(Registered(holder, "existing" if holder.sha256 == image.sha256 else "conflict"))
+        holders = [named[name] for name in _claims(image) if name in named]
+        if rival := next((holder for holder in holders if holder.sha256 != image.sha256), None):
+            results.append(Registered(rival, "conflict"))
+        elif image.name in named:
+            results.append(Registered(named[image.name], "existing"))
         else:
             named[image.name] = new_image(project_id=project_id, **vars(image))
             results.append(Registered(named[image.name], "added"))
     added = [result.image for result in results if result.outcome == "added"]
-    if not all(context.storage.exists(files.original_key(sha)) for sha in {image.sha256 for image in added}):
+    needed = {key for image in added for key in (image.view_key, files.original_key(image.sha256))}
+    if not all(map(context.storage.exists, needed)):
         raise Busy("An image with the same content was being erased at that moment: try again.")
     session.add_all(added)
     session.flush()
-    refused = {image.sha256 for image, result in zip(prepared, results, strict=True) if result.problem}
-    after_commit(session, lambda: _discard_if_possible(context, refused))
     return results
+
+
+def discard_unregistered(context: Context, prepared: Iterable[PreparedImage]) -> None:
+    """Delete the files of images that got no row. Call it once no other of the caller's images awaits one."""
+    with suppress(Busy):  # An outage here would hide the outcome that the caller is waiting for.
+        files.discard_unused(context, {image.sha256 for image in prepared})
+
+
+def _claims(image: PreparedImage) -> list[str]:
+    """The names that other bytes must not hold. A longer video may not add its tail to its namesake."""
+    if image.frame is None:
+        return [image.name]
+    file_name = posixpath.dirname(image.name)
+    return [image.name, *(_frame_name(file_name, 0, view_type) for view_type in files.SUFFIXES)]
+
+
+def _frame_name(file_name: str, index: int, view_type: str) -> str:
+    return f"{file_name}/{index:06}{files.SUFFIXES[view_type]}"
 
 
 def _images_named(session: Session, project_id: int, names: list[str]) -> dict[str, Image]:
@@ -144,11 +162,6 @@ def _images_named(session: Session, project_id: int, names: list[str]) -> dict[s
         for start in range(0, len(names), _NAMES_A_QUERY)
         for image in session.scalars(live.where(Image.name.in_(names[start : start + _NAMES_A_QUERY])))
     }
-
-
-def _discard_if_possible(context: Context, sha256s: set[str]) -> None:
-    with suppress(Busy):  # An outage here would hide the outcome that the caller is waiting for.
-        files.discard_unused(context, sha256s)
 
 
 def _store_view(storage: Storage, sha256: str, frame: Frame) -> tuple[str, str]:

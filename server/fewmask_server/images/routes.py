@@ -48,6 +48,7 @@ def upload_image(
     with context.database.write() as session:
         results = ingest.register(context, session, project_id, prepared)
     if problem := next((result.problem for result in results if result.problem), None):
+        ingest.discard_unregistered(context, prepared)
         raise Conflict(problem)
     return Upload(images=[_uploaded(result) for result in results])
 
