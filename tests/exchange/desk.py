@@ -53,7 +53,7 @@ class Desk:
 
     def bring_all(self, files, *label_sets, **options):
         report = self.bring(files, *label_sets, **options)
-        assert report["left_out"] == {}
+        assert not report["left_out"], report["left_out"]
         return report
 
     def export(self, format, **options):

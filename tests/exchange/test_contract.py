@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from fewmask_ml import masks
-from fewmask_server.exchange.formats import WRITERS
+from fewmask_server.exchange.formats.registry import WRITERS
 from fewmask_server.exchange.schemas import ExportFormat
 from tests.exchange.desk import HEIGHT, WIDTH, Desk, block, disc, photo, pixels
 from tests.support.api import ok

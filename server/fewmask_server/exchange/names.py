@@ -1,6 +1,7 @@
 """File names for the labels of images. Cheap to import, because the command line uses it too."""
 
 import posixpath
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -14,6 +15,11 @@ def stem(name: str) -> str:
 
 def suffix(name: str) -> str:
     return posixpath.splitext(name)[1].lower()
+
+
+def folded(text: str) -> str:
+    """Equal for spellings that differ in letter case, character width or the kind of space."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def unique_stems(names: Sequence[str]) -> list[str]:

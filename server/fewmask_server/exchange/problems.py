@@ -9,11 +9,13 @@ import ijson
 import yaml
 from defusedxml import DefusedXmlException
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from fewmask_ml.errors import FewmaskError
 from fewmask_server.errors import BadInput, TooLarge
 
 _DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError)
+_TOO_DEEP = (RecursionError, PydanticSerializationError)
 _MALFORMED = (ParseError, ijson.JSONError, yaml.YAMLError, csv.Error)
 
 BAD_FILE: tuple[type[Exception], ...] = (
@@ -23,7 +25,7 @@ BAD_FILE: tuple[type[Exception], ...] = (
     ValidationError,
     UnicodeError,
     DefusedXmlException,
-    RecursionError,
+    *_TOO_DEEP,
     *_DAMAGED_ZIP,
     *_MALFORMED,
 )
@@ -39,7 +41,7 @@ def explain(error: Exception) -> str:
         return "The text is not UTF-8: save it as UTF-8 (in a spreadsheet, as “CSV UTF-8”)."
     if isinstance(error, DefusedXmlException):
         return "The XML declares entities, which can expand without limit: remove its DOCTYPE."
-    if isinstance(error, RecursionError):
+    if isinstance(error, _TOO_DEEP):
         return "The file is nested too deeply to be labels: export it again."
     if isinstance(error, _DAMAGED_ZIP):
         return "The zip is damaged or cut short: make it again."

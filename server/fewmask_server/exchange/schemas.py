@@ -55,7 +55,7 @@ class ImportReport(BaseModel):
     images_added: int = 0
     images_present: int = Field(0, description="Images that the project already had.")
     images_labelled: int = Field(0, description="Images whose labels this import changed.")
-    labels_present: int = Field(0, description="Images that already had these very labels.")
+    labels_present: int = Field(0, description="Images that already had these labels.")
     objects: int = 0
     formats: list[str] = Field([], description="The label formats that were recognised.")
     classes_added: list[str] = []

@@ -12,8 +12,8 @@ from fewmask_server.annotations.reader import ImageLabels, read_labels
 from fewmask_server.annotations.schemas import AnnotatedObject, ImageState
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.exporting.archive import Archive, append_json
-from fewmask_server.exchange.formats import WRITERS
 from fewmask_server.exchange.formats.interface import Page, Writer
+from fewmask_server.exchange.formats.registry import WRITERS
 from fewmask_server.exchange.importing.classes import imported_as
 from fewmask_server.exchange.manifest import (
     MANIFEST,

@@ -1,6 +1,7 @@
 """Cells of a spreadsheet: numbers in either notation, and text that must not become a formula."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from fewmask_server.errors import BadInput
@@ -72,7 +73,7 @@ class Numbers:
 
 
 def _plain(cell: str) -> str:
-    return _BLANKS.sub("", cell).replace("\u2212", "-")
+    return _BLANKS.sub("", unicodedata.normalize("NFKC", cell)).replace("\u2212", "-")
 
 
 def _evident_mark(text: str) -> str | None:

@@ -74,7 +74,7 @@ def read(file: SourceFile, reading: Reading) -> None:
                     numbers.optional(own[0].cells, key) for key in ("image_width", "image_height")
                 )
                 size = declared_size(int(width or 0), int(height or 0))
-                reading.label(file, "csv", partial(_draw, own, numbers), image=image, size=size)
+                reading.label(file, "csv", partial(_draw, own, numbers, reading), image=image, size=size)
 
 
 def _lines(file: SourceFile) -> Iterator[str]:
@@ -86,6 +86,7 @@ def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
     skipped, delimiter, header, columns = _find_header(file)
     numbers = Numbers(delimiter)
     table = csv.reader(islice(_lines(file), skipped, None), delimiter=delimiter, skipinitialspace=True)
+    above = ""
     for cells in table:
         line = skipped + table.line_num
         cells = [cell.strip() for cell in cells]
@@ -97,7 +98,11 @@ def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
                 "It has more cells than the header: put quotes round numbers with a decimal comma."
             )
         if not row.get("image"):
-            reading.reporter.leave_out(file.shown, f"Line {line} names no image: fill it in on every line.")
+            # It is probably a further object of the image above, which must then not count as complete.
+            row |= {"image": above, "problem": "It names no image: fill that in on every line."}
+        above = row["image"]
+        if not above:
+            reading.reporter.leave_out(file.shown, f"Line {line}: {row['problem']}")
             continue
         numbers.see(row.get(key, "") for key in _GEOMETRY)
         rows.add(row["image"], _Row(line, row))
@@ -149,7 +154,7 @@ def _columns(header: list[str]) -> dict[str, int] | None:
     return columns
 
 
-def _draw(rows: list[_Row], numbers: Numbers, drawing: Drawing) -> None:
+def _draw(rows: list[_Row], numbers: Numbers, reading: Reading, drawing: Drawing) -> None:
     objects: dict[tuple[str, str | int], list[_Row]] = {}
     for row in rows:
         objects.setdefault((row.cells.get("class", ""), row.cells.get("object") or row.line), []).append(row)
@@ -162,7 +167,9 @@ def _draw(rows: list[_Row], numbers: Numbers, drawing: Drawing) -> None:
             # A line with only an image says that nothing is in it.
             if name or boxes or points:
                 require(len(boxes) < 2, "Its object has several boxes: give each its own object number.")
-                drawing.add_prompts(ClassRef(name or None), boxes[0] if boxes else None, points)
+                label = ClassRef(name, "csv") if name else ClassRef()
+                drawing.add_prompts(label, boxes[0] if boxes else None, points)
+                reading.declare([label] if name else [])
 
 
 def _box(cells: dict[str, str], numbers: Numbers) -> Box | None:

@@ -214,6 +214,21 @@ def _tidied(value: int) -> int:
 
 def _snapped(pixels: Picture, levels: list[int], *, lossy: bool) -> MaskPixels:
     """Gives each pixel to the nearest level, by brightness more than hue, which JPEG keeps less exactly."""
+    if pixels.ndim == 2 and len(levels) <= 2:
+        # Then only a pixel's own value counts, and 256 answers serve for all.
+        answers, is_stray = _nearest_levels(np.arange(256, dtype=np.uint8)[None], levels)
+        snapped: Values = np.asarray(cv2.LUT(pixels, answers.astype(np.uint8)), np.uint8)
+        strays = np.count_nonzero(cv2.LUT(pixels, is_stray.view(np.uint8)))
+    else:
+        snapped, is_stray = _nearest_levels(pixels, levels)
+        strays = np.count_nonzero(is_stray)
+    if strays > 0.2 * snapped.size:
+        raise BadInput(_NOT_A_MASK)
+    return MaskPixels(snapped, sorted(level for level in levels if (snapped == level).any()), lossy)
+
+
+def _nearest_levels(pixels: Picture, levels: list[int]) -> tuple[Values, NDArray[np.bool_]]:
+    """Each pixel's level, and whether it is far from all of them."""
     colour = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
     seen = cv2.cvtColor(colour, cv2.COLOR_RGB2YCrCb)
     swatches = cv2.cvtColor(np.array([[channels(level) for level in levels]], np.uint8), cv2.COLOR_RGB2YCrCb)[
@@ -231,6 +246,4 @@ def _snapped(pixels: Picture, levels: list[int], *, lossy: bool) -> MaskPixels:
         cost = gap.astype(np.int16) + (len(levels) > 2) * 100 * (nearby == 0).astype(np.int16)
         np.copyto(snapped, level, where=cost < best)
         np.minimum(best, cost, out=best)
-    if np.count_nonzero(stray) > 0.2 * stray.size:
-        raise BadInput(_NOT_A_MASK)
-    return MaskPixels(snapped, sorted(level for level in levels if (snapped == level).any()), lossy)
+    return snapped, stray

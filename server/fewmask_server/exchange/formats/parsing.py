@@ -2,8 +2,9 @@
 
 import codecs
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 from xml.etree.ElementTree import Element
 
 import ijson
@@ -16,6 +17,7 @@ from fewmask_server.exchange.names import suffix
 from fewmask_server.images.names import STILL_SUFFIXES
 
 MAX_NESTING = 64
+_CHUNK_BYTES = 64 * 1024
 
 Coordinate = Annotated[FiniteFloat, Field(ge=-1e7, le=1e7)]
 Length = Annotated[int, Field(ge=0, le=10**7)]
@@ -38,7 +40,7 @@ def json_keys(file: SourceFile) -> Iterator[str]:
     """The keys of the top object; for a list, `[]` with each key of its first object."""
     depth = 0
     with file.open() as stream:
-        events = ijson.basic_parse(_without_mark(stream))
+        events = ijson.basic_parse(_utf8(stream))
         prefix = "[]" if next(events)[0] == "start_array" else ""
         for event, value in events:
             depth += event.startswith("start_") - event.startswith("end_")
@@ -50,10 +52,21 @@ def json_keys(file: SourceFile) -> Iterator[str]:
                 return
 
 
+def json_head(file: SourceFile, stop_key: str) -> Any:
+    """The top object, up to the key that holds the bulk of it."""
+    builder = ijson.ObjectBuilder()
+    with file.open() as stream:
+        for prefix, event, value in ijson.parse(_utf8(stream)):
+            if (prefix, event, value) == ("", "map_key", stop_key):
+                break
+            builder.event(event, value)
+    return builder.value
+
+
 def json_items(file: SourceFile, path: str) -> Iterator[Any]:
     """The values at an ijson path, one in memory at a time."""
     with file.open() as stream:
-        yield from ijson.items(_without_mark(stream), path, use_float=True)
+        yield from ijson.items(_utf8(stream), path, use_float=True)
 
 
 def xml_events(file: SourceFile) -> Iterator[tuple[str, Element]]:
@@ -80,5 +93,7 @@ def require(condition: object, problem: str) -> None:
         raise BadInput(problem)
 
 
-def _without_mark(stream: Any) -> Any:
-    return codecs.EncodedFile(stream, "utf-8", "utf-8-sig")
+def _utf8(stream: IO[bytes]) -> object:
+    """ijson takes only bytes, and no byte-order mark."""
+    texts = codecs.iterdecode(iter(partial(stream.read, _CHUNK_BYTES), b""), "utf-8-sig")
+    return ijson.from_iter(map(str.encode, texts))

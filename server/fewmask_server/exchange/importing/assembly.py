@@ -1,6 +1,5 @@
 """From what the label files drew on an image to the labels that it is to have."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ from fewmask_ml.masks import Rle
 from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject
 from fewmask_server.annotations.service import ImportedLabels
 from fewmask_server.errors import TooLarge
-from fewmask_server.exchange.importing.mask_values import MaskValues
-from fewmask_server.exchange.importing.reading import Contribution
+from fewmask_server.exchange.importing.reading import Contribution, Use
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.labels import ClassRef, Mark
 from fewmask_server.exchange.schemas import ImportOptions
@@ -27,9 +25,9 @@ Placed = tuple[int, Mark]
 @dataclass(frozen=True)
 class Assembler:
     options: ImportOptions
+    meanings: Mapping[Use, ClassRef | None]
+    """None for a mask's ignored value."""
     class_ids: Mapping[ClassRef, int]
-    class_names: Mapping[str, int]
-    mask_values: Mapping[str, MaskValues]
     reporter: Reporter
 
     def assemble(self, image_id: int, contributions: Sequence[Contribution]) -> ImportedLabels:
@@ -66,16 +64,11 @@ class Assembler:
     def _classified(self, part: Contribution) -> tuple[list[Placed], list[Rle]]:
         placed, ignored = [], [part.drawing.ignore] if part.drawing.ignore else []
         for mark in part.drawing.marks:
-            label = settled(mark.label, self.mask_values[part.source])
-            if label is None:
-                ignored += [mark.mask] if mark.mask else []
-            elif (
-                label == ClassRef()
-                and (folder := posixpath.basename(posixpath.dirname(part.file))) in self.class_names
-            ):
-                placed.append((self.class_names[folder], mark))
-            else:
+            label = self.meanings[part.use(mark)]
+            if label is not None:
                 placed.append((self.class_ids[label], mark))
+            elif mark.mask:
+                ignored.append(mark.mask)
         return placed, ignored
 
     def _without_specks(self, placed: list[Placed]) -> list[Placed]:
@@ -111,12 +104,6 @@ class Assembler:
             points=[(x, y, 1 if positive else 0) for x, y, positive in points],
             mask=mask,
         )
-
-
-def settled(label: ClassRef, values: MaskValues) -> ClassRef | None:
-    """A bare mask value gets its meaning from the whole set. None is the ignored value."""
-    is_bare = label.format == "masks" and label.name is None
-    return values.meaning(label.number) if is_bare and label.number is not None else label
 
 
 def _has_masks(part: Contribution) -> bool:

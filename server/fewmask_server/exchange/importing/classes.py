@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.labels import COLOUR, ClassRef
 from fewmask_server.exchange.manifest import ManifestClass
+from fewmask_server.exchange.names import folded
 from fewmask_server.projects.classes import MAX_CLASS_ID, class_map, create_class, lock_classes
 from fewmask_server.projects.tables import LabelClass
 
@@ -46,7 +47,7 @@ class ClassResolver:
                 next(iter(self.by_name.values())) if len(self.by_name) == 1 else self.by_name.get(ONLY_CLASS)
             )
         if label.name is not None:
-            return self.by_name.get(_name(label)) or self._renamed(label)
+            return self.by_name.get(_name(label)) or self._renamed(label) or self._retyped(label)
         if known := self._by_source.get(_source(label)):
             return self._fates[known]
         # A bare number is the class with that id, unless that one is known to be another number.
@@ -59,6 +60,13 @@ class ClassResolver:
         """A class that was merged away still answers to its name."""
         merged = (row for row in self._rows.values() if row.merged_into and row.name == _name(label))
         return next((self._fates[row.id] for row in merged), None)
+
+    def _retyped(self, label: ClassRef) -> int | None:
+        """Names in a spreadsheet are typed by hand, in any case. But `A` and `a` may be two letters."""
+        name = folded(_name(label))
+        if label.format != "csv" or len(name) == 1:
+            return None
+        return next((number for other, number in self.by_name.items() if folded(other) == name), None)
 
     def _add(self, label: ClassRef, wanted: int | None, exported: ManifestClass | None) -> int:
         if len(self.added) == MAX_NEW_CLASSES:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fewmask_server.annotations.service import ImportedLabels, ImportOutcome, import_labels
-from fewmask_server.exchange.importing.assembly import Assembler, settled
+from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ClassResolver
 from fewmask_server.exchange.importing.images import BATCH
-from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.reading import Reading, Use
 from fewmask_server.exchange.importing.report import Reporter
-from fewmask_server.exchange.labels import COLOUR
+from fewmask_server.exchange.labels import COLOUR, ClassRef
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.jobs.running import RunningJob
@@ -49,20 +49,17 @@ def store_labels(
         progress(done, len(keys))
         batch += [assembled] if assembled else []
         if len(batch) == BATCH or done == len(keys):
-            _save(job, batch, reporter)
+            _save(job, batch, options, reporter)
             batch.clear()
 
 
 def _assembler(job: RunningJob, reading: Reading, options: ImportOptions) -> Assembler:
-    used = {
-        meaning
-        for source, label in reading.used
-        if (meaning := settled(label, reading.mask_values[source])) is not None
-    }
     reserved = {options.ignore} if isinstance(options.ignore, int) else set()
     with job.write() as session:
         resolver = ClassResolver(session, job.project_id, reserved)
-        class_ids = resolver.resolve(reading.declared, used)
+        names = {*resolver.by_name, *(label.name for label in reading.declared if label.name)}
+        meanings = {use: _meaning(use, reading, names) for use in reading.used}
+        class_ids = resolver.resolve(reading.declared, filter(None, meanings.values()))
     reading.reporter.totals.classes_added = resolver.added
     for label, class_id in class_ids.items():
         if (
@@ -75,10 +72,23 @@ def _assembler(job: RunningJob, reading: Reading, options: ImportOptions) -> Ass
     for values in reading.mask_values.values():
         for value in values.ignored_by_default:
             reading.reporter.note(f"Mask value {value} is ignored. If it is a class, set ignore to none.")
-    return Assembler(options, class_ids, resolver.by_name, reading.mask_values, reading.reporter)
+    return Assembler(options, meanings, class_ids, reading.reporter)
 
 
-def _save(job: RunningJob, batch: Sequence[Assembled], reporter: Reporter) -> None:
+def _meaning(use: Use, reading: Reading, class_names: set[str]) -> ClassRef | None:
+    """A bare mask value gets its meaning from its whole set of files, and from the classes that there are."""
+    source, folder, label = use
+    if label.format != "masks" or label.name is not None or label.number is None:
+        return label
+    meaning = reading.mask_values[source].meaning(label.number)
+    if meaning != ClassRef():
+        return meaning
+    if folder in class_names:
+        return ClassRef(folder)
+    return label if label.number == 1 and len(class_names) > 1 else meaning
+
+
+def _save(job: RunningJob, batch: Sequence[Assembled], options: ImportOptions, reporter: Reporter) -> None:
     with job.write() as session:
         results = import_labels(session, job.project_id, [item.labels for item in batch], job.user_id)
     for (file, image, labels), result in zip(batch, results, strict=True):
@@ -91,5 +101,8 @@ def _save(job: RunningJob, batch: Sequence[Assembled], reporter: Reporter) -> No
             reporter.note("Images whose earlier imported labels were replaced (see their history): {count}.")
         elif result.outcome == ImportOutcome.UNCHANGED:
             reporter.totals.labels_present += 1
+        elif result.outcome == ImportOutcome.KEPT_MASKS and options.weak:
+            reporter.totals.labels_present += 1
+            reporter.note("Images that kept their masks instead of taking weak labels: {count}.")
         elif result.outcome != ImportOutcome.ADDED:
             reporter.leave_out(file, f"Labels of {image!r}: " + (result.problem or _KEPT[result.outcome]))

@@ -2,12 +2,9 @@
 
 import posixpath
 from collections.abc import Sequence
-from itertools import takewhile
-
-import ijson
 
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.formats.parsing import json_items, json_keys
+from fewmask_server.exchange.formats.parsing import json_head, json_items, json_keys
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.manifest import MANIFEST, ManifestClass, ManifestHead, ManifestImage
@@ -16,14 +13,10 @@ from fewmask_server.images.names import clean_name
 
 class Manifest:
     def __init__(self, file: SourceFile) -> None:
-        with file.open() as stream:
-            events = takewhile(lambda event: event != ("", "map_key", "images"), ijson.parse(stream))
-            builder = ijson.ObjectBuilder()
-            for _, event, value in events:
-                builder.event(event, value)
-        if builder.value["fewmask_manifest"] != 1:
+        head = json_head(file, "images")
+        if head["fewmask_manifest"] != 1:
             raise BadInput("The export comes from a newer Fewmask: upgrade this one.")
-        self.head = ManifestHead.model_validate(builder.value)
+        self.head = ManifestHead.model_validate(head)
         self.class_names = {entry.id: entry.name for entry in self.head.classes}
         self.image_files: dict[str, str] = {}
         """From a path in the import to the name that the image had."""

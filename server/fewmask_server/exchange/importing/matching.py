@@ -13,7 +13,7 @@ from fewmask_server.exchange.importing.conventions import (
     without_image_affix,
     without_mask_affix,
 )
-from fewmask_server.exchange.names import stem
+from fewmask_server.exchange.names import folded, stem
 from fewmask_server.images.names import is_image_name
 
 Folders = tuple[str, ...]
@@ -53,7 +53,8 @@ class ImageIndex:
             folders = self._plain(folder)
             self._folders.add(folders)
             self._inside["", folders].append(image)
-            for key in {stem(base).casefold(), without_image_affix(stem(base)).casefold()}:
+            own = stem(base) if is_image_name(base) else base  # The dots of a DICOM name are no suffix.
+            for key in {folded(own), folded(without_image_affix(own))}:
                 self._inside[key, folders].append(image)
                 for start in range(1, len(folders) + 1):
                     self._below[key, folders[start:]].append(image)
@@ -118,7 +119,7 @@ class ImageIndex:
 
     def _nearest(self, key: str, folders: Folders) -> list[Candidate]:
         """The images of that name whose folders end most like these. With no name, those of the folder."""
-        key = key.casefold()
+        key = folded(key)
         for start in range(len(folders) + 1 if key else 1):
             ending = folders[start:]
             if candidates := self._inside.get((key, ending)) or self._below.get((key, ending)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
@@ -14,7 +14,7 @@ from fewmask_server.exchange.importing.matching import Candidate, ImageIndex, Ma
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.turning import turned
-from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.labels import ClassRef, Drawing, Mark
 from fewmask_server.exchange.manifest import ManifestClass
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.exchange.spool import Spool
@@ -22,6 +22,14 @@ from fewmask_server.exchange.spool import Spool
 Parsed = TypeVar("Parsed")
 Size = tuple[int, int]
 """Width, then height."""
+
+
+class Use(NamedTuple):
+    """A class as a file named it, with what its meaning may depend on."""
+
+    source: str
+    folder: str
+    label: ClassRef
 
 
 @dataclass
@@ -35,6 +43,9 @@ class Contribution:
     drawing: Drawing
     complete: bool
     exact: bool
+
+    def use(self, mark: Mark) -> Use:
+        return Use(self.source, posixpath.basename(posixpath.dirname(self.file)), mark.label)
 
 
 class Reading:
@@ -58,8 +69,7 @@ class Reading:
         self.declared: dict[ClassRef, ManifestClass | None] = {
             ClassRef(entry.name): entry for entry in manifests.classes()
         }
-        self.used: set[tuple[str, ClassRef]] = set()
-        """With the source that used them."""
+        self.used: set[Use] = set()
         self.formats: set[str] = set()
         self.consumed: set[SourceFile] = set()
         """Files that a reader has used beside its own."""
@@ -125,11 +135,11 @@ class Reading:
                 return
             manifest = self.manifests.over(file)
             complete = not drawing.problems and not (manifest and match.image.name in manifest.incomplete)
-            self.used.update([(file.source, mark.label) for mark in drawing.marks])
             self.formats.add(format_name)
             contribution = Contribution(
                 file.shown, match.image.name, file.source, format_name, drawing, complete, match.exact
             )
+            self.used.update([contribution.use(mark) for mark in drawing.marks])
             self.drawings.add(str(match.image.id), contribution)
 
     def _find(self, file: SourceFile, image: str | None, own_name_first: bool) -> Match:

@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, select
 
-from fewmask_server.exchange.formats import read_label_file, reading_order
+from fewmask_server.exchange.formats.registry import read_label_file, reading_order
 from fewmask_server.exchange.importing.images import store_images
 from fewmask_server.exchange.importing.labels import store_labels
 from fewmask_server.exchange.importing.manifests import Manifests

@@ -57,7 +57,8 @@ def sort_files(
 
     masks = _masks_by_name(pictures, stored, is_mask)
     plain = [file for file in pictures if file not in masks]
-    by_look = _masks_by_look(plain, stored, is_mask, beside=not any(file.role == "labels" for file in files))
+    given = {(file.base, file.size) for file in files if file.role == "labels"}
+    by_look = _masks_by_look(plain, stored, is_mask, given)
     reporter.note(
         "Files that share an image's name and look like masks were taken for its mask: {count}.", len(by_look)
     )
@@ -90,9 +91,12 @@ def _masks_by_name(
 
 
 def _masks_by_look(
-    plain: Sequence[SourceFile], stored: Mapping[str, int], is_mask: MaskTest, *, beside: bool
+    plain: Sequence[SourceFile], stored: Mapping[str, int], is_mask: MaskTest, given: set[tuple[str, int]]
 ) -> set[SourceFile]:
-    """Files like `x.png` for `x.jpg`: masks if they look it, and a namesake does not."""
+    """Files like `x.png` for `x.jpg`: masks if they look it, and a namesake does not.
+
+    Where labels are `given` apart, a file beside its namesake is a mask only if it is among them.
+    """
     names = [*stored, *(file.name for file in plain)]
     uses = Counter(_key(name) for name in names)
     suspects = [
@@ -106,7 +110,8 @@ def _masks_by_look(
     return {
         file
         for file in alike
-        if any(beside or posixpath.dirname(image.name) != file.folder for image in index.namesakes(file.name))
+        for image in index.namesakes(file.name)
+        if not given or (file.base, file.size) in given or posixpath.dirname(image.name) != file.folder
     }
 
 

@@ -1,0 +1,233 @@
+"""Uploads, reports, limits, repeated jobs and cleaning up, on both databases."""
+
+import io
+import os
+import time
+import zipfile
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from fewmask_server.exchange import staging
+from fewmask_server.exchange.importing import archives, labels
+from fewmask_server.jobs import leases
+from tests.exchange.desk import Desk, binary, block, coco, disc, photo, zipped
+from tests.support.api import ok, refused, running_api
+
+GOOD = {"good.jpg": photo()}
+
+
+@pytest.fixture
+def anywhere(api):
+    return Desk(api)
+
+
+def exchange_keys(desk):
+    return list(desk.api.context.storage.keys(f"projects/{desk.project.id}/exchange"))
+
+
+def test_bad_files_are_each_reported_and_stop_nothing(anywhere):
+    images = {
+        "cut.jpg": photo()[:900],
+        "empty.png": b"",
+        "notes.docx": b"x",
+        "small.jpg": photo(1),
+        "bad\x7f.jpg": photo(2),
+    }
+    sets = {
+        "good.png": binary(disc()),
+        "small.png": binary(disc()[::2, ::2]),
+        "lonely.png": binary(disc()),
+        "cut.png": binary(disc()),
+        "broken.json": '{"images": [{"id": 1',
+        "deep.json": "[" * 100_000,
+        "inner.json": '{"images": [{"id": 1, "file_name": "x"}], "annotations": [{"image_id": 1, "a": '
+        + "[" * 5000
+        + "]" * 5000
+        + "}]}",
+        "other.json": {"colour": "red"},
+        "broken.xml": "<annotations><image",
+        "readme.txt": "Some words.",
+    }
+    reasons = anywhere.bring(GOOD | images, sets)["left_out"]
+    expected = {
+        "cut.jpg": "damaged",
+        "empty.png": "",
+        "notes.docx": "neither an image nor labels",
+        "bad\ufffd.jpg": "unprintable",
+        "set1/small.png": "48 x 32 pixels, but 'small.jpg' has 96 x 64",
+        "set1/lonely.png": "No image has this file's name",
+        "set1/cut.png": "'cut.jpg' was left out",
+        "set1/broken.json": "malformed or cut short",
+        "set1/deep.json": "nested too deeply",
+        "set1/inner.json": "nested too deeply",
+        "set1/other.json": "neither an image nor labels",
+        "set1/broken.xml": "malformed or cut short",
+        "set1/readme.txt": "not YOLO labels",
+    }
+    assert reasons.keys() == expected.keys()
+    for file, words in expected.items():
+        assert words in reasons[file], file
+    assert np.array_equal(anywhere.flat("good.jpg"), disc())
+    assert not anywhere.stored()["small.jpg"].image.complete
+
+
+def test_a_bad_object_leaves_its_image_incomplete(desk):
+    objects = [{"bbox": [1, 2, 3, 4]}, {"bbox": [500, 2, 3, 4]}, {"bbox": [1, 2, 3, 4], "category_id": 9}]
+    reason = desk.bring(GOOD, {"c.json": coco(["good.jpg"], objects)})["left_out"]["set1/c.json"]
+    assert "Annotation 2: The box" in reason and "Annotation 3: Its category, 9" in reason
+    assert len(desk.objects("good.jpg")) == 1 and not desk.stored()["good.jpg"].image.complete
+
+
+def test_the_whole_report_can_be_fetched(desk):
+    path = desk.stage(GOOD | {f"{number}.doc": b"x" for number in range(1100)})
+    refused(desk.admin.get(f"{path}/report"), 404)
+    result = desk.finish(desk.admin.post(f"{path}/start", json={}))["result"]
+    assert (len(result["left_out"]), result["left_out_count"]) == (100, 1100)
+    assert len(ok(desk.admin.get(f"{path}/report"))["left_out"]) == 1100
+    assert "already been started" in refused(desk.admin.post(f"{path}/start", json={}), 409)
+
+
+def test_an_import_of_nothing_usable_fails_with_the_cause(desk):
+    job = desk.attempt({}, {"a.png": binary(disc())})
+    assert job["state"] == "failed" and "No image has this file's name" in job["error"]
+    assert desk.classes() == {}
+
+
+def test_a_persons_work_is_never_replaced(anywhere):
+    anywhere.bring_all(GOOD, {"good.png": binary(disc())})
+    anywhere.label("good.jpg", [{"mask": block(0, 0, 9, 9)}])
+    report = anywhere.bring(GOOD, {"good.png": binary(disc())})
+    assert "their work was kept" in report["left_out"]["set1/good.png"]
+    assert np.array_equal(anywhere.flat("good.jpg"), block(0, 0, 9, 9))
+
+
+@pytest.mark.parametrize("dying", ["import_labels", "finish"])
+def test_a_job_that_dies_and_runs_again_adds_no_duplicates(anywhere, monkeypatch, dying):
+    owner = labels if dying == "import_labels" else staging.StagedImport
+    real, calls = getattr(owner, dying), []
+
+    def die_once(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == (2 if dying == "import_labels" else 1):
+            raise RuntimeError("killed")
+        return calls[-1]
+
+    monkeypatch.setattr(owner, dying, die_once)
+    monkeypatch.setattr(labels, "BATCH", 2)
+    monkeypatch.setattr(leases, "_PAUSE_PER_CRASH", timedelta(0))
+    names = [str(number) for number in range(5)]
+    job = anywhere.attempt(
+        {f"{n}.jpg": photo(int(n)) for n in names}, {f"{n}.png": binary(disc()) for n in names}
+    )
+    assert (job["state"], job["attempt"]) == ("succeeded", 2)
+    assert [(len(entry.objects), entry.image.revision) for entry in anywhere.stored().values()] == [
+        (1, 1)
+    ] * 5
+    assert anywhere.classes() == {1: "object"}
+
+
+def test_a_batch_sent_twice_counts_once(desk):
+    path = desk.stage(GOOD)
+    ok(desk.admin.post(f"{path}/files", files=[("files", ("good.jpg", GOOD["good.jpg"]))]))
+    result = desk.finish(desk.admin.post(f"{path}/start", json={}))["result"]
+    assert (result["images_added"], result["images_present"]) == (1, 0)
+
+
+def test_malformed_uploads_are_refused(desk):
+    path = desk.stage({})
+    form = {"Content-Type": "multipart/form-data; boundary=b"}
+    cut = b'--b\r\nContent-Disposition: form-data; name="files"; filename="a.jpg"\r\n\r\nhalf a file'
+    assert "not a form" in refused(desk.admin.post(f"{path}/files", content=b"x"), 422)
+    assert "cut short" in refused(desk.admin.post(f"{path}/files", content=cut, headers=form), 422)
+    assert "no files" in refused(desk.admin.post(f"{path}/start", json={}), 422)
+    refused(desk.admin.post(f"{desk.path}/imports/{'0' * 32}/start", json={}), 404)
+
+
+def test_another_projects_import_and_export_are_out_of_reach(desk):
+    desk.bring_all(GOOD, {"good.png": binary(disc())})
+    job = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "coco"}))
+    other, path = desk.another(), desk.stage(GOOD)
+    reviewer = other.project.member("reviewer")
+    refused(reviewer.get(f"{other.path}/exports/{job['id']}"), 404)
+    refused(reviewer.post(f"{path.replace(desk.path, other.path)}/start", json={}), 404)
+    refused(desk.project.member("annotator").get(f"{desk.path}/exports/{job['id']}"), 403)
+
+
+def test_an_export_with_nothing_to_hold_fails_with_the_cure(desk):
+    desk.bring_all(GOOD, {"good.png": binary(disc())}, weak="box")
+    job = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "masks"}))
+    assert job["state"] == "failed" and "confirm some masks" in job["error"]
+    refused(desk.admin.get(f"{desk.path}/exports/{job['id']}"), 409)
+
+
+@pytest.mark.parametrize("path", ["../up.jpg", "/etc/a.jpg", "x/../../a.jpg", "..\\a.jpg", "C:\\a.jpg"])
+def test_a_zip_whose_paths_leave_its_folder_is_refused_whole(desk, path):
+    report = desk.bring(GOOD | {"bad.zip": zipped({"inside.jpg": photo(1), path: photo(2)})})
+    assert "leaves its folder" in report["left_out"]["bad.zip"]
+    assert list(desk.stored()) == ["good.jpg"]
+
+
+def test_zips_that_expand_or_are_damaged_are_refused(desk, monkeypatch):
+    monkeypatch.setattr(archives, "ALWAYS_UNPACKED_BYTES", 1_000_000)
+    link = io.BytesIO()
+    with zipfile.ZipFile(link, "w") as archive:
+        entry = zipfile.ZipInfo("link.jpg")
+        entry.external_attr = 0o120777 << 16
+        archive.writestr(entry, "elsewhere.jpg")
+    stored = zipped({"b.jpg": photo(1)}, zipfile.ZIP_STORED)
+    files = {
+        "bomb.zip": zipped({"a.bmp": bytes(5_000_000)}),
+        "cut.zip": stored[:-30],
+        "flipped.zip": stored[:500] + b"?" + stored[501:],
+        "nested.zip": zipped({"inner.zip": stored}),
+        "bzip.zip": zipped({"c.jpg": photo(2)}, zipfile.ZIP_BZIP2),
+        "link.zip": link.getvalue(),
+    }
+    reasons = desk.bring(GOOD | files)["left_out"]
+    assert "200 times its size" in reasons["bomb.zip"]
+    assert "damaged" in reasons["cut.zip"] and "damaged" in reasons["flipped.zip/b.jpg"]
+    assert "zip inside a zip" in reasons["nested.zip/inner.zip"]
+    assert "Deflate" in reasons["bzip.zip/c.jpg"] and "link" in reasons["link.zip/link.jpg"]
+    assert list(desk.stored()) == ["good.jpg"]
+
+
+def test_the_stated_limits_hold(new_settings):
+    with running_api(new_settings("sqlite", max_archive_files=3, max_file_bytes=20_000)) as api:
+        many = zipped({f"{number}.jpg": b"x" for number in range(4)})
+        files = GOOD | {
+            "many.zip": many,
+            "large.zip": zipped({"large.bmp": photo(format="BMP", size=(99, 99))}),
+        }
+        reasons = Desk(api).bring(files)["left_out"]
+    assert "more than 3 files" in reasons["many.zip"] and "over the limit" in reasons["large.zip/large.bmp"]
+
+
+def test_xml_that_expands_is_refused(desk):
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    bomb = f'<!DOCTYPE a [<!ENTITY e0 "ha">{entities}]><annotation><filename>&e9;</filename></annotation>'
+    assert "declares entities" in desk.bring(GOOD, {"good.xml": bomb})["left_out"]["set1/good.xml"]
+
+
+def test_uploads_go_with_their_job_and_old_files_are_swept(desk):
+    desk.bring_all(GOOD, {"good.png": binary(disc())})
+    assert [key.rpartition("/")[2] for key in exchange_keys(desk)] == ["report"]
+    old_export = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "masks"}))
+    abandoned, storage = desk.stage(GOOD), desk.api.context.storage
+    long_ago = time.time() - staging.KEPT_FOR.total_seconds() - 60
+    for key in exchange_keys(desk):
+        os.utime(storage.local_path(key), (long_ago, long_ago))
+    desk.export("coco")
+    staging.sweep(storage, desk.project.id)
+    assert len(exchange_keys(desk)) == 1
+    assert "export again" in refused(desk.admin.get(f"{desk.path}/exports/{old_export['id']}"), 404)
+    assert "expired" in refused(desk.admin.post(f"{abandoned}/start", json={}), 404)
+
+
+def test_a_zip_is_read_and_an_export_written_on_s3(new_settings, s3_url):
+    with running_api(new_settings("sqlite", storage_url=s3_url)) as api:
+        desk = Desk(api)
+        desk.bring_all({"set.zip": zipped({"images/a.jpg": photo(), "masks/a.png": binary(disc())})})
+        assert desk.export("masks").keys() == {"images/a.png", "manifest.json"}
+        assert np.array_equal(desk.flat("images/a.jpg"), disc())

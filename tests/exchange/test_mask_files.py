@@ -1,0 +1,236 @@
+"""Mask files as people save them."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+from fewmask_ml import masks
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.formats.mask_pixels import read_mask
+from fewmask_server.exchange.labels import COLOUR
+from tests.exchange.desk import HEIGHT, WIDTH, binary, block, disc, photo, pixels, saved
+from tests.support.api import ok
+
+SHAPE = disc()
+GREY = SHAPE.astype(np.uint8) * 255
+RED = SHAPE[..., None] * np.array([200, 0, 0], np.uint8)
+
+
+def with_palette(values, colours):
+    picture = Image.fromarray(values.astype(np.uint8))
+    picture.putpalette(colours)
+    return saved(picture)
+
+
+def softened(values):
+    """Every pixel stays nearer to its own value than to its neighbour's."""
+    blurred = np.asarray(Image.fromarray(values).filter(ImageFilter.GaussianBlur(1.2)))
+    return np.rint(0.55 * values + 0.45 * blurred).astype(np.uint8)
+
+
+def noisy(values, seed=0):
+    return np.clip(values + np.random.default_rng(seed).normal(0, 6, values.shape), 0, 255).astype(np.uint8)
+
+
+SAVED_AS = {
+    "ones.png": saved(SHAPE.astype(np.uint8)),
+    "white.png": saved(GREY),
+    "bit.png": saved(SHAPE),
+    "rgb.png": saved(np.dstack([GREY] * 3)),
+    "red.png": saved(RED),
+    "palette.png": with_palette(SHAPE, [0, 0, 0, 128, 0, 0]),
+    "reversed.png": with_palette(~SHAPE, [255, 255, 255, 0, 0, 0]),
+    "web.png": saved(Image.fromarray(np.dstack([GREY] * 3)).convert("P")),
+    "alpha.png": saved(np.dstack([np.zeros_like(RED), GREY])),
+    "cutout.png": saved(np.dstack([np.full_like(RED, 255), GREY])),
+    "deep.png": saved(SHAPE.astype(np.uint16) * 65535),
+    "float.tif": saved(SHAPE.astype(np.float32), "TIFF"),
+    "soft.png": saved(softened(GREY)),
+    "softred.png": saved(softened(RED)),
+    "jpeg.jpg": saved(GREY, "JPEG", quality=60),
+    "noisy.jpg": saved(noisy(GREY), "JPEG", quality=75),
+    "noisyrgb.jpg": saved(noisy(np.dstack([GREY] * 3)), "JPEG", quality=75),
+    "redjpeg.jpg": saved(RED, "JPEG", quality=92),
+    "lossless.webp": saved(GREY, "WEBP", lossless=True),
+}
+
+
+def test_one_shape_gives_one_mask_however_it_was_saved(desk):
+    images = {f"{name.split('.')[0]}.jpg": photo(seed) for seed, name in enumerate(SAVED_AS)}
+    desk.bring_all(images, SAVED_AS)
+    assert desk.classes() == {1: "object"}
+    wrong = {name: int((desk.flat(name) != SHAPE).sum()) for name in images}
+    assert wrong == dict.fromkeys(images, 0)
+
+
+@pytest.mark.parametrize("factor", [2, 4])
+def test_an_anti_aliased_edge_is_cut_at_half(factor):
+    rows, columns = np.mgrid[: HEIGHT * factor, : WIDTH * factor] / factor
+    fine = ((columns - 40) ** 2 + (rows - 30) ** 2 < 400).astype(np.uint8) * 255
+    edge = np.asarray(Image.fromarray(fine).reduce(factor))
+    mask = read_mask(saved(edge), 10**6)
+    assert mask.values == [0, 255]
+    assert np.array_equal(mask.pixels == 255, edge >= 128)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+def test_a_thin_soft_line_is_not_lost(format):
+    line = softened(np.eye(HEIGHT, WIDTH, dtype=np.uint8) * 255)
+    mask = read_mask(saved(line, format, quality=90), 10**6)
+    assert mask.values == [0, 255]
+    assert np.array_equal(mask.pixels == 255, np.eye(HEIGHT, WIDTH, dtype=bool))
+
+
+@pytest.mark.parametrize("values", [(1, 2, 3), (100, 200, 50), (7, 255, 128)])
+def test_thin_classes_are_not_taken_for_soft_edges(values):
+    ids = np.zeros((HEIGHT, WIDTH), np.uint8)
+    ids[5], ids[20:30, 20:40], ids[50, 50] = values
+    assert np.array_equal(read_mask(saved(ids), 10**6).pixels, ids)
+
+
+def test_colours_in_jpegs_are_the_same_classes_in_every_file(desk):
+    colours = np.array([[0, 0, 0], [200, 40, 40], [40, 90, 220], [255, 255, 255]], np.uint8)
+    ids = block(8, 8, 40, 40) + 2 * block(48, 8, 88, 30) + 3 * block(48, 40, 88, 60)
+    sets = {f"{n}.jpg": saved(noisy(colours[ids], n), "JPEG", quality=80 + n) for n in range(3)}
+    desk.bring_all({f"{n}.jpg": photo(n) for n in range(4)}, sets | {"3.png": saved(colours[ids])})
+    assert sorted(desk.classes().values()) == ["class #285adc", "class #c82828", "class 255"]
+    for n in range(3):
+        assert (desk.flat(f"{n}.jpg") != desk.flat("3.jpg")).mean() < 0.005
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+def test_a_photo_is_no_mask(format):
+    gradient = np.add.outer(np.arange(HEIGHT) * 2, np.arange(WIDTH)).astype(np.uint8)
+    for content in (photo(format=format), saved(noisy(gradient), format)):
+        with pytest.raises(BadInput, match="photo"):
+            read_mask(content, 10**6)
+
+
+def test_class_numbers_in_a_jpeg_are_refused():
+    with pytest.raises(BadInput, match="save the mask as PNG"):
+        read_mask(saved(SHAPE.astype(np.uint8) * 3, "JPEG"), 10**6)
+
+
+def test_an_exact_colour_is_read_as_that_colour():
+    assert read_mask(saved(RED), 10**6).values == [0, COLOUR + 0xC80000]
+
+
+def test_ids_with_no_background_and_an_ignored_value_keep_their_meaning(desk):
+    ids = np.tile(np.arange(WIDTH, dtype=np.uint8) // 8, (HEIGHT, 1))
+    only_zero_and_one = SHAPE.astype(np.uint8)
+    labels = {"a.png": saved(ids), "b.png": saved(only_zero_and_one)}
+    desk.bring_all({"a.jpg": photo(1), "b.jpg": photo(2)}, labels, background="none", ignore=11)
+    assert desk.classes() == {12: "class 0"} | {number: f"class {number}" for number in range(1, 11)}
+    assert np.array_equal(masks.decode(desk.stored()["a.jpg"].ignore), ids == 11)
+    copy = desk.another()
+    copy.bring_all(desk.export("masks", images=True))
+    for project in (desk, copy):
+        files = project.export("masks")
+        manifest = json.loads(files["manifest.json"])
+        original = np.full(256, -1)
+        original[manifest["ignore_value"]] = 11
+        for entry in manifest["classes"]:
+            original[entry["id"]] = entry["imported_id"]
+        assert np.array_equal(original[pixels(files["a.png"])], ids)
+        assert np.array_equal(original[pixels(files["b.png"])], only_zero_and_one)
+
+
+def test_the_whole_set_decides_what_255_means(desk):
+    labels = {
+        "a.png": saved(SHAPE.astype(np.uint8) * 2),
+        "b.png": saved(GREY),
+        "c.png": saved(SHAPE.astype(np.uint8)),
+    }
+    report = desk.bring_all({f"{name}.jpg": photo(ord(name)) for name in "abc"}, labels)
+    assert desk.classes() == {1: "class 1", 2: "class 2"}
+    assert not desk.objects("b.jpg") and desk.stored()["b.jpg"].ignore == masks.encode(SHAPE)
+    assert any("255 is ignored" in note for note in report["notes"])
+
+
+def test_a_binary_mask_takes_the_only_class_or_its_folders(desk):
+    single, several = desk.another(["polyp"]), desk.another(["cat", "dog"])
+    single.bring_all({"a.jpg": photo()}, {"a.png": saved(GREY)})
+    assert single.classes() == {1: "polyp"} and np.array_equal(single.flat("a.jpg"), SHAPE)
+    several.bring_all({"a.jpg": photo()}, {"dog/a.png": saved(GREY), "cat/a.png": binary(block(0, 0, 5, 5))})
+    assert several.classes() == {1: "cat", 2: "dog"}
+    assert np.array_equal(several.flat("a.jpg"), 2 * SHAPE + block(0, 0, 5, 5))
+
+
+def test_class_1_of_several_is_not_a_binary_mask(desk):
+    desk.bring_all({"a.jpg": photo(1)}, {"a.png": saved((SHAPE + 2 * block(0, 0, 5, 5)).astype(np.uint8))})
+    desk.bring_all({"b.jpg": photo(2)}, {"b.png": saved(SHAPE.astype(np.uint8))})
+    assert len(desk.classes()) == 2 and np.array_equal(desk.flat("b.jpg"), SHAPE)
+
+
+def test_a_white_background_can_be_named(desk):
+    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(255 - GREY)}, background=255)
+    assert np.array_equal(desk.flat("a.jpg"), SHAPE)
+
+
+def test_a_list_of_classes_names_the_values(desk):
+    names = "_background_\ncat\ndog\n"
+    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(SHAPE.astype(np.uint8) * 2), "class_names.txt": names})
+    assert desk.classes()[2] == "dog" and np.array_equal(desk.flat("a.jpg"), 2 * SHAPE)
+
+
+def test_class_ids_from_255_on_use_16_bits(desk):
+    ids = (SHAPE * 300 + block(0, 0, 5, 5) * 255).astype(np.uint16)
+    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(ids)}, ignore="none")
+    files, copy = desk.export("masks", images=True), desk.another()
+    assert np.array_equal(pixels(files["masks/a.png"]), ids)
+    copy.bring_all(files)
+    assert np.array_equal(copy.flat("a.jpg"), ids)
+
+
+SPECKLED = SHAPE | block(70, 5, 90, 25) | block(2, 60, 3, 61) | block(3, 61, 4, 62) | block(90, 60, 92, 62)
+
+
+def test_each_region_is_an_object_and_no_pixel_is_lost(desk):
+    desk.bring_all({"a.jpg": photo()}, {"a.png": binary(SPECKLED)})
+    assert sorted(masks.area(item.mask) for item in desk.objects("a.jpg")) == [2, 4, 400, SHAPE.sum()]
+    assert {(item.state, item.origin) for item in desk.objects("a.jpg")} == {("confirmed", "imported")}
+    assert desk.stored()["a.jpg"].image.complete
+
+
+def test_weak_boxes_leave_out_specks_but_not_small_objects(desk):
+    small = block(1, 1, 5, 5) | block(10, 10, 13, 13)
+    desk.bring_all(
+        {"a.jpg": photo(), "b.jpg": photo(1)}, {"a.png": binary(SPECKLED), "b.png": binary(small)}, weak="box"
+    )
+    assert sorted((item.box, item.mask) for item in desk.objects("a.jpg")) == [
+        ((22, 12, 59, 49), None),
+        ((70, 5, 90, 25), None),
+    ]
+    assert len(desk.objects("b.jpg")) == 2
+
+
+def test_a_weak_point_lies_inside_its_object(desk):
+    ring = SHAPE & ~disc(radius=12)
+    desk.bring_all({"a.jpg": photo()}, {"a.png": binary(ring)}, weak="point")
+    (item,) = desk.objects("a.jpg")
+    ((x, y, positive),) = item.points
+    assert ring[int(y), int(x)] and positive and item.box is item.mask is None
+
+
+def test_weak_labels_never_replace_masks_but_masks_replace_them(desk):
+    images = {"a.jpg": photo(), "b.jpg": photo(1)}
+    desk.bring_all(images, {"a.png": saved(GREY)})
+    report = desk.bring_all(images, {"a.png": saved(GREY), "b.png": saved(GREY)}, weak="box")
+    assert report["notes"] == ["Images that kept their masks instead of taking weak labels: 1."]
+    assert desk.objects("a.jpg")[0].mask and not desk.objects("b.jpg")[0].mask
+    desk.bring_all({}, {"b.png": saved(GREY)})
+    assert np.array_equal(desk.flat("b.jpg"), SHAPE)
+
+
+def test_a_deleted_class_leaves_the_other_ids_alone(desk):
+    project = desk.another(["a", "b", "c"])
+    project.bring_all({"a.jpg": photo()})
+    project.label("a.jpg", [{"mask": SHAPE, "class_id": 3}])
+    ok(project.admin.delete(f"{project.path}/classes/2"))
+    assert project.export("yolo")["labels/a.txt"].startswith(b"2 ")
+    for format in ("masks", "yolo", "voc"):
+        copy = desk.another()
+        copy.bring_all(project.export(format, images=True))
+        assert copy.classes() == {1: "a", 3: "c"}
