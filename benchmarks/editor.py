@@ -122,6 +122,9 @@ def time_gestures(page: Page, steps: int) -> dict[str, list[probes.Frame]]:
     page.mouse.down(button="middle")
     taken["Pan"] = probes.frames(page, circle)
     page.mouse.up(button="middle")
+    taken["Repaint once the view stops"] = probes.frames(
+        page, [partial(page.keyboard.press, key) for key in ["ArrowLeft", "ArrowRight"] * 4]
+    )
     for key in "zb]]]]]]]]":
         page.keyboard.press(key)
     taken["Brush"] = probes.frames(page, [page.mouse.down, *circle, page.mouse.up])

@@ -6,6 +6,7 @@ from email.parser import BytesParser
 import numpy as np
 from playwright.sync_api import expect
 
+from benchmarks.processes import wait_until
 from fewmask_ml.masks import decode, encode
 from tests.browser.pages import HEIGHT, WIDTH, add_spots
 
@@ -69,9 +70,13 @@ class PlainModel:
     """
 
     def __init__(self, context):
-        self.requests, self.held, self.holds = [], [], False
+        self.requests, self.prepared, self.held, self.holds = [], [], [], False
         context.route("**/predict", self._ask)
-        context.route("**/prepare", lambda route: route.fulfill(status=204))
+        context.route("**/prepare", self._prepare)
+
+    def _prepare(self, route):
+        self.prepared.append(int(route.request.url.split("/")[-2]))
+        route.fulfill(status=204)
 
     def _ask(self, route):
         header = f"Content-Type: {route.request.headers['content-type']}\r\n\r\n".encode()
@@ -143,6 +148,10 @@ class Editor:
         expect(self.objects).to_have_count(len(states))
         for index, state in enumerate(states):
             expect(self.objects.nth(index)).to_have_attribute("data-state", state)
+
+    def wait_until(self, condition):
+        """Routes are served only during a call to Playwright, so the condition is tried between frames."""
+        wait_until(lambda: self.page.evaluate(NEXT_FRAME) or condition(), 60, "the page")
 
     def answered(self):
         self.page.evaluate(NEXT_FRAME)

@@ -45,7 +45,7 @@ def test_two_people_get_different_images_and_the_next_is_ready_ahead(site, open_
     assert first.image_id != second.image_id
 
     editor = job.open(0)
-    editor.page.wait_for_load_state("networkidle")
+    editor.wait_until(lambda: job.ids[1] in editor.model.prepared)
     editor.page.context.set_offline(True)
     editor.press("f")
     editor.ready(job.ids[1])

@@ -173,8 +173,12 @@ def test_a_slow_image_never_replaces_the_one_asked_for_after_it(site, open_page)
     editor = job.open()
     held = []
     editor.page.route(f"**/images/{job.ids[3]}/view*", lambda route: held.append(route))
-    editor.press("f", "f", "f")
+    for image_id in job.ids[1:3]:
+        editor.press("f")
+        editor.ready(image_id)
+    editor.press("f")
     expect(editor.page.get_by_label("Opening the image")).to_be_visible()
+    editor.wait_until(lambda: held)
     editor.press("f")
     editor.ready(job.ids[4])
     with editor.page.expect_event("requestfinished", lambda request: "/view" in request.url):

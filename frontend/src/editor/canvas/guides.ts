@@ -3,7 +3,7 @@ import { type Box, handlePosition, HANDLES, type Position, type Size } from "../
 import { brushCentre } from "../mask/shapes";
 import { toScreen, type View } from "./viewport";
 
-const HALO = "rgb(0 0 0 / 55%)";
+const HALO = "rgb(0 0 0 / 45%)";
 const POSITIVE = "#12804a";
 const NEGATIVE = "#d92d20";
 
@@ -89,7 +89,7 @@ export class Guides {
   }
 
   /** The dark edge keeps a line visible on an image of its own colour. */
-  private strokeWithHalo(colour: string, width = 1.5): void {
+  private strokeWithHalo(colour: string, width = 2): void {
     const { context } = this;
     context.lineJoin = "round";
     context.strokeStyle = HALO;

@@ -1,5 +1,5 @@
-import type { Size } from "../geometry";
-import { columnStart, forEachSpan, type Mask, MaskBuilder } from "../mask/mask";
+import type { Box, Size } from "../geometry";
+import { columnStart, isEmpty, type Mask, MaskBuilder, subtract } from "../mask/mask";
 import type { View } from "./viewport";
 
 export interface PaintedMask {
@@ -14,14 +14,14 @@ export interface PaintedMask {
   readonly dashed: boolean;
 }
 
-const WHITE = 0xffffffff;
+const WHITE = ~0;
 const DASH = 3;
-/** Masks are cut this far outside the canvas, so that the cut gets no outline. */
-const MARGIN = 8;
+/** No outline is wider. Masks are cut this far outside the canvas, so that the cut gets none. */
+const MARGIN = 16;
 
 function packColour(colour: string, opacity: number): number {
-  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-  return ((Math.round(opacity * 255) << 24) | (blue << 16) | (green << 8) | red) >>> 0;
+  const rgb = parseInt(colour.slice(1), 16);
+  return (Math.round(opacity * 255) << 24) | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16);
 }
 
 /** The canvas pixels that a mask covers. Zoomed out, any covered image pixel counts, so a hairline stays visible. */
@@ -64,79 +64,133 @@ function insertSpan(spans: number[], top: number, bottom: number): void {
   spans[at + 1] = bottom;
 }
 
+function looksSame(a: PaintedMask, b: PaintedMask): boolean {
+  return a.colour === b.colour && a.opacity === b.opacity && a.outline === b.outline && a.dashed === b.dashed;
+}
+
+/** The masks whose pixels differ between two frames. For a brush stroke, that is only what it has just covered. */
+function differences(before: readonly PaintedMask[], after: readonly PaintedMask[]): Mask[] {
+  const isSame = (at: number) =>
+    before.at(at)!.mask === after.at(at)!.mask && looksSame(before.at(at)!, after.at(at)!);
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  let tail = 0;
+  while (head < shorter && isSame(head)) head++;
+  while (head + tail < shorter && isSame(-1 - tail)) tail++;
+  const [gone, come] = [before, after].map((masks) => masks.slice(head, masks.length - tail));
+  if (gone.length === 1 && come.length === 1 && looksSame(gone[0], come[0])) {
+    return [subtract(gone[0].mask, come[0].mask), subtract(come[0].mask, gone[0].mask)];
+  }
+  return [...gone, ...come].map(({ mask }) => mask);
+}
+
+/** The box round these masks and the outlines that they affect, inside the canvas. */
+function regionOf(masks: readonly Mask[], { width, height }: Size): Box {
+  let [x0, y0, x1, y1] = [width, height, 0, 0];
+  for (const { box } of masks.filter((mask) => !isEmpty(mask))) {
+    x0 = Math.min(x0, box[0] - MARGIN);
+    y0 = Math.min(y0, box[1] - MARGIN);
+    x1 = Math.max(x1, box[2] + MARGIN);
+    y1 = Math.max(y1, box[3] + MARGIN);
+  }
+  return [Math.max(x0, 0), Math.max(y0, 0), Math.min(x1, width), Math.min(y1, height)];
+}
+
 /**
- * Paints masks at the screen's resolution, so a frame costs the same on any size of image.
+ * Paints masks at the screen's resolution, so a frame costs the same on any size of image. While the view stays
+ * the same, only the region that has changed is painted again.
  *
  * The canvas is transposed (its rows are the screen's columns), which makes each span one contiguous fill.
- * Show it with `transform: matrix(0, 1, 1, 0, 0, 0)`.
  */
 export class MaskPainter {
-  private frame = new ImageData(1, 1);
-  private pixels = new Uint32Array(0);
+  private frame: ImageData | null = null;
+  private pixels = new Int32Array(0);
+  private height = 0;
+  private region: Box = [0, 0, 0, 0];
+  private shown: readonly PaintedMask[] = [];
   private projected = new WeakMap<Mask, Mask>();
   private projectedFor = "";
 
   constructor(private readonly context: CanvasRenderingContext2D) {}
 
   paint(masks: readonly PaintedMask[], view: View, size: Size): void {
-    this.prepare(view, size);
-    const shown = masks.map((style) => {
-      const mask = this.projected.get(style.mask) ?? project(style.mask, view, size);
-      this.projected.set(style.mask, mask);
-      return { ...style, mask };
+    const key = [view.scale, view.x, view.y, size.width, size.height].join();
+    const isNewView = key !== this.projectedFor;
+    if (isNewView) this.projected = new WeakMap();
+    this.projectedFor = key;
+    const shown = masks.map(({ mask: source, colour, opacity, outline, dashed }) => {
+      const mask = this.projected.get(source) ?? project(source, view, size);
+      this.projected.set(source, mask);
+      return { mask, colour, opacity, outline, dashed };
     });
-    for (const { mask, colour, opacity } of shown) {
-      const value = packColour(colour, opacity);
-      if (opacity > 0) forEachSpan(mask, (x, top, bottom) => this.fill(x, top, bottom, value, false));
-    }
+    const changed = isNewView
+      ? [...this.shown, ...shown].map(({ mask }) => mask)
+      : differences(this.shown, shown);
+    const frame = this.frameOf(size);
+    this.shown = shown;
+    this.region = regionOf(changed, size);
+    const [x0, y0, x1, y1] = this.region;
+    if (x1 <= x0 || y1 <= y0) return;
+
+    for (let x = x0; x < x1; x++) this.fill(x, y0, y1, 0, false);
+    const touched = shown.filter(
+      ({ mask: { box } }) => box[0] < x1 && box[2] > x0 && box[1] < y1 && box[3] > y0,
+    );
+    for (const style of touched) if (style.opacity > 0) this.inside(style);
     // Outlines come last, so that an object under another can still be made out.
-    for (const style of shown) if (style.outline > 0) this.outline(style);
-    this.context.putImageData(this.frame, 0, 0);
+    for (const style of touched) if (style.outline > 0) this.outline(style);
+    this.context.putImageData(frame, 0, 0, y0, x0, y1 - y0, x1 - x0);
   }
 
-  private prepare(view: View, { width, height }: Size): void {
-    if (this.pixels.length > 0 && this.frame.width === height && this.frame.height === width) {
-      this.pixels.fill(0);
-    } else {
-      this.context.canvas.width = height;
-      this.context.canvas.height = width;
+  private frameOf({ width, height }: Size): ImageData {
+    if (this.frame?.width !== height || this.frame.height !== width) {
+      Object.assign(this.context.canvas, { width: height, height: width });
       this.frame = new ImageData(height, width);
-      this.pixels = new Uint32Array(this.frame.data.buffer);
+      this.pixels = new Int32Array(this.frame.data.buffer);
+      this.height = height;
     }
-    const key = [view.scale, view.x, view.y, width, height].join();
-    if (key !== this.projectedFor) this.projected = new WeakMap();
-    this.projectedFor = key;
+    return this.frame;
+  }
+
+  private inside({ mask: { box, starts, edges }, colour, opacity }: PaintedMask): void {
+    const value = packColour(colour, opacity);
+    for (let x = Math.max(box[0], this.region[0]); x < Math.min(box[2], this.region[2]); x++) {
+      for (let i = starts[x - box[0]]; i < starts[x - box[0] + 1]; i += 2)
+        this.fill(x, edges[i], edges[i + 1], value, false);
+    }
   }
 
   private outline({ mask, colour, outline, dashed }: PaintedMask): void {
     const value = packColour(colour, 1);
-    const { edges } = mask;
-    forEachSpan(mask, (x, top, bottom) => {
-      this.fill(x, top, Math.min(top + outline, bottom), value, dashed);
-      this.fill(x, Math.max(bottom - outline, top), bottom, value, dashed);
-      // The sides are the parts of the span that a column nearby does not cover.
-      for (let beside = x - outline; beside <= x + outline; beside += 2 * outline) {
-        let from = top;
-        for (let i = columnStart(mask, beside), end = columnStart(mask, beside + 1); i < end; i += 2) {
-          if (edges[i] >= bottom) break;
-          if (edges[i] > from) this.fill(x, from, edges[i], value, dashed);
-          from = Math.max(from, edges[i + 1]);
+    const { box, starts, edges } = mask;
+    for (let x = Math.max(box[0], this.region[0]); x < Math.min(box[2], this.region[2]); x++) {
+      for (let span = starts[x - box[0]]; span < starts[x - box[0] + 1]; span += 2) {
+        const top = edges[span];
+        const bottom = edges[span + 1];
+        this.fill(x, top, Math.min(top + outline, bottom), value, dashed);
+        this.fill(x, Math.max(bottom - outline, top), bottom, value, dashed);
+        // The sides are the parts of the span that a column nearby does not cover.
+        for (let beside = x - outline; beside <= x + outline; beside += 2 * outline) {
+          let from = top;
+          const end = columnStart(mask, beside + 1);
+          for (let i = columnStart(mask, beside); i < end && edges[i] < bottom; i += 2) {
+            if (edges[i] > from) this.fill(x, from, edges[i], value, dashed);
+            from = Math.max(from, edges[i + 1]);
+          }
+          if (from < bottom) this.fill(x, from, bottom, value, dashed);
         }
-        if (from < bottom) this.fill(x, from, bottom, value, dashed);
       }
-    });
+    }
   }
 
   private fill(x: number, top: number, bottom: number, value: number, dashed: boolean): void {
-    const { width: rows, height: columns } = this.frame;
-    if (x < 0 || x >= columns) return;
-    const { pixels } = this;
-    const start = x * rows;
-    const from = Math.max(top, 0);
-    const to = Math.min(bottom, rows);
+    const { pixels, region } = this;
+    const start = x * this.height;
+    const from = Math.max(top, region[1]);
+    const to = Math.min(bottom, region[3]);
     if (dashed) {
       for (let y = from; y < to; y++) pixels[start + y] = ((x >> DASH) + (y >> DASH)) & 1 ? WHITE : value;
-    } else if (to - from > 16) {
+    } else if (to - from > 64) {
       pixels.fill(value, start + from, start + to);
     } else {
       for (let y = from; y < to; y++) pixels[start + y] = value;

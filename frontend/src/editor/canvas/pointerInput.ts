@@ -97,7 +97,6 @@ export class PointerInput {
       // The browser merges moves to one a frame, which would cut a quick stroke's corners.
       const moves = event.getCoalescedEvents?.() ?? [];
       for (const move of moves.length > 1 ? moves : [event]) gesture.tool.drag(this.pointer(move));
-      renderer.hurry();
     } else {
       this.host.style.cursor = editor.tool?.cursor(pointer) ?? "default";
     }

@@ -1,14 +1,16 @@
-import type { Position } from "../geometry";
+import type { Position, Size } from "../geometry";
 import type { Editor } from "../session/editor";
+import type { Labeller } from "../session/labeller";
+import type { Preview } from "../tools/tool";
 import { Guides } from "./guides";
 import { MaskPainter } from "./maskPainter";
 import { drawPicture } from "./picture";
 import { drawGuides, masksToPaint } from "./scene";
-import { inDevicePixels } from "./viewport";
+import { inDevicePixels, toImage, toScreen, type View } from "./viewport";
 
-/** While the view or a brush moves, masks are painted with at most this many pixels; then at the screen's own. */
-const MOVING_PIXELS = 2_000_000;
-const SETTLE_MS = 120;
+/** Masks that take longer than this to paint are slid and scaled while the view moves, and painted when it stops. */
+const QUICK_MS = 6;
+const SETTLE_MS = 100;
 
 function addLayer(host: HTMLElement): CanvasRenderingContext2D {
   const canvas = host.appendChild(document.createElement("canvas"));
@@ -26,6 +28,8 @@ export class Renderer {
   private pointer: Position | null = null;
   private frame = 0;
   private settling = 0;
+  private paintedView: View = { scale: 1, x: 0, y: 0 };
+  private paintingMs = 0;
 
   constructor(
     private readonly host: HTMLElement,
@@ -50,7 +54,7 @@ export class Renderer {
     this.redraw();
   }
 
-  /** Trades the masks' sharpness on a dense screen for speed, until the movement stops. */
+  /** Says that the person is panning or zooming. */
   hurry(): void {
     clearTimeout(this.settling);
     this.settling = window.setTimeout(() => {
@@ -78,14 +82,13 @@ export class Renderer {
     const preferences = editor.bench.preferences.state;
     const { preview } = sheet.tools[preferences.tool];
     const ratio = window.devicePixelRatio;
-    const pixels = (scale: number) => ({
-      width: Math.max(Math.ceil(screen.width * scale), 1),
-      height: Math.max(Math.ceil(screen.height * scale), 1),
-    });
+    const pixels = {
+      width: Math.max(Math.ceil(screen.width * ratio), 1),
+      height: Math.max(Math.ceil(screen.height * ratio), 1),
+    };
 
     for (const { canvas } of [this.picture, this.guides]) {
-      const { width, height } = pixels(ratio);
-      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
       canvas.style.transform = `scale(${1 / ratio})`;
     }
 
@@ -96,17 +99,7 @@ export class Renderer {
       drawPicture(this.picture, picture, image, inDevicePixels(view, ratio));
     }
 
-    const affordable = Math.sqrt(MOVING_PIXELS / (screen.width * screen.height));
-    const maskRatio = this.settling ? Math.min(ratio, affordable) : ratio;
-    const shown = [labeller.labels, labeller.state, editor.bench.state, preferences, preview.painting];
-    if (this.isStale(this.masks, [...shown, view, screen, maskRatio])) {
-      this.painter.paint(
-        masksToPaint(labeller, preview, maskRatio),
-        inDevicePixels(view, maskRatio),
-        pixels(maskRatio),
-      );
-      this.masks.canvas.style.transform = `matrix(0, ${1 / maskRatio}, ${1 / maskRatio}, 0, 0, 0)`;
-    }
+    this.drawMasks(labeller, preview, pixels);
 
     this.guides.reset();
     this.guides.scale(ratio, ratio);
@@ -115,6 +108,28 @@ export class Renderer {
     // What is on the screen, for browser tests and benchmarks.
     host.dataset.image = String(image.id);
     host.dataset.view = `${view.scale} ${view.x} ${view.y}`;
+  }
+
+  private drawMasks(labeller: Labeller, preview: Preview, pixels: Size): void {
+    const { camera, bench } = this.editor;
+    const { view, screen } = camera.state;
+    const ratio = window.devicePixelRatio;
+    const shown = [labeller.labels, labeller.state, bench.state, bench.preferences.state, preview.painting];
+    const waits = this.settling !== 0 && this.paintingMs > QUICK_MS;
+    if (this.isStale(this.masks, [...shown, screen, ratio]) || (view !== this.paintedView && !waits)) {
+      const started = performance.now();
+      this.painter.paint(
+        masksToPaint(labeller, preview, view.scale, ratio),
+        inDevicePixels(view, ratio),
+        pixels,
+      );
+      if (view !== this.paintedView) this.paintingMs = performance.now() - started;
+      this.paintedView = view;
+    }
+    const corner = toScreen(view, toImage(this.paintedView, { x: 0, y: 0 }));
+    const scale = view.scale / this.paintedView.scale / ratio;
+    // The swapped axes undo the painter's transposition.
+    this.masks.canvas.style.transform = `matrix(0, ${scale}, ${scale}, 0, ${corner.x.toFixed(3)}, ${corner.y.toFixed(3)})`;
   }
 
   private isStale(layer: CanvasRenderingContext2D, inputs: readonly unknown[]): boolean {

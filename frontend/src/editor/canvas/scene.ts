@@ -9,29 +9,41 @@ import type { Preview } from "../tools/tool";
 import type { Guides } from "./guides";
 import type { PaintedMask } from "./maskPainter";
 
-/** `ratio` is the number of canvas pixels to a CSS pixel. */
-export function masksToPaint(labeller: Labeller, { painting }: Preview, ratio: number): PaintedMask[] {
+const SMALL_ON_SCREEN = 40;
+
+/** `scale` is the number of CSS pixels to an image pixel, and `ratio` of canvas pixels to a CSS pixel. */
+export function masksToPaint(
+  labeller: Labeller,
+  { painting }: Preview,
+  scale: number,
+  ratio: number,
+): PaintedMask[] {
   const { opacity, outlineOnly } = labeller.bench.preferences.state;
   const { classes, masksHidden } = labeller.bench.state;
   const style = (object: LabelObject, mask = maskOf(object.mask!)): PaintedMask => {
     const isSelected = object.id === labeller.state.selectedId;
     const dashed = object.state === "suggested" && object.id !== painting?.object.id;
+    // A small object would vanish under a thick outline.
+    const isSmall = Math.min(mask.box[2] - mask.box[0], mask.box[3] - mask.box[1]) * scale < SMALL_ON_SCREEN;
+    const outline = (isSmall ? 1 : 2) + (isSelected ? 1 : 0);
     return {
       mask,
       colour: colourOf(classes, object.class_id),
       opacity: outlineOnly ? 0 : opacity * (dashed ? 0.6 : 1),
-      outline: Math.max(Math.round((isSelected ? 3 : dashed ? 2 : 1.5) * ratio - 0.01), 1),
+      outline: Math.max(Math.round(outline * ratio), 1),
       dashed,
     };
   };
   const masks = labeller.visibleObjects
-    .filter(({ id, mask }) => mask !== null && id !== painting?.object.id)
-    .map((object) => style(object));
+    .filter(({ id, mask }) => mask !== null || id === painting?.object.id)
+    .map((object) => (object.id === painting?.object.id ? style(object, painting.mask) : style(object)));
   const { ignore } = labeller.labels;
   if (ignore && !masksHidden) {
     masks.unshift({ mask: maskOf(ignore), colour: "#808080", opacity, outline: 0, dashed: false });
   }
-  if (painting) masks.push(style(painting.object, painting.mask));
+  if (painting && !labeller.visibleObjects.some(({ id }) => id === painting.object.id)) {
+    masks.push(style(painting.object, painting.mask));
+  }
   return masks;
 }
 

@@ -78,7 +78,7 @@ export class Editor extends Store<EditorState> {
       void outbox.flush().then(() => outbox.sendDrafts());
       if (document.hidden) return;
       void this.refresh();
-      this.lease();
+      this.lease().catch(() => {});
     };
     listenToKeys(this, signal);
     window.addEventListener("online", catchUp, { signal });
@@ -212,6 +212,7 @@ export class Editor extends Store<EditorState> {
   }
 
   async startOver(): Promise<void> {
+    this.options.onCountsChanged();
     await this.move(async () => {
       await Promise.all([this.navigator.startOver(), this.outbox.flush()]);
       return this.navigator.after(null);
@@ -288,20 +289,19 @@ export class Editor extends Store<EditorState> {
     this.bench.set({ masksHidden: false });
     this.set({ sheet, isMoving: false });
     this.outbox.trim();
-    this.lease();
-  }
-
-  /** Keeps the queue from giving the open image to anyone else. Saves are safe without it. */
-  private lease(): void {
-    const imageId = this.state.sheet?.image.id;
-    if (imageId === undefined) return;
-    leaseImage(imageId).then(
-      ({ open_by }) => {
-        if (!open_by || imageId !== this.destination) return;
-        this.bench.tell(`${open_by} has this image open too. Your work and theirs will be merged.`);
+    this.lease().then(
+      (other) => {
+        if (!other || this.destination !== sheet?.image.id) return;
+        this.bench.tell(`${other} has this image open too. Your work and theirs will be merged.`);
       },
       () => {},
     );
+  }
+
+  /** Keeps the queue from giving the open image to anyone else, or names who has it. Saves are safe without it. */
+  private async lease(): Promise<string | null> {
+    const { sheet } = this.state;
+    return sheet && (await leaseImage(sheet.image.id)).open_by;
   }
 
   /** Hands the open image back, once its work is saved. */

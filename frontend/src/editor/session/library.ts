@@ -7,8 +7,8 @@ export interface Loaded {
   readonly annotation: Annotation;
 }
 
-/** Decoded, this is about 400 MB: three photographs of 24 megapixels. */
-const PIXEL_BUDGET = 75e6;
+/** Decoded, this is about 270 MB: two photographs of 24 megapixels. */
+const PIXEL_BUDGET = 50e6;
 
 export async function fetchLatest(imageId: number): Promise<Loaded> {
   const [image, annotation] = await Promise.all([fetchImage(imageId), fetchAnnotation(imageId)]);

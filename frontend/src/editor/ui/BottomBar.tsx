@@ -72,7 +72,11 @@ function Actions({ labeller }: { labeller: Labeller }) {
   const main = isConfirming ? "default" : "filled";
   return (
     <>
-      {isConfirming && <CommandButton command={confirm} variant="filled" />}
+      {isConfirming && (
+        <CommandButton command={confirm} variant="filled">
+          {labeller.selected?.state === "confirmed" ? "Done" : "Confirm"}
+        </CommandButton>
+      )}
       {mode === "review" && (
         <>
           <Button size="xs" variant="default" onClick={() => editor.set({ dialog: "sendBack" })}>

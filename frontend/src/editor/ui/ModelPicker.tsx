@@ -30,7 +30,7 @@ export function ModelPicker({ sheet, project }: { sheet: Sheet; project: Project
   return (
     <section className={classes.section} aria-label="Model">
       {versions.length === 0 && project.counts.masks >= MASKS_TO_TRAIN && project.role === "admin" && (
-        <Text size="sm" p="xs" bdrs="md" bg="var(--mantine-primary-color-light)">
+        <Text size="sm" p="xs" bdrs="md" bg="var(--chosen)">
           {project.counts.masks} masks are confirmed: enough to{" "}
           <Link to={`/projects/${project.id}/training`} style={{ color: "inherit", fontWeight: 600 }}>
             train your own model
