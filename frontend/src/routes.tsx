@@ -36,7 +36,7 @@ const sitePages: RouteObject[] = [
 ];
 
 export const routes: RouteObject[] = [
-  { path: "/docs", lazy: page(() => import("./reference/ApiReferencePage")) },
+  page("/docs", () => import("./reference/ApiReferencePage")),
   {
     errorElement: <Crashed />,
     hydrateFallbackElement: <Waiting />,
