@@ -168,7 +168,9 @@ def test_a_region_without_a_point_is_background_only_on_a_complete_image():
 
 
 def test_the_papers_label_and_that_of_a_thin_class_keep_every_region():
-    assert pseudo_label("paper") == pseudo_label(thin=True) == [(255, 253), (255, 253), (0, 253)]
+    assert pseudo_label("paper") == [(255, 253), (255, 253), (0, 253)]
+    assert pseudo_label(thin=True) == [(255, 255), (255, 255), (0, 255)]
+    assert pseudo_label(thin=True, logit=-1, places=(20, 12)) == [(255, 255), (0, 255)]
 
 
 def test_a_point_recovers_a_faint_object_that_psm_alone_would_suppress():

@@ -62,6 +62,11 @@ class PseudoLabeller:
                 pseudo[box] = np.maximum(pseudo[box], _sigmoid(logits[box]))
                 known[box] &= bool((logits[box] > 0).any())
                 continue
+            if self.thin[channel]:
+                # A lower threshold would widen a thin object along its whole length.
+                pseudo[_regions_touching(logits > 0, disc(shape.points, 0, size) > 0)] = 1
+                pseudo[disc(shape.points, self.radii[channel], size) > 0] = 1
+                continue
             near = disc(shape.points, self.radii[channel] / 2, size) > 0
             threshold = min(float(np.median(logits[near])) - _MARGIN, 0.0)
             if threshold < _LOWEST_THRESHOLD:

@@ -33,9 +33,8 @@ class Settings(SegmenterSettings):
         le=1,
         description="The teacher's decay, once a pass. Empty: every step, fitted to the time.",
     )
-    rounds: int | None = Field(
-        2, ge=1, le=1000, description="How often pseudo-labels are made. Empty: before every pass."
-    )
+    rounds: int = Field(2, ge=1, le=1000, description="How many times pseudo-labels are made, at least.")
+    round_passes: int = Field(4, ge=1, le=1000, description="M: passes over the points between renewals.")
     teacher_time: float = Field(0.25, gt=0, lt=1, description="The first stage's share of the time.")
     teacher_epochs: int | None = Field(None, ge=1, description="Passes over the masks. Empty: use the time.")
     student_epochs: int | None = Field(None, ge=1, description="Passes over the points. Empty: use the time.")
@@ -67,7 +66,8 @@ PRESETS: dict[str, dict[str, object]] = {
         "guided": False,
         "warm_start": False,
         "averaging": 0.995,
-        "rounds": None,
+        "rounds": 1,
+        "round_passes": 1,
         "teacher_epochs": 150,
         "student_epochs": 400,
         "keep_best": False,

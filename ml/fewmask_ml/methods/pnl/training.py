@@ -100,7 +100,9 @@ class _Learning:
 
         def loss_of(step: Step) -> Tensor:
             strong, weak = split(step)
-            teacher.start_round(int(step.fraction * settings.rounds) if settings.rounds else passes(step))
+            teacher.start_round(
+                max(int(step.fraction * settings.rounds), passes(step) // settings.round_passes)
+            )
             items = self.batcher.painted(self.masked.take(step, strong))
             bank = bank_of(self.weak, (step.index + 1) * weak)
             batch = self.batcher.batch(
