@@ -1,5 +1,7 @@
 """A full disk and a lost database get a clear answer, and the server carries on afterwards."""
 
+import errno
+import os
 import secrets
 
 from sqlalchemy import event
@@ -25,6 +27,21 @@ def test_a_full_database_refuses_the_save_whole_and_recovers(new_settings):
         event.remove(database.engine, "checkout", forbid_growth)
         database.close()
         assert ok(api.admin.save(image, large))["revision"] == 2
+
+
+def test_a_save_is_acknowledged_only_once_the_disk_has_it(new_settings, monkeypatch):
+    with running_api(new_settings("sqlite")) as api:
+        (image,) = api.project().add_images(1)
+
+        def fail(_descriptor):
+            raise OSError(errno.EIO, "Input/output error")
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fail)
+            for _ in range(2):
+                refused(api.admin.save(image, [BOX], revision=0, save_id="once"), 507)
+
+        assert ok(api.admin.save(image, [BOX], revision=0, save_id="once"))["revision"] == 1
 
 
 def test_a_killed_database_loses_no_acknowledged_save(new_settings, postgres):

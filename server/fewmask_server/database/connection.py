@@ -1,6 +1,7 @@
 """Transactions that behave alike on SQLite and PostgreSQL."""
 
 import logging
+import os
 import sqlite3
 import threading
 import zlib
@@ -50,6 +51,8 @@ class Database:
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
             session.commit()
+        if self.file:
+            _flush_log(self.file)
         for action in session.info.get("after_commit", ()):
             action()
 
@@ -102,15 +105,31 @@ def _sqlite_engine(address: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
-        # FULL, because with NORMAL a power cut can take back an acknowledged save.
+        # NORMAL is durable only together with `_flush_log`.
         connection.executescript(
-            "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;"
+            "PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;"
             "PRAGMA journal_size_limit=67108864;"
         )
         # SQLite's own lower() knows only ASCII.
         connection.create_function("unicode_lower", 1, str.lower, deterministic=True)
 
     return engine
+
+
+def _flush_log(database_file: Path) -> None:
+    """Makes a commit outlast a power cut, as `synchronous=FULL` would.
+
+    SQLite would wait for the disk while it holds the write lock. Here the next writer is already at work, and
+    several share one flush. The log carries no locks that closing it could drop.
+    """
+    try:
+        with Path(f"{database_file}-wal").open("r+b", buffering=0) as log:
+            os.fsync(log.fileno())
+    except FileNotFoundError:
+        pass  # The last connection has closed, and flushed the log into the database.
+    except OSError as error:
+        logger.warning("The database's log could not be flushed: %s", error)
+        raise DiskFull from error
 
 
 def _postgres_engine(address: URL) -> Engine:

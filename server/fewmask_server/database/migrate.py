@@ -90,6 +90,7 @@ def exclusive_connection(database: Database) -> Iterator[Connection]:
         # This connection's settings must not reach the pool.
         connection.detach()
         connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        connection.exec_driver_sql("PRAGMA synchronous=FULL")
         # A batch alter drops and remakes its table, which with foreign keys on deletes every child row.
         connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
