@@ -128,6 +128,13 @@ def test_a_job_that_dies_and_runs_again_adds_no_duplicates(anywhere, monkeypatch
     assert anywhere.classes() == {1: "object"}
 
 
+def test_an_image_that_is_refused_leaves_no_files(desk):
+    desk.bring_all(GOOD)
+    before = set(desk.api.context.storage.keys("images"))
+    assert desk.attempt({"good.jpg": photo(987)})["state"] == "failed"
+    assert set(desk.api.context.storage.keys("images")) == before
+
+
 def test_a_batch_sent_twice_counts_once(desk):
     path = desk.stage(GOOD)
     ok(desk.admin.post(f"{path}/files", files=[("files", ("good.jpg", GOOD["good.jpg"]))]))

@@ -90,6 +90,14 @@ def test_thin_classes_are_not_taken_for_soft_edges(values):
     assert np.array_equal(read_mask(saved(ids), 10**6).pixels, ids)
 
 
+def test_many_small_classes_are_not_taken_for_soft_edges():
+    ids = np.zeros((400, 400), np.uint8)
+    for value in range(1, 100):
+        side = 2 + value % 2
+        ids[4 * value : 4 * value + side, 10 : 10 + side] = value
+    assert np.array_equal(read_mask(saved(ids), 10**6).pixels, ids)
+
+
 def test_colours_in_jpegs_are_the_same_classes_in_every_file(desk):
     colours = np.array([[0, 0, 0], [200, 40, 40], [40, 90, 220], [255, 255, 255]], np.uint8)
     ids = block(8, 8, 40, 40) + 2 * block(48, 8, 88, 30) + 3 * block(48, 40, 88, 60)
@@ -172,7 +180,7 @@ def test_a_white_background_can_be_named(desk):
 def test_a_list_of_classes_names_the_values(desk):
     names = "_background_\ncat\ndog\n"
     desk.bring_all({"a.jpg": photo()}, {"a.png": saved(SHAPE.astype(np.uint8) * 2), "class_names.txt": names})
-    assert desk.classes()[2] == "dog" and np.array_equal(desk.flat("a.jpg"), 2 * SHAPE)
+    assert desk.classes() == {1: "cat", 2: "dog"} and np.array_equal(desk.flat("a.jpg"), 2 * SHAPE)
 
 
 def test_class_ids_from_255_on_use_16_bits(desk):

@@ -22,26 +22,26 @@ class ImportOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     weak: Literal["box", "point"] | None = Field(
-        None, description="Keep only a box, or one interior point, of each imported object."
+        default=None, description="Keep only a box, or one interior point, of each imported object."
     )
     background: MaskValue | Literal["none"] | None = Field(
-        None, description="The value of indexed masks that is no class. Unless given, it is 0."
+        default=None, description="The value of indexed masks that is no class. Unless given, it is 0."
     )
     ignore: MaskValue | Literal["none"] | None = Field(
-        None, description="The value of indexed masks that nothing counts. Unless given, it is 255."
+        default=None, description="The value of indexed masks that nothing counts. Unless given, it is 255."
     )
     group_by: Literal["folder", "patient"] | None = Field(
-        None,
+        default=None,
         description="Keep each folder's, or each patient's, images on one side of the held-out split.",
     )
     patient_pattern: str | None = Field(
-        None,
+        default=None,
         max_length=200,
         pattern=r"\{patient\}",
         description="Where the patient key is in a file's name, such as `{patient}_*`. "
         "DICOM files carry their own.",
     )
-    frame_step: int = Field(30, ge=1, le=100_000, description="Take every n-th frame of a video.")
+    frame_step: int = Field(default=30, ge=1, le=100_000, description="Take every n-th frame of a video.")
 
 
 class FileRemark(BaseModel):
@@ -53,24 +53,28 @@ class ImportReport(BaseModel):
     """An import job's result. There its lists are cut short; the report route has them whole."""
 
     images_added: int = 0
-    images_present: int = Field(0, description="Images that the project already had.")
-    images_labelled: int = Field(0, description="Images whose labels this import changed.")
-    labels_present: int = Field(0, description="Images that already had these labels.")
+    images_present: int = Field(default=0, description="Images that the project already had.")
+    images_labelled: int = Field(default=0, description="Images whose labels this import changed.")
+    labels_present: int = Field(default=0, description="Images that already had these labels.")
     objects: int = 0
-    formats: list[str] = Field([], description="The label formats that were recognised.")
+    formats: list[str] = Field(default=[], description="The label formats that were recognised.")
     classes_added: list[str] = []
     left_out_count: int = 0
-    left_out: list[FileRemark] = Field([], description="Files, or labels in them, that were not imported.")
-    notes: list[str] = Field([], description="How the labels were read, where there was a choice.")
+    left_out: list[FileRemark] = Field(
+        default=[], description="Files, or labels in them, that were not imported."
+    )
+    notes: list[str] = Field(default=[], description="How the labels were read, where there was a choice.")
 
 
 class ExportOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: ExportFormat
-    suggestions: bool = Field(False, description="Also export masks that nobody has confirmed.")
-    images: bool = Field(False, description="Also export the images, upright.")
-    split: bool = Field(False, description="Separate training images from held-out (validation) ones.")
+    suggestions: bool = Field(default=False, description="Also export masks that nobody has confirmed.")
+    images: bool = Field(default=False, description="Also export the images, upright.")
+    split: bool = Field(
+        default=False, description="Separate training images from held-out (validation) ones."
+    )
 
 
 class ExportReport(BaseModel):

@@ -21,6 +21,7 @@ from fewmask_server.exchange.manifest import (
     ManifestHead,
     ManifestImage,
     ManifestObject,
+    Split,
 )
 from fewmask_server.exchange.names import suffix, unique_stems
 from fewmask_server.exchange.parallel import map_ahead
@@ -173,7 +174,7 @@ def _page(labels: ImageLabels, names: _Names, writer: Writer) -> tuple[Page, boo
     wanted = [kept for item in labels.objects if (kept := _as_wanted(item, writer.options.suggestions))]
     objects = writer.keeps([item for item in wanted if item.class_id in writer.names])
     ignore = labels.ignore if labels.ignore and masks.area(labels.ignore) else None
-    split = "val" if image.held_out else "train"
+    split: Split = "val" if image.held_out else "train"
     page = Page(image.id, names.file_name, names.stem, image.width, image.height, split, objects, ignore)
     if len(objects) < len(wanted):
         page.changes.add(_LEFT_OUT)

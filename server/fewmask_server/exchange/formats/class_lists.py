@@ -10,7 +10,8 @@ from fewmask_server.exchange.labels import COLOUR
 from fewmask_server.exchange.names import suffix
 
 LABEL_MAP = "labelmap.txt"
-BACKGROUND_NAMES = {"background", "_background_", "__background__"}
+GAP_NAME = "unused-{}"
+_BACKGROUND_NAMES = {"background", "_background_", "__background__"}
 _PLAIN_LISTS = {"classes.txt", "class_names.txt", "labels.txt", "_darknet.labels"}
 _IMAGE_LISTS = {"train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "obj.data"}
 _MAX_BYTES = 1024 * 1024
@@ -35,6 +36,11 @@ def is_image_list(file: SourceFile) -> bool:
     return len(words) < 5 or not words[0].isdigit()  # Else it holds the YOLO labels of a `train.jpg`.
 
 
+def is_class(name: str, number: int) -> bool:
+    """Not the background, nor a line that only keeps the following ones in their places."""
+    return name.lower() not in _BACKGROUND_NAMES and name != GAP_NAME.format(number)
+
+
 def index_names(file: SourceFile) -> dict[int, str]:
     """YOLO's `data.yaml`, or one name a line."""
     if file.base.lower() == LABEL_MAP:
@@ -52,11 +58,13 @@ def value_names(file: SourceFile) -> dict[int, str]:
     if file.base.lower() != LABEL_MAP:
         names = {} if suffix(file.name) in (".yaml", ".yml") else index_names(file)
         listed = [name for name in names.values() if name != "__ignore__"]
-        return dict(enumerate(listed)) if listed and listed[0].lower() in BACKGROUND_NAMES else {}
+        return dict(enumerate(listed)) if listed and listed[0].lower() in _BACKGROUND_NAMES else {}
     names = {}
     for index, line in enumerate(line for line in _lines(file) if not line.startswith("#")):
         name, _, rest = line.partition(":")
         names.setdefault(index, name)
+        if name == GAP_NAME.format(index):
+            continue
         channels = rest.split(":")[0].split(",")
         if len(channels) == 3 and all(part.strip().isdecimal() and int(part) < 256 for part in channels):
             red, green, blue = map(int, channels)

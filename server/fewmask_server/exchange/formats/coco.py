@@ -100,7 +100,7 @@ def _class(category: _Category) -> ClassRef:
 
 
 def _draw(image: _Image, items: list[dict[str, Any]], classes: dict[str, ClassRef], drawing: Drawing) -> None:
-    drawing.ignore = image.ignore_mask and _run_length(image.ignore_mask, drawing)
+    drawing.ignore = _run_length(image.ignore_mask, drawing) if image.ignore_mask else None
     for item in items:
         with drawing.attempt(f"Annotation {item.get('id', '')}".strip()):
             annotation = _Annotation.model_validate(item)
@@ -169,8 +169,8 @@ class CocoWriter(Writer):
             {"info": {"description": "Exported from Fewmask"}, "licenses": [], "categories": categories}
         )
         for name, (images, objects) in self._lists.items():
-            parts = [f'{head[:-1]},\n"images": [\n', images, '],\n"annotations": [\n', objects, "]}\n"]
-            self.archive.join(f"{name}.json", parts)
+            opening = f'{head[:-1]},\n"images": [\n'
+            self.archive.join(f"{name}.json", [opening, images, '],\n"annotations": [\n', objects, "]}\n"])
 
 
 def _entry(item: AnnotatedObject) -> dict[str, object]:

@@ -125,7 +125,7 @@ class LabelMeWriter(Writer):
         return page.file_name
 
     def add(self, page: Page) -> None:
-        content = {
+        content: dict[str, object] = {
             "version": "5.5.0",
             "flags": {},
             "shapes": list(self._shapes(page)),

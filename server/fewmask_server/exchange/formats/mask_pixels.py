@@ -34,6 +34,7 @@ class MaskPixels(NamedTuple):
     values: list[int]
     lossy: bool = False
     """Its values are only close to those that were meant."""
+    snapped: bool = False
 
 
 def read_mask(data: bytes, max_pixels: int, *, as_stored: bool = False) -> MaskPixels:
@@ -59,7 +60,7 @@ def read_mask(data: bytes, max_pixels: int, *, as_stored: bool = False) -> MaskP
 
 def looks_like_mask(data: bytes, max_pixels: int) -> bool:
     """Flat areas on black, or of class numbers. Raises for what cannot be a mask at all."""
-    pixels, values, _ = read_mask(data, max_pixels)
+    pixels, values, *_ = read_mask(data, max_pixels)
     if values[0] != 0 and values[-1] >= _CONTRAST and len(values) > 1:
         return False
     if len(values) == 1:
@@ -153,7 +154,8 @@ def _levels_of_soft_mask(pixels: Picture, packed: Values, values: list[int], cou
         levels = _apart(solid[:MAX_VALUES], _NEAR)
         # The tails of a blur are flat too, but tiny. Class numbers that lie close together are not.
         merged = sum(flat[value] for value in solid if value not in levels)
-        return _with_thin_shape(pixels, levels) if merged < 0.01 * packed.size else []
+        are_tails = all(min(distance(value, level) for level in levels) <= 8 for value in solid[:MAX_VALUES])
+        return _with_thin_shape(pixels, levels) if are_tails and merged < 0.01 * packed.size else []
     if len(solid) == 1:
         solid.append(max(values, key=lambda value: distance(value, solid[0])))
     if all(min(distance(value, level) for level in solid) <= _NEAR // 2 for value in values):
@@ -224,7 +226,7 @@ def _snapped(pixels: Picture, levels: list[int], *, lossy: bool) -> MaskPixels:
         strays = np.count_nonzero(is_stray)
     if strays > 0.2 * snapped.size:
         raise BadInput(_NOT_A_MASK)
-    return MaskPixels(snapped, sorted(level for level in levels if (snapped == level).any()), lossy)
+    return MaskPixels(snapped, sorted(level for level in levels if (snapped == level).any()), lossy, True)
 
 
 def _nearest_levels(pixels: Picture, levels: list[int]) -> tuple[Values, NDArray[np.bool_]]:

@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Window
 from fewmask_ml.masks import Patch
-from fewmask_server.exchange.formats.class_lists import LABEL_MAP
+from fewmask_server.exchange.formats.class_lists import GAP_NAME, LABEL_MAP
 from fewmask_server.exchange.formats.interface import Page, Reader, outer_box
 from fewmask_server.exchange.formats.mask_pixels import read_mask
-from fewmask_server.exchange.formats.masks import MaskWriter, paint_png, palette
+from fewmask_server.exchange.formats.masks import MaskWriter, paint_png
 from fewmask_server.exchange.formats.parsing import Coordinate, Length, declared_size, require, xml_events
 from fewmask_server.exchange.formats.shapes import fill_opencv, pairs
 from fewmask_server.exchange.formats.xml_text import DECLARATION, add_children, to_text
@@ -133,7 +133,6 @@ class VocWriter(MaskWriter):
 
     def start(self) -> None:
         self._stems: dict[tuple[str, str], list[str]] = {}
-        self._object_palette = palette((number, default_color(number)) for number in range(1, 255))
 
     def image_path(self, page: Page) -> str:
         return f"JPEGImages/{page.file_name}"
@@ -144,7 +143,7 @@ class VocWriter(MaskWriter):
         is_segmented = bool(layers) or not page.objects
         self.write_label(page, f"Annotations/{page.stem}.xml", self._xml(page, is_segmented))
         if is_segmented:
-            numbered = paint_png(page, layers, ignore_value(len(page.objects)), self._object_palette)
+            numbered = paint_png(page, layers, ignore_value(len(page.objects)), None)
             self.write_label(page, f"SegmentationClass/{page.stem}.png", self.class_mask(page))
             self.write_label(page, f"SegmentationObject/{page.stem}.png", numbered)
         for task in ("Main", "Segmentation") if is_segmented else ("Main",):
@@ -181,5 +180,5 @@ class VocWriter(MaskWriter):
         for number in range(1, max(by_id, default=0) + 1):
             entry = by_id.get(number)
             colour = ",".join(map(str, bytes.fromhex((entry.color if entry else default_color(number))[1:])))
-            lines.append(f"{entry.name.replace(':', ' ') if entry else f'unused-{number}'}:{colour}::")
+            lines.append(f"{entry.name.replace(':', ' ') if entry else GAP_NAME.format(number)}:{colour}::")
         self.archive.write(LABEL_MAP, "\n".join([*lines, ""]).encode())

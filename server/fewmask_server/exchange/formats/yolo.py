@@ -9,7 +9,7 @@ import yaml
 from fewmask_ml import masks
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.formats.class_lists import index_names, is_class_list
+from fewmask_server.exchange.formats.class_lists import GAP_NAME, index_names, is_class_list
 from fewmask_server.exchange.formats.interface import Page, Reader, Writer, outer_box
 from fewmask_server.exchange.formats.outlines import outlines
 from fewmask_server.exchange.formats.parsing import require
@@ -18,7 +18,6 @@ from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
 
-_GAP_NAME = "unused-{}"
 # Some tools round a vertex to its pixel and others cut it off. A quarter in, both get the same.
 _INTO_PIXEL = 0.25
 _SLACK = 0.5
@@ -36,7 +35,7 @@ def read(file: SourceFile, reading: Reading) -> None:
     names = reading.companion(file, is_class_list, index_names) or {}
 
     def draw(drawing: Drawing) -> None:
-        listed = ((index, name) for index, name in sorted(names.items()) if name != _GAP_NAME.format(index))
+        listed = ((index, name) for index, name in sorted(names.items()) if name != GAP_NAME.format(index))
         reading.declare(ClassRef(name, "yolo", index) for index, name in listed)
         if not names:
             reading.reporter.note(
@@ -120,7 +119,7 @@ class BoxWriter(Writer):
     def finish(self) -> None:
         # An index is the class id less one, so the ids of deleted classes leave gaps, which need a name.
         indexes = range(max(self.names, default=0))
-        names = {index: self.names.get(index + 1, _GAP_NAME.format(index)) for index in indexes}
+        names = {index: self.names.get(index + 1, GAP_NAME.format(index)) for index in indexes}
         folders = {split: f"images/{split}" if self.options.split else "images" for split in ("train", "val")}
         data = yaml.safe_dump(
             {**folders, "nc": len(names), "names": names}, sort_keys=False, allow_unicode=True

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Sequence
+from contextlib import closing
 
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
@@ -10,7 +11,7 @@ from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import patient_matcher
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
-from fewmask_server.images.ingest import PreparedImage, prepare, register
+from fewmask_server.images.ingest import PreparedImage, discard_unregistered, prepare, register
 from fewmask_server.jobs.running import RunningJob
 
 BATCH = 100
@@ -27,11 +28,15 @@ def store_images(
     """Returns each name that was sent, and whether the project now has that very image under it."""
     group_of = _grouping(options)
     arrived: dict[str, bool] = {}
+    # Stored files that no row names: those of conflicts, and those under way when a job is cancelled.
+    rowless: dict[tuple[str, str], PreparedImage] = {}
 
     def decode(file: SourceFile) -> list[PreparedImage]:
         name = manifests.image_name(file) or file.name
         with reporter.attempt(file.shown):
-            return prepare(job.context, name, file.read(), group_of(name), options.frame_step)
+            prepared = prepare(job.context, name, file.read(), group_of(name), options.frame_step)
+            rowless.update({(image.name, image.sha256): image for image in prepared})
+            return prepared
         arrived.setdefault(name, False)
         return []
 
@@ -42,18 +47,24 @@ def store_images(
             arrived[image.name] = result.problem is None and arrived.get(image.name, True)
             if result.problem:
                 reporter.leave_out(file.shown, result.problem)
+            else:
+                rowless.pop((image.name, image.sha256), None)
             reporter.totals.images_added += result.outcome == "added"
             reporter.totals.images_present += result.outcome == "existing"
             if options.group_by and image.group is None:
                 reporter.note(f"Images with no {options.group_by} were not grouped: {{count}}.")
 
     waiting: list[tuple[SourceFile, PreparedImage]] = []
-    for done, (file, prepared) in enumerate(zip(files, map_ahead(decode, files), strict=True), 1):
-        progress(done, len(files))
-        waiting += [(file, image) for image in prepared]
-        while len(waiting) >= BATCH or (waiting and done == len(files)):
-            enter(waiting[:BATCH])
-            del waiting[:BATCH]
+    try:
+        with closing(map_ahead(decode, files)) as decoded:
+            for done, (file, prepared) in enumerate(zip(files, decoded, strict=True), 1):
+                progress(done, len(files))
+                waiting += [(file, image) for image in prepared]
+                while len(waiting) >= BATCH or (waiting and done == len(files)):
+                    enter(waiting[:BATCH])
+                    del waiting[:BATCH]
+    finally:
+        discard_unregistered(job.context, list(rowless.values()))
     return arrived
 
 

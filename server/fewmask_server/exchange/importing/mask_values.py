@@ -15,7 +15,7 @@ class MaskValues:
     """Is shown every file's values first, and asked for their meaning afterwards."""
 
     def __init__(self, options: ImportOptions) -> None:
-        self.background = {None: 0, "none": None}.get(options.background, options.background)
+        self.background = None if options.background == "none" else options.background or 0
         self.ignore = options.ignore
         self._seen: set[int] = set()
         self._drifted: set[int] = set()

@@ -36,7 +36,9 @@ def sort_files(
     reporter: Reporter,
 ) -> Sorted:
     """`stored` gives the size in bytes of each image that the project has, by name."""
-    images, labels, pictures, sent_as_labels = [], [], [], []
+    images: list[SourceFile] = []
+    pictures: list[SourceFile] = []
+    labels, sent_as_labels = [], []
     for file in files:
         if file in manifests.files:
             continue
