@@ -24,8 +24,8 @@ class Bench:
         self._megabytes: dict[tuple[str, str], float] = defaultdict(float)
         self._numbers = count()
 
-    def sizes(self, usual: int) -> tuple[int, int]:
-        size = max(2, round(usual * self._shrink))
+    def sizes(self, usual: int, least: int = 2) -> tuple[int, int]:
+        size = max(least, round(usual * self._shrink))
         return size, 10 * size
 
     def fresh_path(self) -> Path:

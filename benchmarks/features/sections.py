@@ -71,8 +71,8 @@ def editing(bench: Bench) -> None:
 
 
 def scale(bench: Bench) -> None:
-    rest, client, label = bench.rest, bench.python.client, f"{bench.sizes(10_000)[0]:,} images"
-    for size in bench.sizes(10_000):
+    rest, client, label = bench.rest, bench.python.client, f"{bench.sizes(10_000, least=50)[0]:,} images"
+    for size in bench.sizes(10_000, least=50):
         name, archive = str(size), inputs.tiny_images(bench.fresh_path().with_suffix(".zip"), size)
         project = client.create_project(name)
         bench.once(f"Import {label}", bench.python.name, partial(project.import_files, archive))

@@ -15,7 +15,7 @@ from tests.faults.traffic import PATIENCE, Traffic, until_answered
 
 # Training would otherwise get no CPU under the traffic, and every restart would load a model.
 VARIABLES = {"FEWMASK_TRAINING_YIELDS": "0", "FEWMASK_WARM_UP": "0"}
-TRAINING = {"method": "box-guided", "minutes": 0.25, "settings": {"encoder": "convnext_atto", "size": 96}}
+TINY_MODEL = {"encoder": "convnext_atto", "size": 96, "batch_size": 4}
 WORKER, TRAINING_CHILD = "fewmask_worker.worker", "fewmask_worker.child"
 MODES = ("embedded", "scaled")
 
@@ -55,8 +55,9 @@ class Installation:
     def call(self, method, path, **options):
         return until_answered(lambda: self.traffic.api(method, path, **options)).json()
 
-    def start_training(self):
-        return self.call("POST", f"{self.traffic.project}/train", json=TRAINING)
+    def start_training(self, minutes=0.25, **settings):
+        request = {"method": "pnl", "minutes": minutes, "settings": TINY_MODEL | settings}
+        return self.call("POST", f"{self.traffic.project}/train", json=request)
 
     def wait_for_job(self, job, condition=lambda job: False):
         """Until the condition holds, or the job ends."""
@@ -116,7 +117,10 @@ def installation(mode, folder, seed, database_folder=None):
 def train_through_a_kill(site, part):
     """Returns the model, and the seconds from the kill to the next training step."""
     site.wait_for_job(site.traffic.start_import(8))
-    job = site.wait_for_job(site.start_training(), lambda job: job["curve"])
+    # Bounded by steps and not by the clock, so that it is still under way on a slow machine too.
+    job = site.wait_for_job(
+        site.start_training(10, teacher_epochs=40, student_epochs=1), lambda job: job["curve"]
+    )
     killed_at = time.monotonic()
     site.kill(part)
     points = len(site.wait_for_job(job, lambda job: job["attempt"] > 1)["curve"])

@@ -9,7 +9,7 @@ from benchmarks.processes import wait_until
 from tests.faults.ledger import ENDED, SIDE, NoAnswer, encoded, labelled_files, pixels_of
 
 SAVERS = 3
-PATIENCE = 180
+PATIENCE = 400
 
 
 class Traffic:

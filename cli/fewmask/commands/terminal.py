@@ -60,12 +60,13 @@ def progress() -> Iterator[Callable[[float, str], None]]:
 
 
 def _lines() -> Callable[[float, str], None]:
-    due = 0.0
+    due, last_line = 0.0, ""
 
     def report(fraction: float, message: str) -> None:
-        nonlocal due
-        if time.monotonic() >= due or fraction == 1:
-            due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            say(f"[{'#' * int(20 * fraction):-<20}] {fraction:4.0%} {message}")
+        nonlocal due, last_line
+        line = f"[{'#' * int(20 * fraction):-<20}] {fraction:4.0%} {message}"
+        if line != last_line and (time.monotonic() >= due or fraction == 1):
+            due, last_line = time.monotonic() + _SECONDS_BETWEEN_LINES, line
+            say(line)
 
     return report

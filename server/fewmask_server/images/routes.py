@@ -16,7 +16,7 @@ from fewmask_server.images.frames import DICOM_TYPE
 from fewmask_server.images.schemas import Upload, UploadedImage
 from fewmask_server.images.tables import Image
 from fewmask_server.storage import CHUNK_BYTES
-from fewmask_server.users.access import Caller, CurrentUser, Role, require_role
+from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, CurrentUser, Role, require_role
 
 router = APIRouter(prefix="/api", tags=["images"])
 
@@ -101,7 +101,7 @@ def _find(context: Context, user: Caller, image_id: int) -> Image:
     with context.database.read() as session:
         image = session.get(Image, image_id)
         if image is None:
-            raise NotFound("That does not exist, or is in a project that you are not a member of.")
+            raise NotFound(MISSING_OR_HIDDEN)
         require_role(session, user, image.project_id, Role.ANNOTATOR)
         return image
 
