@@ -45,6 +45,16 @@ def test_work_survives_a_tab_closed_at_once_even_for_an_image_never_opened_again
     assert lefts(job.objects()) == [43]
 
 
+def test_an_open_polygon_survives_a_reload(job):
+    editor = job.open()
+    editor.press("p")
+    editor.click((20, 20), (100, 20), (100, 80), (20, 80))
+    editor.page.reload()
+    editor.shows("confirmed")
+    editor.saved()
+    assert [pixels_of(item).sum() for item in job.objects()] == [80 * 60]
+
+
 def test_work_survives_a_dropped_network(job):
     editor = job.open()
     editor.page.context.set_offline(True)

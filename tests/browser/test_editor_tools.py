@@ -154,7 +154,7 @@ def colour_at(editor, position):
 
 
 @pytest.mark.parametrize("ratio", [1, 1.25, 2])
-def test_a_pixel_painted_at_800_percent_is_that_pixel(job, ratio):
+def test_a_pixel_painted_at_800_percent_is_that_pixel_in_the_export(job, site, tmp_path, ratio):
     editor = job.open(device_scale_factor=ratio)
     editor.page.mouse.move(*editor.on_screen((101, 77))[0])
     editor.press("+", "+", "b", *"[" * 12)
@@ -163,8 +163,11 @@ def test_a_pixel_painted_at_800_percent_is_that_pixel(job, ratio):
     assert colour_at(editor, (110.5, 70.5)) == picture.getpixel((110, 70))
 
     editor.click((110.15, 70.85), (112.85, 73.15))
+    editor.press("a")
     editor.saved()
-    assert np.argwhere(pixels_of(job.objects()[0])).tolist() == [[70, 110], [73, 112]]
+    with site.client() as client:
+        client.project(job.project["name"]).export(tmp_path, "masks")
+    assert np.argwhere(Image.open(tmp_path / "spots-000.png")).tolist() == [[70, 110], [73, 112]]
     editor.page.mouse.move(0, 0)
     assert colour_at(editor, (110.5, 70.5)) != picture.getpixel((110, 70))
     assert colour_at(editor, (111.5, 70.5)) == picture.getpixel((111, 70))
