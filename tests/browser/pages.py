@@ -86,8 +86,9 @@ def drop(page, files):
             const dataTransfer = new DataTransfer();
             for (const [name, text] of Object.entries(files))
                 dataTransfer.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
+            const options = {dataTransfer, bubbles: true, cancelable: true};
             for (const type of ["dragenter", "dragover", "drop"])
-                document.body.dispatchEvent(new DragEvent(type, {dataTransfer, bubbles: true, cancelable: true}));
+                document.body.dispatchEvent(new DragEvent(type, options));
         }""",
         {name: base64.b64encode(content).decode() for name, content in files.items()},
     )

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.pages import add_spots, button, choose_from_menu, dialog, fill, heading, link
+from tests.browser.site import Site
 
 PLACES = ["Images", "Classes", "Training", "Dashboard", "Import and export", "Team", "Trash", "Settings"]
 
@@ -90,12 +91,23 @@ def test_training_is_refused_with_a_reason_started_and_cancelled(site, project, 
     [job] = site.api.get(f"/api/projects/{project['id']}/jobs").json()
     assert (job["params"]["method"], job["params"]["settings"]) == ("box-guided", {})
 
-    page.get_by_text("Train again as masks are confirmed").click()
+    page.get_by_role("switch", name="Train again as masks are confirmed").click()
     fill(page, After_this_many="25")
     with page.expect_response(lambda reply: reply.request.method == "PUT"):
         button(page, "Save").click()
     rule = site.api.get(f"/api/projects/{project['id']}/retraining").json()
     assert (rule["enabled"], rule["every"]) == (True, 25)
+
+
+def test_the_training_page_says_when_the_worker_or_the_weights_are_missing(open_page, tmp_path):
+    with Site(tmp_path, {"FEWMASK_WEIGHTS_DIR": str(tmp_path)}, "--no-worker") as bare:
+        project = bare.new_project("spot")
+        page = open_page(bare.new_person(project), f"/projects/{project['id']}/training", on=bare)
+        expect(page.get_by_role("alert", name="A worker is missing")).to_contain_text("fewmask worker")
+        missing = page.get_by_role("alert", name="The starting model is missing")
+        expect(missing).to_contain_text(str(tmp_path), timeout=120_000)
+        button(page, "Train").click()
+        expect(page.get_by_text("There are no confirmed masks to train on")).to_be_visible()
 
 
 def test_a_page_says_when_the_server_is_out_of_reach_and_recovers(visit, serious_faults):

@@ -150,7 +150,7 @@ export interface paths {
         put?: never;
         /**
          * Review Image
-         * @description Work that is sent back returns to its author's queue, and is not trained on until it is finished again.
+         * @description Work sent back returns to its author's queue, and is not trained on until it is finished again.
          */
         post: operations["review_image"];
         delete?: never;
@@ -272,7 +272,7 @@ export interface paths {
         put?: never;
         /**
          * Next Image
-         * @description Leases the most useful image: work sent back, then assigned work, then the doubtful, then the varied.
+         * @description Leases the most useful image: sent back, then assigned, then doubtful, then varied.
          */
         post: operations["next_image"];
         delete?: never;
@@ -2136,6 +2136,12 @@ export interface components {
              */
             images_labelled?: number;
             /**
+             * Labels Present
+             * @description Images that already had these labels.
+             * @default 0
+             */
+            labels_present?: number;
+            /**
              * Objects
              * @default 0
              */
@@ -2487,12 +2493,6 @@ export interface components {
              */
             description?: string;
             /**
-             * Auto Retrain
-             * @description Train again by itself as masks are confirmed.
-             * @default false
-             */
-            auto_retrain?: boolean;
-            /**
              * Classes
              * @description Names of the first classes.
              * @default []
@@ -2739,8 +2739,6 @@ export interface components {
             name?: string | null;
             /** Description */
             description?: string | null;
-            /** Auto Retrain */
-            auto_retrain?: boolean | null;
         };
         /**
          * ProjectCounts
@@ -2816,8 +2814,6 @@ export interface components {
             name: string;
             /** Description */
             description: string;
-            /** Auto Retrain */
-            auto_retrain: boolean;
             /**
              * Created At
              * Format: date-time

@@ -1,7 +1,7 @@
-import { Button, Code, Modal, Stack, Text } from "@mantine/core";
+import { Alert, Button, Code, Modal, Stack, Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
-import { Outlet } from "react-router";
+import { Outlet, ScrollRestoration } from "react-router";
 
 import { SIGN_IN_NEEDED, SIGNED_IN } from "../api/signIn";
 import { ErrorNotice } from "../components/ErrorNotice";
@@ -42,21 +42,14 @@ function SignInAgain({ account }: { account: Account }) {
 }
 
 function SignedOut({ needsSetup }: { needsSetup: boolean }) {
-  if (needsSetup) {
-    return (
-      <Doorway title="Nearly ready">
-        <Text size="sm">
-          Nobody has an account yet. To make the first one, open the link that the server printed when it
-          started. It has <Code>/setup#</Code> in it.
-        </Text>
-        <Text size="sm" c="dimmed">
-          Lost the link? Start the server again, and it prints a new one.
-        </Text>
-      </Doorway>
-    );
-  }
   return (
     <Doorway title="Sign in">
+      {needsSetup && (
+        <Alert color="blue" title="First time here?">
+          To make the admin's account, open the link that the server printed when it started. It has{" "}
+          <Code>/setup#</Code> in it. Starting the server again prints a new one.
+        </Alert>
+      )}
       <SignInForm />
       <Text size="xs" c="dimmed">
         No account, or forgotten your password? Ask your Fewmask admin for a link.
@@ -75,6 +68,7 @@ export function SignedIn() {
     return (
       <Me value={account} key={account.id}>
         <Outlet />
+        <ScrollRestoration />
         <SignInAgain account={account} />
       </Me>
     );

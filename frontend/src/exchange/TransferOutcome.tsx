@@ -35,6 +35,9 @@ function Imported({ job }: { job: Job }) {
   const remarks = [
     ...(report.formats.length > 0 ? [`Labels read as: ${report.formats.join(", ")}.`] : []),
     ...(report.classes_added.length > 0 ? [`New classes: ${report.classes_added.join(", ")}.`] : []),
+    ...(report.labels_present > 0
+      ? [`${plural(report.labels_present, "image")} had these labels already.`]
+      : []),
     ...report.notes,
   ];
   return (

@@ -1,5 +1,5 @@
 import { Anchor, Group, Stack, Text, ThemeIcon } from "@mantine/core";
-import { Link } from "react-router";
+import { Link, useLocation } from "react-router";
 
 import type { Schemas } from "../api/client";
 import { useProjectId } from "../projects/queries";
@@ -9,6 +9,9 @@ type Advice = Schemas["Advice"];
 const WHERE: Partial<Record<Advice["code"], [label: string, path: string]>> = {
   "add-images": ["Add images", "transfers"],
   "confirm-masks": ["Start labelling", "label"],
+  train: ["Go to training", "training"],
+  prelabel: ["Go to training", "training"],
+  "held-back": ["See its scores", "training"],
   unchecked: ["Go on labelling", "label"],
   "more-masks": ["Go on labelling", "label"],
   "weak-labels": ["Start a quick pass", "label?mode=quick"],
@@ -21,10 +24,12 @@ function destination({ code, image_ids = [] }: Advice): [label: string, path: st
 
 export function NextSteps({ advice }: { advice: Advice[] }) {
   const projectId = useProjectId();
+  const { pathname } = useLocation();
   return (
     <Stack component="ol" gap="sm" m={0} p={0}>
       {advice.map((item, index) => {
         const [label, path] = destination(item) ?? [];
+        const to = `/projects/${projectId}/${path}`;
         return (
           <Group component="li" key={item.code} wrap="nowrap" align="flex-start" gap="sm">
             <ThemeIcon variant="light" size={22} radius="xl" fz="xs" fw={700} aria-hidden>
@@ -32,8 +37,8 @@ export function NextSteps({ advice }: { advice: Advice[] }) {
             </ThemeIcon>
             <Text size="sm">
               {item.text}{" "}
-              {path && (
-                <Anchor component={Link} to={`/projects/${projectId}/${path}`} underline="always" inherit>
+              {path && to !== pathname && (
+                <Anchor component={Link} to={to} underline="always" inherit>
                   {label}
                 </Anchor>
               )}

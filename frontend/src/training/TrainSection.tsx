@@ -40,8 +40,11 @@ function LossCurves({ curve }: Pick<Job, "curve">) {
 }
 
 function outcome({ name, live_slots, scores }: Schemas["Version"]): string {
-  if (live_slots.length === 0) return `${name} was not put to use. ${scores[0]?.reason ?? ""}`;
-  return `${name} was put to use ${live_slots.map((slot) => SLOTS[slot].title.toLowerCase()).join(" and ")}.`;
+  const uses = live_slots.map((slot) => SLOTS[slot].title.toLowerCase()).join(" and ");
+  const heldBack = scores
+    .filter(({ passed }) => !passed)
+    .map(({ slot, reason }) => `${SLOTS[slot].short} – ${reason}`);
+  return [`${name} was ${uses ? `put to use ${uses}` : "not put to use"}.`, ...heldBack].join(" ");
 }
 
 function LastRun({ job }: { job: Job }) {

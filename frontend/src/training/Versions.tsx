@@ -5,6 +5,7 @@ import { api, type Schemas, unwrap } from "../api/client";
 import { useConfirm } from "../components/ConfirmDialog";
 import { type Column, DataTable, RowMenu } from "../components/DataTable";
 import { count, score } from "../components/format";
+import { notify } from "../components/notify";
 import { Section } from "../components/Page";
 import { When } from "../components/When";
 import { useCan, useProjectId } from "../projects/queries";
@@ -62,7 +63,12 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
         Download
       </Menu.Item>
       {onnx && (
-        <Menu.Item component="a" href={`/api/projects/${project_id}/models/${name}/onnx`} download>
+        <Menu.Item
+          component="a"
+          href={`/api/projects/${project_id}/models/${name}/onnx`}
+          download
+          onClick={() => notify("Converting can take a minute. The download starts by itself.")}
+        >
           Download as ONNX
         </Menu.Item>
       )}
