@@ -41,7 +41,7 @@ class Settings(BaseSettings):
 
     prediction_queue: int = Field(default=16, gt=0)
     """How many predictions may wait in one API process. More are refused at once, with 429."""
-    model_cache_bytes: int = Field(default=1024 * MEGABYTE, gt=0)
+    model_cache_bytes: int = Field(default=768 * MEGABYTE, gt=0)
     """Roughly the memory that one API process may fill with models."""
     warm_up: bool = True
     """Load live models in the background, before the first request for them."""

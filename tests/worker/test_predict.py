@@ -8,6 +8,8 @@ import pytest
 
 from benchmarks.processes import wait_until
 from fewmask_ml import masks
+from fewmask_server.models.files import VersionFiles
+from fewmask_server.predictions import predictors
 from fewmask_server.predictions.ahead import Ahead
 from fewmask_server.predictions.choice import ChosenModel
 from fewmask_worker.runner import run_waiting
@@ -155,6 +157,27 @@ def test_encoding_ahead_stands_still_during_a_real_request():
         assert not finished.wait(0.2)
     assert finished.wait(30)
     ahead.close()
+
+
+def test_models_are_loaded_once_and_dropped_when_over_the_limit_or_idle(api, monkeypatch):
+    loaded = []
+    monkeypatch.setattr(predictors.Predictors, "_load", lambda _, model: loaded.append(model.name))
+    cache = predictors.Predictors(api.context)
+
+    def loads_for(names):
+        loaded.clear()
+        for name in names:
+            cache.get(ChosenModel(name, VersionFiles(1, name))).result()
+        return "".join(loaded)
+
+    assert [loads_for("abcabc"), loads_for("dcba")] == ["abc", "da"]
+    monkeypatch.setattr(predictors, "_IN_USE_SECONDS", 0)
+    cache.drop_idle()
+    assert loads_for("abc") == "c"
+    monkeypatch.setattr(predictors, "_IDLE_SECONDS", 0)
+    cache.drop_idle()
+    assert loads_for("c") == "c"
+    cache.close()
 
 
 def test_without_weights_the_reply_says_what_to_do(new_settings, tmp_path):

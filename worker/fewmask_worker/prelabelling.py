@@ -55,7 +55,7 @@ def run_prelabelling(job: RunningJob) -> dict[str, Any]:
         classes = class_map(session, job.project_id)
         masked = count_images(session, job.project_id, MASKED)
         empty = count_images(
-            session, job.project_id, LIVE, Image.complete, Image.mask_count + Image.weak_count == 0
+            session, job.project_id, LIVE, Image.complete.is_(True), Image.mask_count + Image.weak_count == 0
         )
     if not total and not live:
         raise FewmaskError("There is nothing to pre-label yet. Add boxes or points, or train a model first.")

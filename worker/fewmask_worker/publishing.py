@@ -56,7 +56,7 @@ class Publisher:
 
         scorer.predictors = {stock: load}
         # The first set that has anything to score is the one that the gate will use.
-        choices = ((self._held_out, [stock]), (self._masked, [stock]), (self._masked, []))
+        choices = [(self._held_out, [stock]), (self._masked, [stock]), (self._masked, [])]
         scorer.deadline = time.monotonic() + seconds
         with suppress(WeightsMissing):
             self._has_stock = any(scorer.score_ahead(stock, wanted, *choice) for choice in choices)

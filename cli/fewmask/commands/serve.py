@@ -6,7 +6,7 @@ import sys
 import threading
 from contextlib import ExitStack, suppress
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -38,8 +38,8 @@ def serve(
     url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{listener.getsockname()[1]}"
 
     import uvicorn
-    from fewmask_server.app import create_app
 
+    from fewmask_server.app import create_app
     from fewmask_server.users.first_start import ADMIN_TOKEN_FILE, prepare_first_start
     from fewmask_worker.supervisor import supervised_workers
 
@@ -78,9 +78,10 @@ def worker(
     ] = None,
 ) -> None:
     """Run jobs: from Celery if FEWMASK_REDIS_URL is set, else straight from the database."""
+    from fewmask_server.jobs.schemas import Lane
     from fewmask_worker.supervisor import supervised_workers
 
-    lanes = [each.value for each in LaneName if not lane or each in lane]
+    lanes = [each for each in get_args(Lane) if not lane or each in lane]
     _interrupt_on_terminate()
     with suppress(KeyboardInterrupt), open_installation(data) as context, supervised_workers(context, lanes):
         print(f"Waiting for jobs: {', '.join(lanes)}", flush=True)

@@ -11,7 +11,7 @@ from fewmask_server.errors import Conflict, NotFound
 from fewmask_server.jobs.schemas import Job, JobKind, Lane
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.jobs.workers import live_workers
-from fewmask_server.users.access import Caller, Role, require_role
+from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, Role, require_role
 
 LANES: Mapping[JobKind, Lane] = {
     "train": "training",
@@ -45,7 +45,7 @@ def describe(session: Session, row: JobRow) -> Job:
 def find_job(session: Session, user: Caller, job_id: int, needed: Role = Role.ANNOTATOR) -> JobRow:
     row = session.get(JobRow, job_id)
     if row is None:
-        raise NotFound("That does not exist, or is in a project that you are not a member of.")
+        raise NotFound(MISSING_OR_HIDDEN)
     # Import and export reports are for those who may import and export.
     require_role(session, user, row.project_id, needed)
     if row.lane == "files":

@@ -82,6 +82,7 @@ class Gate:
         checked = bool(held or duel)
         shown, accepted_only = (held or duel, False) if checked else self._fit(slot, stock)
 
+        rival: str | None
         if holder and duel:
             rival, basis, passed = holder.name, duel, duel.lead >= 0
             reason = f"{duel.in_words(holder.name, 'held-out image')} that neither saw."

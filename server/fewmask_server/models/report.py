@@ -27,7 +27,9 @@ def build_report(context: Context, project_id: int) -> Report:
         versions = service.describe(session, project_id).versions
         disputed = count_images(session, project_id, DISPUTED)
         bare = count_images(session, project_id, WEAK, Image.suggested_count == 0)
-        untouched = count_images(session, project_id, LIVE, Image.state == "unlabelled")
+        untouched = count_images(
+            session, project_id, LIVE, Image.state == "unlabelled", Image.doubt.is_(None)
+        )
     curve = sorted(
         (
             LearningPoint(version=v.name, slot=s.slot, masks=v.masks, iou=s.iou, stock_iou=s.stock_iou)

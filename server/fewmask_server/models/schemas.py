@@ -14,14 +14,16 @@ class TrainRequest(BaseModel):
 
     method: Method = "auto"
     minutes: float | None = Field(
-        None,
+        default=None,
         ge=0.1,
         le=7 * 24 * 60,
         description="Bounds the whole job, scoring included. The default suits the method and the pool.",
     )
-    preset: str = Field("default", max_length=50)
-    seed: int = Field(0, ge=0, lt=2**31)
-    settings: dict[str, JsonValue] = Field({}, description="Advanced settings, applied on top of the preset.")
+    preset: str = Field(default="default", max_length=50)
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    settings: dict[str, JsonValue] = Field(
+        default={}, description="Advanced settings, applied on top of the preset."
+    )
 
 
 class Setting(BaseModel):
@@ -97,13 +99,13 @@ class Models(BaseModel):
 class SlotChoice(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    slots: list[Slot] | None = Field(None, description="Unless given, every slot that it applies to.")
+    slots: list[Slot] | None = Field(default=None, description="Unless given, every slot that it applies to.")
 
 
 class PruneRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    keep: int = Field(3, ge=0, le=1000, description="The newest versions of each method to keep.")
+    keep: int = Field(default=3, ge=0, le=1000, description="The newest versions of each method to keep.")
 
 
 class Pruned(BaseModel):
@@ -115,10 +117,14 @@ class Retraining(BaseModel):
     model_config = ConfigDict(extra="forbid", from_attributes=True, allow_inf_nan=False)
 
     enabled: bool = False
-    every: int = Field(10, ge=1, le=100_000, description="Train again after this many more masked images.")
+    every: int = Field(
+        default=10, ge=1, le=100_000, description="Train again after this many more masked images."
+    )
     method: Method = "auto"
-    minutes: float | None = Field(None, ge=0.1, le=7 * 24 * 60)
-    prelabel: bool = Field(False, description="Renew the suggestions whenever a new version goes live.")
+    minutes: float | None = Field(default=None, ge=0.1, le=7 * 24 * 60)
+    prelabel: bool = Field(
+        default=False, description="Renew the suggestions whenever a new version goes live."
+    )
 
 
 class PoolCounts(BaseModel):
@@ -144,7 +150,7 @@ class Advice(BaseModel):
         "plateau",
     ]
     text: str
-    image_ids: list[int] = Field([], description="Images to open, where the advice is about some.")
+    image_ids: list[int] = Field(default=[], description="Images to open, where the advice is about some.")
 
 
 class LearningPoint(BaseModel):
@@ -174,9 +180,9 @@ class ScoredImage(BaseModel):
 class PrelabelRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    weak: bool = Field(True, description="Turn boxes and points into suggested masks.")
-    untouched: bool = Field(True, description="Suggest masks for images that have no labels yet.")
-    disputes: bool = Field(True, description="List confirmed masks that the model strongly disputes.")
+    weak: bool = Field(default=True, description="Turn boxes and points into suggested masks.")
+    untouched: bool = Field(default=True, description="Suggest masks for images that have no labels yet.")
+    disputes: bool = Field(default=True, description="List confirmed masks that the model strongly disputes.")
 
 
 class PrelabelResult(BaseModel):

@@ -19,8 +19,7 @@ from fewmask_server.projects.classes import ClassMap, class_map
 from fewmask_server.projects.tables import LabelClass, Project
 from fewmask_server.settings import MEGABYTE
 from fewmask_server.storage import Storage
-
-MISSING = "That does not exist, or is in a project that you are not a member of."
+from fewmask_server.users.access import MISSING_OR_HIDDEN
 
 _IMAGE = (
     select(Image.project_id, Image.width, Image.height, Image.view_key)
@@ -74,7 +73,7 @@ def stored_picture(session: Session, storage: Storage, image_id: int) -> tuple[i
     """With its project's id. Check the caller's role in that project."""
     row = session.connection().execute(_IMAGE, {"image": image_id}).first()
     if row is None:
-        raise NotFound(MISSING)
+        raise NotFound(MISSING_OR_HIDDEN)
     load = partial(load_view, storage, row.view_key)
     return row.project_id, Picture(view_version(row.view_key), row.width, row.height, load)
 

@@ -17,8 +17,8 @@ logger = logging.getLogger(__name__)
 _IDLE_SECONDS = 30 * 60
 # Beside its weights, a model holds its runtime's buffers and a cache of embeddings.
 _WORKING_BYTES = 200 * MEGABYTE
-# A person may switch between the models of two slots with every click.
-_ALWAYS_KEPT = 2
+# A person may go from slot to slot with every click, and loading a model again takes seconds.
+_IN_USE_MODELS, _IN_USE_SECONDS = 3, 60
 
 
 @dataclass
@@ -43,18 +43,28 @@ class Predictors:
                 entry = _Entry(self._loader.submit(self._load, model), model.size_bytes + _WORKING_BYTES)
             entry.used_at = time.monotonic()
             self._entries[model.key] = entry
-            limit = self._context.settings.model_cache_bytes
-            while len(self._entries) > _ALWAYS_KEPT and sum(e.size for e in self._entries.values()) > limit:
-                del self._entries[next(iter(self._entries))]
+            self._evict()
             return entry.predictor
 
     def drop_idle(self) -> None:
         with self._lock:
-            recent = time.monotonic() - _IDLE_SECONDS
-            self._entries = {key: entry for key, entry in self._entries.items() if entry.used_at > recent}
+            dropped = self._evict()
+        if dropped:
+            gc.collect()
 
     def close(self) -> None:
         self._loader.shutdown(wait=False, cancel_futures=True)
+
+    def _evict(self) -> bool:
+        """Drops those used longest ago, while they are idle or over the limit. True if it dropped any."""
+        before, limit = len(self._entries), self._context.settings.model_cache_bytes
+        for key, entry in list(self._entries.items()):
+            unused = time.monotonic() - entry.used_at
+            in_use = len(self._entries) <= _IN_USE_MODELS and unused < _IN_USE_SECONDS
+            over = len(self._entries) > 1 and sum(each.size for each in self._entries.values()) > limit
+            if unused > _IDLE_SECONDS or (over and not in_use):
+                del self._entries[key]
+        return len(self._entries) < before
 
     def _load(self, model: ChosenModel) -> Predictor:
         started = time.monotonic()
