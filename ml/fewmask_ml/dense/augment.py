@@ -36,7 +36,7 @@ class Augmenter:
                 return np.eye(2, 3)
             if rng.random() < 0.5:
                 return np.column_stack([_turn(int(rng.integers(1, 4)) * math.pi / 2), np.zeros(2)])
-            return np.diag(rng.permutation([1.0, -1.0])) @ np.eye(2, 3)
+            return np.column_stack([np.diag(rng.permutation([1.0, -1.0])), np.zeros(2)])
         angle = 0.0 if self.upright else int(rng.integers(4)) * math.pi / 2
         if not keep_axes and rng.random() < 0.7:
             angle += rng.uniform(-1, 1) * (0.15 if self.upright else math.pi / 4)

@@ -33,8 +33,10 @@ class Settings(SegmenterSettings):
         le=1,
         description="The teacher's decay, once a pass. Empty: every step, fitted to the time.",
     )
-    rounds: int = Field(2, ge=1, le=1000, description="How many times pseudo-labels are made, at least.")
-    round_passes: int = Field(4, ge=1, le=1000, description="M: passes over the points between renewals.")
+    rounds: int = Field(2, ge=1, le=1000, description="How many times pseudo-labels are made.")
+    round_passes: int | None = Field(
+        None, ge=1, le=1000, description="M: also renew them after this many passes."
+    )
     teacher_time: float = Field(0.25, gt=0, lt=1, description="The first stage's share of the time.")
     teacher_epochs: int | None = Field(None, ge=1, description="Passes over the masks. Empty: use the time.")
     student_epochs: int | None = Field(None, ge=1, description="Passes over the points. Empty: use the time.")

@@ -100,9 +100,8 @@ class _Learning:
 
         def loss_of(step: Step) -> Tensor:
             strong, weak = split(step)
-            teacher.start_round(
-                max(int(step.fraction * settings.rounds), passes(step) // settings.round_passes)
-            )
+            by_passes = passes(step) // settings.round_passes if settings.round_passes else 0
+            teacher.start_round(max(int(step.fraction * settings.rounds), by_passes))
             items = self.batcher.painted(self.masked.take(step, strong))
             bank = bank_of(self.weak, (step.index + 1) * weak)
             batch = self.batcher.batch(
