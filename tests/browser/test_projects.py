@@ -105,7 +105,7 @@ def test_the_training_page_says_when_the_worker_or_the_weights_are_missing(open_
         page = open_page(bare.new_person(project), f"/projects/{project['id']}/training", on=bare)
         expect(page.get_by_role("alert", name="A worker is missing")).to_contain_text("fewmask worker")
         missing = page.get_by_role("alert", name="The starting model is missing")
-        expect(missing).to_contain_text(str(tmp_path), timeout=120_000)
+        expect(missing).to_contain_text("FEWMASK_WEIGHTS_DIR")
         button(page, "Train").click()
         expect(page.get_by_text("There are no confirmed masks to train on")).to_be_visible()
 

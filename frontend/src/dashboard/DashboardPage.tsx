@@ -42,7 +42,7 @@ function Pace({
   return (
     <Section
       title={title}
-      description={`${oneDecimal(points.at(-1)?.[1])} on the latest day. It falls as the model gets better.`}
+      description={`${oneDecimal(points.at(-1)?.[1])} on the latest day. It should fall as the model gets better.`}
     >
       <LineChart
         label={`${title}, by day`}
