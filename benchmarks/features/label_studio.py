@@ -56,7 +56,7 @@ class LabelStudio(Program):
         self._mask: Any = None
 
     def is_ready(self) -> bool:
-        return answers(f"{self.url}/health")
+        return answers(f"{self.url}/health/")
 
     def http(self) -> httpx.Client:
         headers = {"Authorization": f"Token {self._token}"}
