@@ -13,8 +13,8 @@ from tests.faults.audit import audit
 from tests.faults.ledger import ENDED, Api, Ledger
 from tests.faults.traffic import PATIENCE, Traffic, until_answered
 
-# Training would otherwise get no CPU under the traffic, and every restart would load a model.
-VARIABLES = {"FEWMASK_TRAINING_YIELDS": "0", "FEWMASK_WARM_UP": "0"}
+# Training would otherwise starve or spin under the traffic, and every restart would load a model.
+VARIABLES = {"FEWMASK_TRAINING_YIELDS": "0", "OMP_WAIT_POLICY": "passive", "FEWMASK_WARM_UP": "0"}
 TINY_MODEL = {"encoder": "convnext_atto", "size": 96, "batch_size": 4}
 WORKER, TRAINING_CHILD = "fewmask_worker.worker", "fewmask_worker.child"
 MODES = ("embedded", "scaled")
