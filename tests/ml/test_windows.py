@@ -56,3 +56,9 @@ def test_a_correction_keeps_what_lies_elsewhere():
     assert changed_at(Point(6, 0, False), old, new, window, []).crop(window).tolist() == [
         [1, 1, 0, 0, 0, 0, 0]
     ]
+
+
+def test_specks_go_and_real_parts_stay():
+    values = np.full((64, 64), -2, np.float32)
+    values[:30, :30], values[40:50, 40:50], values[60, 60] = 2, 2, 2
+    assert Logits(Window(0, 0, 64, 64), values).without_specks().mask().pixels.sum() == 900 + 100

@@ -118,6 +118,6 @@ def changed_at(click: Point, old: Patch, new: Patch, seen: Window, earlier: Sequ
     if before[row, column] != click.positive:
         changed[row, column] = True
         filled = changed.astype(np.uint8)
-        cv2.floodFill(filled, None, (column, row), (2,), flags=8)  # type: ignore[call-overload]
+        cv2.floodFill(filled, None, (column, row), (2,), flags=8)
         changed = filled == 2
     return Patch(window.x0, window.y0, before ^ changed).trimmed()

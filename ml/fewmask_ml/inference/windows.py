@@ -11,12 +11,23 @@ from numpy.typing import NDArray
 from fewmask_ml.geometry import Box, Window, window_around
 from fewmask_ml.masks import Patch, Pixels
 
+_SPECK_SHARE = 0.02
+
 
 class Logits(NamedTuple):
     """A network's answer for one window, at the network's resolution."""
 
     window: Window
     values: NDArray[np.float32]
+
+    def without_specks(self) -> "Logits":
+        """Drops islands that are tiny beside the largest region, which a person would have to erase."""
+        count, labels, stats, _ = cv2.connectedComponentsWithStats((self.values > 0).view(np.uint8))
+        if count <= 2:
+            return self
+        areas = stats[1:, cv2.CC_STAT_AREA]
+        specks = np.concatenate(([False], areas < areas.max() * _SPECK_SHARE))
+        return Logits(self.window, np.where(specks[np.asarray(labels, np.int32)], -self.values, self.values))
 
     def mask(self) -> Patch:
         """Above zero, at the image's resolution. Only the part that holds the object is enlarged."""

@@ -91,8 +91,10 @@ class PromptPredictor(InteractivePredictor):
         for tile, own in tiles(window, self._framing.most_span):
             if own.overlap(Window.covering(box)):
                 logits, score, found = self._ask(picture, tile, Prompt(box), None, class_id)
-                mask = logits.mask() if own == window else Patch(own.x0, own.y0, logits.mask().crop(own))
-                parts.append(Prediction(mask, score, found))
+                # A thin object is found in pieces, and its small ones are real.
+                mask = (logits if self._framing.detail > SIZE else logits.without_specks()).mask()
+                owned = mask if own == window else Patch(own.x0, own.y0, mask.crop(own))
+                parts.append(Prediction(owned, score, found))
         largest = max(parts, key=lambda part: np.count_nonzero(part.mask.pixels))
         return Prediction(union(part.mask for part in parts).trimmed(), largest.score, largest.class_id)
 
