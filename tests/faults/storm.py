@@ -145,5 +145,13 @@ def storm(site, kills, model=None):
     for job in site.active_training()[: -1 if model else None]:
         site.traffic.api.http.post(f"/api/jobs/{job['id']}/cancel")
     audit(site.traffic, model)
-    for program in (site.server, site.worker):
-        wait_until(lambda program=program: not program.surviving_orphans(), 60, "orphans to notice")
+    _check_no_orphans(site)
+
+
+def _check_no_orphans(site):
+    def orphans():
+        return [process for program in {site.server, site.worker} for process in program.surviving_orphans()]
+
+    with suppress(TimeoutError):
+        wait_until(lambda: not orphans(), 60, "orphans to notice")
+    site.ledger.faults += [f"{process.cmdline()} outlived its parent." for process in orphans()]
