@@ -68,9 +68,9 @@ def _score_prompted(
     rng = np.random.default_rng(zlib.crc32(sample.key.encode()))
     areas = np.array([np.count_nonzero(patch.pixels) for _, patch in decoded])
     picture, pairs = Picture.of_sample(sample), []
-    for index in rng.permutation(np.flatnonzero(areas >= areas.max() * _LEAST_SHARE_OF_LARGEST))[
-        :_MOST_OBJECTS
-    ]:
+    chosen = rng.permutation(np.flatnonzero(areas >= areas.max() * _LEAST_SHARE_OF_LARGEST))[:_MOST_OBJECTS]
+    # Where a click lands is luck, so a lone object gets two.
+    for index in np.resize(chosen, max(len(chosen), 2 if slot == "click" else 1)):
         labelled, truth = decoded[index]
         if slot == "box":
             prompt = Prompt(shaken_box(truth.window, _BOX_SHAKE, sample.width, sample.height, rng))
