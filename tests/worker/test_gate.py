@@ -142,7 +142,23 @@ def test_a_version_as_good_as_the_holder_is_not_taken_to_have_learnt_spoiled_lab
     assert judge(0.94, holder=holder, old=0.94).passed
 
 
-def test_any_automatic_model_takes_an_empty_slot_but_not_a_better_ones(judge):
+@pytest.mark.parametrize("held", [HELD, []])
+@pytest.mark.parametrize("answer", [np.ones((0, 0), bool), np.ones((64, 96), bool)])
+def test_an_automatic_model_that_finds_nothing_or_everything_stays_out(scorer_of, held, answer):
+    guesser = Painter(0)
+    guesser.patch = Patch(0, 0, answer)
+    # Finding nothing is right on these, which must not get it in.
+    held = [*held[:2], *(replace(each, objects=[]) for each in held[2:])]
+    verdict, _ = Gate(held, OWN, scorer_of({NEW: guesser}).compare, has_stock=True).judge("automatic", None)
+    assert not verdict.passed
+    assert "Train for longer" in verdict.reason
+
+
+def test_a_first_automatic_model_that_fits_its_own_masks_survives_hard_held_out_images(judge):
+    assert judge(0.6, slot="automatic", held=samples("held", 3, row=SPOILED)).passed
+
+
+def test_a_weak_automatic_model_takes_an_empty_slot_but_not_a_better_ones(judge):
     first = judge(0.2, slot="automatic")
     assert (first.passed, first.rival, first.stock_iou) == (True, None, None)
     assert not judge(0.2, slot="automatic", holder=CHECKED).passed

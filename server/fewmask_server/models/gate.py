@@ -1,11 +1,13 @@
 """Whether a new version takes a slot by itself."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol
 
 from fewmask_ml.catalogue import Slot
+from fewmask_ml.masks import area
 from fewmask_ml.pool import Sample
 from fewmask_server.models.pool import CHECKED_FROM
 from fewmask_server.models.schemas import SlotScore
@@ -16,6 +18,9 @@ _FIT_TO_STOCK_MASKS = 0.8
 _MOST_SLIP = 0.15
 # A model that has learnt a few images by heart, unprompted, scores far higher on them than a better one.
 _MOST_SLIP_FROM_MEMORISED = 0.3
+_LEAD_OVER_GUESSING = 0.02
+# Where objects fill their images a guess scores so well that a useful model may not beat it.
+_SURELY_LEARNT = 0.5
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,12 @@ class Gate:
             reason = f"unchecked; {fit}."
         if passed and holder and (slip := self._slip(slot, holder)):
             passed, reason = False, slip
+        if passed and slot == "automatic" and not self._has_learnt():
+            passed = False
+            reason = (
+                "it does no better than marking the whole image, even where it was trained. "
+                "Train for longer, or confirm more masks."
+            )
         verdict = SlotScore(
             slot=slot,
             basis="held-out" if checked else "own masks",
@@ -120,6 +131,22 @@ class Gate:
         if stock and (fair := self.compare(slot, stock, self.trained_on, [stock])):
             return fair, False
         return self.compare(slot, stock, self.trained_on, []), stock is not None
+
+    def _has_learnt(self) -> bool:
+        """With no prompt there is no stock SAM to beat, so the rival is a guess.
+
+        Images with no objects are left out, since finding nothing scores 100 on them. A few held-out images
+        can all be hard ones, so its own count too.
+        """
+        scorable = False
+        for samples in (self.held_out, self.trained_on):
+            masked = {sample.key: sample for sample in samples if sample.has_masks}
+            if tried := self.compare("automatic", None, list(masked.values()), []):
+                guess = fmean(_whole_image_score(masked[key]) for key in tried.ours)
+                if (tried.our_mean or 0) >= min(guess + _LEAD_OVER_GUESSING, _SURELY_LEARNT):
+                    return True
+                scorable = True
+        return not scorable
 
     def _no_fair_images(self, holder: Holder) -> str:
         if not self.held_out:
@@ -150,3 +177,11 @@ class Gate:
             f"{since.in_words(holder.name, 'image')} that {holder.name} went live on. Labels may have been "
             "spoiled since: check them, or promote this version if the change was meant."
         )
+
+
+def _whole_image_score(sample: Sample) -> float:
+    """What a model would score by giving every pixel to the image's largest class."""
+    areas: Counter[int] = Counter()
+    for labelled in sample.objects:
+        areas[labelled.class_id] += area(labelled.mask) if labelled.mask else 0
+    return max(areas.values()) / (sample.width * sample.height) / len(areas)
