@@ -148,6 +148,14 @@ def test_cancelling_stops_a_waiting_and_a_running_job(api, jobs):
     ]
 
 
+def test_trashing_a_project_frees_the_training_lane(api, jobs, project):
+    running, waiting = jobs.claim(jobs.add("train")), jobs.add("prelabel")
+    ok(api.admin.delete(project.path))
+    assert jobs.claim(waiting) is None
+    with pytest.raises(JobStopped), RunningJob(api.context, running).write():
+        pass
+
+
 def test_a_finished_job_cannot_be_cancelled(api, jobs):
     job_id = jobs.add(act="finish")
     run_waiting(api.context)

@@ -11,7 +11,10 @@ from PIL import Image
 
 from fewmask_ml import TrainOptions, load_predictor, masks
 from fewmask_server.errors import Busy
+from fewmask_server.jobs import leases
+from fewmask_server.jobs.service import submit
 from fewmask_server.models import files, isolated
+from fewmask_worker import handlers, prelabelling
 from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, refused
 from tests.support.pictures import blob, encoded, rectangle
@@ -177,6 +180,33 @@ def test_prelabelling_suggests_and_disputes_but_changes_no_ones_work(api, copy):
 
     assert listed(disputed=True) - {called_empty} == {wrong}
     assert listed(order="doubt") == {untouched}
+
+
+def do_nothing(job):
+    return {}
+
+
+def test_prelabelling_gives_way_to_training_and_goes_on_where_it_stopped(api, copy, monkeypatch):
+    monkeypatch.setattr(prelabelling, "_STORE_EVERY_SECONDS", -1)
+    monkeypatch.setattr(prelabelling, "_LEAST_TURN_SECONDS", -1)
+    monkeypatch.setattr(leases, "_TAKEN_WITHIN", timedelta(seconds=-5))
+    monkeypatch.setitem(handlers.HANDLERS, "train", f"{__name__}:do_nothing")
+    ok(api.admin.post(f"{copy.path}/models/automatic-1/promote"))
+    image_ids, seen = copy.add_images(3, UNSEEN), []
+    suggest = prelabelling._Labeller.suggest
+
+    def ask_for_training_meanwhile(labeller, labels, sample):
+        if not seen:
+            with api.context.database.write() as session:
+                submit(session, "train", copy.id, None, {})
+        seen.append(labels.image.id)
+        return suggest(labeller, labels, sample)
+
+    monkeypatch.setattr(prelabelling._Labeller, "suggest", ask_for_training_meanwhile)
+    job = run(copy, "prelabel")
+    (training,) = ok(api.admin.get(f"{copy.path}/jobs", params={"kind": "train"}))
+    assert training["finished_at"] < job["finished_at"]
+    assert (seen, job["attempt"], job["result"]["images"]) == (image_ids, 2, 3)
 
 
 def test_a_damaged_upload_is_refused_and_leaves_nothing(api, archive, database_kind):

@@ -1,11 +1,10 @@
 """The import and export jobs."""
 
-from tempfile import TemporaryFile
 from typing import Any
 
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.schemas import ExportOptions, ImportOptions
-from fewmask_server.exchange.staging import StagedImport, export_key
+from fewmask_server.exchange.staging import StagedImport
 from fewmask_server.jobs.running import RunningJob
 
 REMARKS_IN_RESULT = 100
@@ -27,11 +26,6 @@ def run_import(job: RunningJob) -> dict[str, Any]:
 
 
 def run_export(job: RunningJob) -> dict[str, Any]:
-    from fewmask_server.exchange.exporting.run import write_export
+    from fewmask_server.exchange.exporting.run import store_export
 
-    with TemporaryFile() as file:
-        report = write_export(job, ExportOptions.model_validate(job.params), file)
-        job.report(0.95, "Storing the export")
-        file.seek(0)
-        job.context.storage.put(export_key(job.project_id, job.id), file)
-    return report.model_dump()
+    return store_export(job, ExportOptions.model_validate(job.params)).model_dump()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fewmask_ml.errors import FewmaskError
 from fewmask_server.errors import ApiError, Busy, DiskFull
 from fewmask_server.jobs.leases import Outcome
-from fewmask_server.jobs.running import JobStopped, RunningJob
+from fewmask_server.jobs.running import JobPaused, JobStopped, RunningJob
 from fewmask_server.jobs.schemas import JobKind
 from fewmask_server.storage import is_disk_full
 
@@ -28,6 +28,8 @@ def execute(job: RunningJob) -> Outcome:
         return Outcome("succeeded", result=pkgutil.resolve_name(HANDLERS[job.claim.kind])(job))
     except JobStopped:
         return Outcome("cancelled")
+    except JobPaused as reason:
+        return Outcome("interrupted", error=str(reason))
     except Busy as error:
         return Outcome("crashed", error=error.detail)
     except (ApiError, FewmaskError) as error:

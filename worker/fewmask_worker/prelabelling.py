@@ -18,7 +18,8 @@ from fewmask_ml.pool import Sample
 from fewmask_server.annotations.reader import ImageLabels, labelled_object, read_labels
 from fewmask_server.annotations.service import Suggestions, store_suggestions
 from fewmask_server.images.tables import LIVE, MASKED, Image
-from fewmask_server.jobs.running import RunningJob
+from fewmask_server.jobs import leases
+from fewmask_server.jobs.running import JobPaused, RunningJob
 from fewmask_server.models import service
 from fewmask_server.models.files import InProjectClasses, load_for_project
 from fewmask_server.models.pool import count_images, sample_of
@@ -28,6 +29,8 @@ from fewmask_server.projects.classes import class_map
 # Compiling a model takes as long as about a hundred answers gain from it.
 _COMPILE_FROM_IMAGES = 100
 _STORE_EVERY_SECONDS = 1.0
+# A turn starts with loading the models, which a shorter one would not repay.
+_LEAST_TURN_SECONDS = 20.0
 _DISPUTED = 0.5
 _MOST_MASKS_CHECKED = 50
 # A pixel or two decides the IoU of a speck.
@@ -42,25 +45,34 @@ class _Model:
     load: Callable[[], Predictor]
 
 
+class _SoFar(PrelabelResult):
+    """Stored with each batch of suggestions, so that a later attempt goes on from there."""
+
+    looked_at: int = 0
+    last_image_id: int = 0
+
+
 def run_prelabelling(job: RunningJob) -> dict[str, Any]:
-    request, result = PrelabelRequest.model_validate(job.params), PrelabelResult()
+    request = PrelabelRequest.model_validate(job.params)
+    result = _SoFar.model_validate((job.claim.result or {}) | {"notes": []})
     with job.context.database.read() as session:
         live = service.holders(session, job.project_id)
         if request.untouched and "automatic" not in live:
             result.notes.append("Untouched images got no suggestions: train with `auto` or `pnl` first.")
         if request.disputes and not live:
             result.notes.append("Confirmed masks were not checked: that needs a trained model.")
-        wanted = _wanted(request, "automatic" in live, bool(live))
-        total = count_images(session, job.project_id, LIVE, wanted)
+        wanted = _wanted(request, "automatic" in live, bool(live)) & (Image.id > result.last_image_id)
+        to_do = count_images(session, job.project_id, LIVE, wanted)
         classes = class_map(session, job.project_id)
         masked = count_images(session, job.project_id, MASKED)
         empty = count_images(
             session, job.project_id, LIVE, Image.complete.is_(True), Image.mask_count + Image.weak_count == 0
         )
+    total = result.looked_at + to_do
     if not total and not live:
         raise FewmaskError("There is nothing to pre-label yet. Add boxes or points, or train a model first.")
 
-    compiled = total >= _COMPILE_FROM_IMAGES
+    compiled = to_do >= _COMPILE_FROM_IMAGES
     loaders = {
         version.name: cache(partial(load_for_project, job.context, version, classes, compiled=compiled))
         for version in live.values()
@@ -75,16 +87,27 @@ def run_prelabelling(job: RunningJob) -> dict[str, Any]:
 
     batch: list[Suggestions] = []
     started = stored_at = time.monotonic()
-    job.report(0, "Loading the models")
+    job.report(result.looked_at / max(total, 1), "Loading the models")
     for done, labels in enumerate(read_labels(job.context.database, job.project_id, wanted), 1):
         batch += labeller.suggest(labels, sample_of(job.context.storage, labels))
-        left = max(total - done, 0) * (time.monotonic() - started) / done
-        job.report(done / max(total, done), f"Pre-labelled {done:,} of {total:,} images", left)
+        result.looked_at, result.last_image_id = result.looked_at + 1, labels.image.id
+        left = max(to_do - done, 0) * (time.monotonic() - started) / done
+        message = f"Pre-labelled {result.looked_at:,} of {total:,} images"
+        job.report(result.looked_at / max(total, result.looked_at), message, left)
         if time.monotonic() - stored_at > _STORE_EVERY_SECONDS:
             _store(job, batch, result)
             batch, stored_at = [], time.monotonic()
+            if stored_at - started > _LEAST_TURN_SECONDS:
+                _give_way(job)
     _store(job, batch, result)
-    return result.model_dump()
+    return result.model_dump(include=set(PrelabelResult.model_fields))
+
+
+def _give_way(job: RunningJob) -> None:
+    """Pre-labelling can take hours, and it shares its workers with training, which somebody waits for."""
+    with job.context.database.read() as session:
+        if leases.training_waits(session):
+            raise JobPaused("A training job has its worker for now.")
 
 
 def _wanted(request: PrelabelRequest, has_automatic: bool, has_any: bool) -> ColumnElement[bool]:
@@ -96,14 +119,15 @@ def _wanted(request: PrelabelRequest, has_automatic: bool, has_any: bool) -> Col
     return or_(false(), *(condition for chosen, condition in choices if chosen))
 
 
-def _store(job: RunningJob, batch: list[Suggestions], result: PrelabelResult) -> None:
+def _store(job: RunningJob, batch: list[Suggestions], result: _SoFar) -> None:
     """Image by image, to learn which were passed over because a person has saved them since."""
     with job.write() as session:
         taken = [entry for entry in batch if store_suggestions(session, job.project_id, [entry])]
-    result.images += len({entry.image_id for entry in taken})
-    result.weak_labels_completed += sum(len(entry.for_weak) for entry in taken)
-    result.objects_suggested += sum(len(entry.found or ()) for entry in taken)
-    result.disputed_images += sum((entry.dispute or 0) >= _DISPUTED for entry in taken)
+        result.images += len({entry.image_id for entry in taken})
+        result.weak_labels_completed += sum(len(entry.for_weak) for entry in taken)
+        result.objects_suggested += sum(len(entry.found or ()) for entry in taken)
+        result.disputed_images += sum((entry.dispute or 0) >= _DISPUTED for entry in taken)
+        job.keep(session, result.model_dump())
 
 
 @dataclass(frozen=True)
@@ -140,7 +164,6 @@ class _Labeller:
         completed: dict[str, dict[str, tuple[Rle, float]]] = {}
         for item in labels.objects:
             model = self.models["click" if item.points else "box"]
-            # Skipping what this model has done already is also how an interrupted job resumes.
             if not item.is_weak or (item.mask and (item.model == model.name or item.origin == "corrected")):
                 continue
             prompt = Prompt(item.box, labelled_object(item).points)

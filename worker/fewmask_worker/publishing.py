@@ -68,7 +68,7 @@ class Publisher:
         context, info = self._job.context, read_info(folder)
         with context.database.read() as session:
             rivals = service.holders(session, self._job.project_id)
-        verdicts, record = self._judge(folder, info, rivals, time.monotonic() + seconds)
+        verdicts, record = self._judge(folder, info, rivals, seconds)
         files = VersionFiles(self._job.project_id, secrets.token_hex(16))
         files.store(context.storage, folder, record)
         try:
@@ -78,7 +78,7 @@ class Publisher:
             raise
 
     def _judge(
-        self, folder: Path, info: ModelInfo, rivals: Mapping[Slot, VersionRow], deadline: float
+        self, folder: Path, info: ModelInfo, rivals: Mapping[Slot, VersionRow], seconds: float
     ) -> tuple[list[SlotScore], Record]:
         context, scorer, slots = self._job.context, self._scorer, SLOTS[info.method]
         with context.database.read() as session:
@@ -89,6 +89,7 @@ class Publisher:
         }
         scorer.predictors[NEW] = cache(partial(load_predictor, folder, compiled=False))
         scorer.predictors[NEW]()
+        deadline = time.monotonic() + seconds
         gate = Gate(self._held_out, self._masked, scorer.compare, self._has_stock)
         verdicts, record = [], Record(seen=sorted(self._seen))
         for done, slot in enumerate(slots):

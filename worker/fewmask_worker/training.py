@@ -1,6 +1,7 @@
 """The training job. `minutes` bounds all of it, from the start of its process to the last upload."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +24,29 @@ from fewmask_server.models.training import get_retraining
 from fewmask_worker.publishing import Publisher
 from fewmask_worker.scratch import checkpoint_folder, job_folder
 
-_STOCK_SHARE, _STOCK_MOST_SECONDS = 0.06, 60.0
-_SCORING_SHARE, _SCORING_MOST_SECONDS = 0.04, 40.0
 _SECONDS_AN_IMAGE = 0.4
 # Loading the model to score it, storing it, and the client's last look at the job.
-_CLOSING_SECONDS = 2.5
+_CLOSING_SECONDS = 3.0
 # A job resumed at its very end must still load its checkpoint and save a model.
 _LEAST_TRAINING_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class _Allowance:
+    """A part of the job's time."""
+
+    share: float
+    wanted_seconds: float
+    most_seconds: float
+
+    def seconds(self, budget: float, *, checked: bool) -> float:
+        """On three held-out images chance decides, so a short job spends up to twice the share on more."""
+        least = min(2 * self.share * budget, self.wanted_seconds) if checked else 0.0
+        return min(max(self.share * budget, least), self.most_seconds)
+
+
+_FOR_STOCK = _Allowance(0.06, wanted_seconds=12, most_seconds=60)
+_FOR_SCORING = _Allowance(0.04, wanted_seconds=5, most_seconds=40)
 
 
 class _History(BaseModel):
@@ -49,7 +66,7 @@ def run_training(job: RunningJob) -> dict[str, Any]:
         result = service.describe(session, job.project_id, made)
         went_live = any(version.live_slots for version in result.versions)
         wanted = went_live and get_retraining(session, job.project_id).prelabel
-        if wanted and not jobs.has_job(session, job.project_id, "prelabel", "queued"):
+        if wanted and not jobs.has_unstarted_job(session, job.project_id, "prelabel"):
             jobs.submit(session, "prelabel", job.project_id, None, PrelabelRequest().model_dump())
     return result.model_dump(mode="json")
 
@@ -77,12 +94,11 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
             VersionFiles.of(version).download(job.context.storage, out_dir / kind)
         report("Scoring stock SAM, for comparison" if "box" in SLOTS[kinds[0]] else "Getting ready")
         slots = {slot for kind in kinds if kind not in published for slot in SLOTS[kind]}
+        checked = bool(pool.held_out)
         # A resumed job has spent that share already.
-        publisher.score_stock(
-            slots, min(budget * _STOCK_SHARE, _STOCK_MOST_SECONDS) if job.attempt == 1 else 0
-        )
+        publisher.score_stock(slots, _FOR_STOCK.seconds(budget, checked=checked) if job.attempt == 1 else 0)
         scoring = min(
-            budget * _SCORING_SHARE, _SCORING_MOST_SECONDS, publisher.images_to_score * _SECONDS_AN_IMAGE
+            _FOR_SCORING.seconds(budget, checked=checked), publisher.images_to_score * _SECONDS_AN_IMAGE
         )
         report("Getting ready")
         options = TrainOptions(

@@ -16,6 +16,7 @@ LEASE = timedelta(seconds=20)
 MOST_ATTEMPTS = 3
 # Without a pause, a two-second outage of the file store would use up every attempt.
 _PAUSE_PER_CRASH = timedelta(seconds=2)
+_TAKEN_WITHIN = timedelta(seconds=3)
 # Built once: idle processes run it many times a second.
 _ANY_QUEUED = select(JobRow.id).where(JobRow.state == "queued").limit(1)
 _RELEASED = {"worker_id": None, "gpu": None, "lease_until": None, "sent_at": None, "seconds_left": None}
@@ -32,6 +33,8 @@ class Claim:
     seconds_spent: float
     """By earlier attempts."""
     curve: list[dict[str, Any]]
+    result: dict[str, Any] | None = None
+    """As far as earlier attempts got, for a job that keeps one as it goes."""
 
     def held(self) -> ColumnElement[bool]:
         return (JobRow.id == self.id) & (JobRow.attempt == self.attempt) & (JobRow.state == "running")
@@ -53,11 +56,19 @@ def ready(session: Session) -> ColumnElement[bool]:
 
 
 def waiting(session: Session) -> list[tuple[int, Lane, datetime | None]]:
-    """The id, lane and time last sent of each job that may start now, oldest first."""
+    """The id, lane and time last sent of each job that may start now: oldest first, pre-labelling last."""
     if session.connection().execute(_ANY_QUEUED).first() is None:
         return []
-    query = select(JobRow.id, JobRow.lane, JobRow.sent_at).where(ready(session)).order_by(JobRow.id)
+    query = select(JobRow.id, JobRow.lane, JobRow.sent_at).where(ready(session))
+    query = query.order_by(JobRow.kind == "prelabel", JobRow.id)
     return [(job_id, lane, sent_at) for job_id, lane, sent_at in session.execute(query)]
+
+
+def training_waits(session: Session) -> bool:
+    """Whether a training job has waited for so long that no worker can be free."""
+    overdue = JobRow.created_at < database_time(session) - _TAKEN_WITHIN
+    query = select(JobRow.id).where(ready(session), JobRow.kind == "train", overdue)
+    return session.scalar(query.limit(1)) is not None
 
 
 def claim(session: Session, job_id: int, worker_id: str, gpu: str | None = None) -> Claim | None:
@@ -83,7 +94,15 @@ def claim(session: Session, job_id: int, worker_id: str, gpu: str | None = None)
         return None
     row.started_at = row.started_at or now()
     return Claim(
-        row.id, row.attempt, row.kind, row.project_id, row.user_id, row.params, row.seconds_spent, row.curve
+        row.id,
+        row.attempt,
+        row.kind,
+        row.project_id,
+        row.user_id,
+        row.params,
+        row.seconds_spent,
+        row.curve,
+        row.result,
     )
 
 
@@ -142,7 +161,8 @@ def _settle(session: Session, row: JobRow, outcome: Outcome) -> bool:
         row.state, row.message = "failed", "Failed"
         row.error = f"The job failed {MOST_ATTEMPTS} times. {outcome.error}"
     else:
-        row.state, row.message = "queued", f"Will be tried again. {outcome.error}"
+        plan = "Will be tried again" if outcome.state == "crashed" else "Will go on later"
+        row.state, row.message = "queued", f"{plan}. {outcome.error}"
         if outcome.state == "crashed":
             row.lease_until = database_time(session) + _PAUSE_PER_CRASH * row.crashes
         return False

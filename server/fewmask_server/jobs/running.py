@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -15,6 +16,10 @@ from fewmask_server.jobs.schemas import LossPoint
 
 class JobStopped(BaseException):
     """The job was cancelled, or another worker has it now. No `except Exception` may swallow this."""
+
+
+class JobPaused(BaseException):
+    """Raised by a handler, with the reason, to give up its worker and wait in the queue again."""
 
 
 @dataclass(frozen=True)
@@ -61,3 +66,7 @@ class RunningJob:
             if not leases.renew(session, self.claim):
                 raise JobStopped
             yield session
+
+    def keep(self, session: Session, result: dict[str, Any]) -> None:
+        """Stores the result so far in a `write` block. A later attempt finds it in its claim."""
+        leases.renew(session, self.claim, result=result)

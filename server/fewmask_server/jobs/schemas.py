@@ -1,13 +1,23 @@
 """Jobs and workers, as clients see them."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, TypeAdapter
+
+from fewmask_server.exchange.schemas import ExportReport, ImportReport
+from fewmask_server.models.schemas import Models, PrelabelResult
 
 JobKind = Literal["train", "prelabel", "import", "export"]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Lane = Literal["training", "files"]
+
+# Only described, not validated: a report that an earlier release stored must still be listed.
+_DescribedAsReports = GetPydanticSchema(
+    get_pydantic_json_schema=lambda _, describe: describe(
+        TypeAdapter(Models | PrelabelResult | ImportReport | ExportReport).core_schema
+    )
+)
 
 
 class LossPoint(BaseModel):
@@ -31,8 +41,8 @@ class Job(BaseModel):
     curve: list[LossPoint]
     attempt: int = Field(description="How many times a worker has taken the job up.")
     cancel_requested: bool
-    result: dict[str, Any] | None = Field(
-        description="A TrainResult, PrelabelResult or import or export report."
+    result: Annotated[dict[str, Any], _DescribedAsReports] | None = Field(
+        description="What a finished job reports. Its form follows `kind`."
     )
     error: str | None = Field(description="Why the job failed, and what to do about it.")
     created_at: datetime

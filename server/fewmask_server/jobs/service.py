@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from fewmask_server.database import now
@@ -71,16 +71,30 @@ def has_job(session: Session, project_id: int, kind: JobKind, *states: str) -> b
     return session.scalar(query.where(JobRow.state.in_(states)).limit(1)) is not None
 
 
+def has_unstarted_job(session: Session, project_id: int, kind: JobKind) -> bool:
+    query = select(JobRow.id).filter_by(project_id=project_id, kind=kind, state="queued", attempt=0)
+    return session.scalar(query.limit(1)) is not None
+
+
 def cancel(session: Session, user: Caller, job_id: int) -> Job:
-    """A waiting job is cancelled at once. A running one is flagged, and its worker stops it."""
     row = find_job(session, user, job_id)
     require_role(session, user, row.project_id, _MAY_CANCEL[row.lane])
-    this = update(JobRow).where(JobRow.id == job_id).values(cancel_requested=True)
-    session.execute(
-        this.where(JobRow.state == "queued").values(state="cancelled", message="Cancelled", finished_at=now())
-    )
-    session.execute(this.where(JobRow.state == "running"))
+    _cancel(session, JobRow.id == job_id)
     session.refresh(row)
     if not row.cancel_requested:
         raise Conflict(f"The job has already {row.state}, so there is nothing to cancel.")
     return describe(session, row)
+
+
+def cancel_training(session: Session, project_id: int) -> None:
+    """For a project that goes to the trash: its jobs would hold the lane, out of everyone's reach."""
+    _cancel(session, (JobRow.project_id == project_id) & (JobRow.lane == "training"))
+
+
+def _cancel(session: Session, which: ColumnElement[bool]) -> None:
+    """A waiting job is cancelled at once. A running one is flagged, and its worker stops it."""
+    flag = update(JobRow).where(which).values(cancel_requested=True)
+    session.execute(
+        flag.where(JobRow.state == "queued").values(state="cancelled", message="Cancelled", finished_at=now())
+    )
+    session.execute(flag.where(JobRow.state == "running"))

@@ -3,6 +3,7 @@ from fastapi import APIRouter
 from fewmask_server.context import AppContext
 from fewmask_server.database import now
 from fewmask_server.fields import Id, Name
+from fewmask_server.jobs.service import cancel_training
 from fewmask_server.projects import class_changes, classes, service
 from fewmask_server.projects.schemas import (
     ClassChange,
@@ -56,6 +57,7 @@ def delete_project(context: AppContext, user: CurrentUser, project_id: Id) -> No
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
         session.get_one(Project, project_id).deleted_at = now()
+        cancel_training(session, project_id)
 
 
 @router.get("/{project_id}/classes")
