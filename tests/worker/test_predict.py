@@ -8,7 +8,9 @@ import pytest
 
 from benchmarks.processes import wait_until
 from fewmask_ml import masks
+from fewmask_server.jobs.tables import JobRow
 from fewmask_server.models.files import VersionFiles
+from fewmask_server.models.tables import SlotHolder, VersionRow
 from fewmask_server.predictions import predictors
 from fewmask_server.predictions.ahead import Ahead
 from fewmask_server.predictions.choice import ChosenModel
@@ -106,6 +108,13 @@ def test_a_missing_or_broken_image_is_refused(api):
     assert refused(api.admin.post("/predict", data=data, files={"image": encoded(blob(0)[0])[:200]}), 422)
 
 
+def test_empty_fields_count_as_left_out_and_a_torn_form_is_refused(api, ask):
+    assert "No automatic model" in refused(ask(boxes="", project="", **{"class": ""}), 409)
+    for content in (b"--b\r\nno header\r\n\r\n", b"\xff" * 50, b"--b\r\n\r\nx\r\n--b--"):
+        headers = {"Content-Type": "multipart/form-data; boundary=b"}
+        assert 400 <= api.admin.post("/predict", content=content, headers=headers).status_code < 500
+
+
 def test_outsiders_cannot_use_a_projects_images_or_models(api, project, ask):
     outsider, data = api.person(), {"boxes": json.dumps([BOX])}
     refused(outsider.post("/predict", data={**data, "image_id": ask.image_id}), 404)
@@ -122,6 +131,41 @@ def test_past_the_queues_length_predictions_are_refused_and_saves_go_through(api
         release.set()
         assert [each.result().status_code for each in replies] == [200] * 3
     assert [(each.status_code, each.headers["Retry-After"]) for each in turned_away] == [(429, "1")] * 2
+
+
+def test_the_old_model_answers_while_a_new_one_loads_until_training_has_ended(
+    api, project, ask, stock, monkeypatch
+):
+    loaded = threading.Event()
+    monkeypatch.setattr(predictors.Predictors, "_load", lambda *given: loaded.wait(60) and stock)
+    person = ok(api.admin.get("/api/auth/me"))["id"]
+    with api.context.database.write() as session:
+        job = JobRow(project_id=project.id, user_id=person, kind="train", lane="training", params={})
+        job.state = "running"
+        session.add(job)
+        session.flush()
+        sizes = dict.fromkeys(("masks", "masked_images", "weak_labels", "size_bytes"), 1)
+        version = VersionRow(
+            project_id=project.id,
+            job_id=job.id,
+            number=1,
+            method="prompt",
+            token="new",
+            info={"class_ids": [1]},
+            class_ids=[1],
+            scores=[],
+            unchecked=True,
+            **sizes,
+        )
+        session.add(version)
+        session.flush()
+        session.add(SlotHolder(project_id=project.id, slot="box", version_id=version.id))
+    assert ok(ask(boxes=[BOX]))["model"] == "sam"
+
+    with api.context.database.write() as session:
+        session.get(JobRow, job.id).state = "succeeded"
+    threading.Timer(0.3, loaded.set).start()
+    assert ok(ask(boxes=[BOX]))["model"] == "prompt-1"
 
 
 def test_a_prepared_image_is_not_encoded_again(api, project, stock, monkeypatch):

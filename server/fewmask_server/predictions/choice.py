@@ -1,17 +1,20 @@
 """Which image, class and model a request means. These queries run on every click, so they are built once."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 from typing import Any, Self
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import SLOTS, Slot
 from fewmask_ml.inference import Picture
+from fewmask_server.database import now
 from fewmask_server.errors import BadInput, Conflict, NotFound
 from fewmask_server.images.files import load_view, view_version
 from fewmask_server.images.tables import Image
+from fewmask_server.jobs.tables import JobRow
 from fewmask_server.models import service
 from fewmask_server.models.files import VersionFiles, todays_classes
 from fewmask_server.models.tables import SlotHolder, VersionRow
@@ -39,6 +42,7 @@ _HOLDER = (
     .order_by(SlotHolder.id.desc())
     .limit(1)
 )
+_LONGEST_STAND_IN = timedelta(seconds=60)
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,30 @@ def live_model(session: Session, project_id: int, slot: Slot, class_id: int | No
         return _knowing(model, class_id)
     if slot == "automatic":
         raise Conflict(
-            "No automatic model is live yet. Give a box or a point, or train with `auto` or `pnl`."
+            "No automatic model is live yet. Give a box or a point, train with `auto` or `pnl`, "
+            "or name a version that was held back."
         )
     return ChosenModel()
+
+
+def stand_in_for(session: Session, model: ChosenModel, slot: Slot) -> ChosenModel | None:
+    """The slot's previous holder, if `model` has only just gone live and nobody was told so.
+
+    Once a person's training job has ended, its versions answer, even if that means a wait.
+    """
+    if model.files is None or slot == "automatic":
+        return None
+    unannounced = (
+        select(VersionRow.id)
+        .join(JobRow, JobRow.id == VersionRow.job_id)
+        .where(VersionRow.token == model.key, VersionRow.created_at > now() - _LONGEST_STAND_IN)
+        .where(or_(JobRow.state == "running", JobRow.user_id.is_(None)))
+    )
+    if session.scalar(unannounced) is None:
+        return None
+    project_id = model.files.project_id
+    row = session.connection().execute(_HOLDER.offset(1), {"project": project_id, "slot": slot}).first()
+    return ChosenModel.of(row, class_map(session, project_id)) if row and row.token else ChosenModel()
 
 
 def named_model(session: Session, project_id: int, name: str, class_id: int | None) -> ChosenModel:

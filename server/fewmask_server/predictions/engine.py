@@ -25,7 +25,7 @@ from fewmask_server.settings import MEGABYTE
 
 Result = TypeVar("Result")
 
-_PIXEL_CACHE_BYTES = 192 * MEGABYTE
+_PIXEL_CACHE_BYTES = 96 * MEGABYTE
 # Others get their turn in between, so a thousand boxes do not hold up a click.
 _PROMPTS_A_TURN = 8
 _LONGEST_DOWNLOAD_WAIT = 60.0

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from fewmask_ml.inference import Predictor, load_stock_sam
 from fewmask_server.context import Context
 from fewmask_server.predictions.choice import ChosenModel
+from fewmask_server.predictions.memory import Trimmer
 from fewmask_server.settings import MEGABYTE
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Predictors:
         self._entries: dict[str, _Entry] = {}
         self._lock = threading.Lock()
         self._loader = ThreadPoolExecutor(1, "model loader")
+        self._trimmer = Trimmer()
 
     def get(self, model: ChosenModel) -> Future[Predictor]:
         """Stock SAM's weights must be there already, or their download would hold up every other model."""
@@ -46,11 +48,17 @@ class Predictors:
             self._evict()
             return entry.predictor
 
+    def is_ready(self, model: ChosenModel) -> bool:
+        entry = self._entries.get(model.key)
+        return entry is not None and entry.predictor.done() and not entry.predictor.exception()
+
     def drop_idle(self) -> None:
         with self._lock:
             dropped = self._evict()
         if dropped:
             gc.collect()
+            self._trimmer.trim()
+        self._trimmer.trim_if_grown()
 
     def close(self) -> None:
         self._loader.shutdown(wait=False, cancel_futures=True)
@@ -74,5 +82,6 @@ class Predictors:
             predictor = model.files.load(self._context, compiled=True)
         # Networks hold reference cycles, so the ones just dropped from the cache need a collection.
         gc.collect()
+        self._trimmer.trim()
         logger.info("Loaded the model %s in %.1f s", model.name, time.monotonic() - started)
         return predictor

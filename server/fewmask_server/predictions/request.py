@@ -1,10 +1,15 @@
 """The form that /predict takes, and how it becomes prompts for a model."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self, TypeVar
 
-from fastapi import UploadFile
+from fastapi import Request, UploadFile
+from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from starlette.datastructures import FormData
+from starlette.requests import ClientDisconnect
 
 from fewmask_ml.catalogue import Slot
 from fewmask_ml.geometry import check_point, clip_box
@@ -15,9 +20,13 @@ from fewmask_server.errors import BadInput, Conflict, NotFound, TooLarge
 from fewmask_server.fields import Id, Name
 from fewmask_server.models.service import STOCK
 from fewmask_server.predictions import choice
+from fewmask_server.predictions.predictors import Predictors
+from fewmask_server.settings import MEGABYTE
 from fewmask_server.users.access import Caller, Role, require_role, role_in
 
 MOST_BOXES, MOST_POINTS = 2000, 200
+# The mask of a large image can be megabytes long.
+_MOST_FIELD_BYTES, _MOST_FIELDS = 8 * MEGABYTE, 16
 _ROWS = TypeAdapter(list[list[float]])
 _MASK = TypeAdapter(Rle)
 Parsed = TypeVar("Parsed")
@@ -43,6 +52,31 @@ class PredictForm(BaseModel):
         None, description="A version, a method (its newest version) or `sam`, instead of the live model."
     )
     format: Literal["json", "png"] = "json"
+
+
+@asynccontextmanager
+async def read_form(request: Request) -> AsyncIterator[PredictForm]:
+    """As FastAPI would: an empty field or file input counts as left out."""
+    try:
+        fields = await request.form(max_fields=_MOST_FIELDS, max_part_size=_MOST_FIELD_BYTES)
+    except (ClientDisconnect, ValueError, LookupError) as error:
+        raise BadInput("The form could not be read. Send it again, as multipart/form-data.") from error
+    try:
+        yield _validated(fields)
+    finally:
+        await fields.close()
+
+
+def _validated(fields: FormData) -> PredictForm:
+    given = {
+        name: value
+        for name, value in fields.items()
+        if (value if isinstance(value, str) else value.filename or value.size)
+    }
+    try:
+        return PredictForm.model_validate(given)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
 
 
 @dataclass(frozen=True)
@@ -91,7 +125,9 @@ class Target:
     class_names: dict[int, str] = field(default_factory=dict)
 
 
-def find_target(context: Context, user: Caller, form: PredictForm, slot: Slot) -> Target:
+def find_target(
+    context: Context, predictors: Predictors, user: Caller, form: PredictForm, slot: Slot
+) -> Target:
     if (form.image is None) == (form.image_id is None):
         raise BadInput("Give exactly one of `image`, a file, and `image_id`, a stored image.")
     if form.image_id is None and form.project is None:
@@ -117,6 +153,11 @@ def find_target(context: Context, user: Caller, form: PredictForm, slot: Slot) -
             model = choice.named_model(session, project_id, form.model, class_id)
         else:
             model = choice.live_model(session, project_id, slot, class_id)
+            if not predictors.is_ready(model):
+                stand_in = choice.stand_in_for(session, model, slot)
+                if stand_in and stand_in.knows(class_id) and predictors.is_ready(stand_in):
+                    predictors.get(model)
+                    model = stand_in
     if slot == "automatic" and model.files is None:
         raise BadInput("Stock SAM needs a prompt. Give a box or a point.")
     return Target(model, picture, class_id, names)

@@ -1,8 +1,10 @@
+from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 
 from fewmask_ml.inference import Prompt
 from fewmask_server.context import AppContext
@@ -10,14 +12,25 @@ from fewmask_server.fields import Id
 from fewmask_server.models.service import STOCK_SLOTS
 from fewmask_server.predictions import choice, replies
 from fewmask_server.predictions.engine import AppEngine
-from fewmask_server.predictions.request import PredictForm, RawPrompts, Target, find_target
+from fewmask_server.predictions.request import PredictForm, RawPrompts, Target, find_target, read_form
 from fewmask_server.predictions.schemas import Predictions, WeightsStatus
 from fewmask_server.users.access import CurrentUser, Role, require_role
 
 router = APIRouter(tags=["predictions"])
 
 
-@router.post("/predict", response_model=Predictions, responses={200: {"content": {"image/png": {}}}})
+class _PredictRoute(APIRoute):
+    """FastAPI inspects each field's type anew for every request, a quarter of a correction's overhead."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        async def handle(request: Request) -> Response:
+            state = request.app.state
+            async with read_form(request) as form:
+                return await predict(state.context, state.engine, request.scope["user"], form)
+
+        return handle
+
+
 async def predict(
     context: AppContext,
     engine: AppEngine,
@@ -28,7 +41,7 @@ async def predict(
 
     def look_up() -> tuple[RawPrompts, Target, list[Prompt]]:
         raw = RawPrompts.of(form)
-        target = find_target(context, user, form, raw.slot)
+        target = find_target(context, engine.predictors, user, form, raw.slot)
         return raw, target, raw.checked(target.picture) if target.picture else []
 
     raw, target, prompts = await run_in_threadpool(look_up)
@@ -40,6 +53,16 @@ async def predict(
         prompts = await run_in_threadpool(raw.checked, picture)
     reply = partial(replies.as_png if form.format == "png" else replies.as_json, target, picture)
     return await engine.predict(target.model, picture, prompts, target.class_id, reply)
+
+
+router.add_api_route(
+    "/predict",
+    predict,
+    methods=["POST"],
+    response_model=Predictions,
+    responses={200: {"content": {"image/png": {}}}},
+    route_class_override=_PredictRoute,
+)
 
 
 @router.post("/api/images/{image_id}/prepare", status_code=204)

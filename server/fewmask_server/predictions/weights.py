@@ -49,6 +49,6 @@ class StockWeights:
 
         try:
             fetch.set_result(fetch_weights(SAM_REPOSITORY, self._weights_dir, note))
-        except (WeightsMissing, OSError) as error:
+        except Exception as error:  # Or every request would wait for a download that has ended.
             self._failed_at = time.monotonic()
             fetch.set_exception(WeightsMissing(str(error)))
