@@ -205,3 +205,57 @@ def test_a_group_is_on_one_side_of_the_split(desk):
         assert len({(image.group, image.held_out) for image in images}) == len(
             {image.group for image in images}
         )
+
+
+def on_black(colour, format="PNG", shape=None):
+    return saved((disc() if shape is None else shape)[..., None] * np.array(colour, np.uint8), format)
+
+
+@pytest.mark.parametrize(
+    ("jpeg", "png"),
+    [
+        (photo(), on_black((200, 30, 30))),
+        (photo(), on_black((128, 128, 128))),
+        (photo(), on_black((0, 0, 0))),
+        (on_black((255, 255, 255), "JPEG"), on_black((255, 255, 255))),
+    ],
+    ids=["red", "grey", "black", "two drawings"],
+)
+def test_a_flat_picture_beside_its_namesake_stays_an_image(desk, jpeg, png):
+    report = desk.bring_all(six_images() | {"a.jpg": jpeg, "A.JPG": jpeg, "a.png": png})
+    assert sorted(desk.stored()) == sorted(SIX) and not report["images_labelled"]
+    assert "kept as images: 1" in report["notes"][0]
+
+
+@pytest.mark.parametrize(("colour", "count"), [((255, 255, 255), 1), ((1, 1, 1), 1), ((200, 30, 30), 3)])
+def test_masks_beside_a_few_of_the_photos_are_masks(desk, colour, count):
+    photos = {f"{n}.jpg": photo(n) for n in range(10)}
+    desk.bring_all(photos | {f"{n}.png": on_black(colour) for n in range(count)})
+    assert desk.stored().keys() == photos.keys() and np.array_equal(desk.flat("0.jpg"), disc())
+
+
+def test_drawings_saved_in_two_formats_are_all_images(desk):
+    kinds = {"jpg": "JPEG", "png": "PNG"}
+    files = {
+        f"{n}.{ending}": on_black((200, 30, 30), kind, disc(x=30 + n))
+        for n in range(4)
+        for ending, kind in kinds.items()
+    }
+    desk.bring_all(files)
+    assert desk.stored().keys() == files.keys()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_set_of_masks_serves_a_strong_and_a_weak_folder(desk, order):
+    labels = dict.fromkeys(["a.png", "b.png"], binary(disc()))
+    for files, weak in [({"a.jpg": photo()}, None), ({"b.jpg": photo(1)}, "box")][::order]:
+        desk.bring(files, labels, weak=weak)
+    assert np.array_equal(desk.flat("a.jpg"), disc())
+    assert [(item.box, item.mask) for item in desk.objects("b.jpg")] == [((22, 12, 59, 49), None)]
+
+
+def test_exported_images_differ_even_where_case_is_ignored(desk):
+    desk.bring_all({"a.jpg": photo(), "A.JPG": photo(1)}, {"l.json": coco(["a.jpg", "A.JPG"], [BOX])})
+    files = desk.export("coco", images=True)
+    assert (files["images/a.jpg.jpg"], files["images/A.JPG"]) == (photo(), photo(1))
+    assert len({name.casefold() for name in files}) == len(files)

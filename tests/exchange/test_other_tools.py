@@ -250,3 +250,24 @@ def test_label_studio_tasks(desk):
     expected = [("a", masks.encode(painted)), ("b", (24, 16, 72, 32)), ("c", as_pycocotools([TRIANGLE]))]
     assert seen(desk) == [*expected, ("a", [(48, 32, 1)])]
     assert not desk.stored()["b.jpg"].image.complete and desk.stored()["c 1.jpg"].image.complete
+
+
+@pytest.mark.parametrize(
+    ("key_points", "data"),
+    [
+        ("0.45 0.4 2 0.55 0.6 2", ""),
+        ("0.45 0.4 1 0 0 0", ""),
+        ("0.45 0.4 2", ""),
+        ("0.45 0.4 0.55 0.6", "kpt_shape: [2, 2]"),
+        ("0.45 0.4 0.9 0.55 0.6 0.8 0.95", "kpt_shape: [2, 3]"),
+    ],
+)
+def test_a_yolo_pose_is_its_box_and_no_polygon(desk, key_points, data):
+    labels = {"a.txt": f"0 0.5 0.5 0.25 0.5 {key_points}", "data.yaml": f"names: [dog]\n{data}"}
+    assert "key points" in desk.bring_all(IMAGES, labels)["notes"][0]
+    assert seen(desk) == [("dog", (36, 16, 60, 48))]
+
+
+def test_a_yolo_polygon_along_the_border_is_no_pose(desk):
+    desk.bring_all(IMAGES, {"a.txt": "0 0 0 1 0 1 1 0 1 0 0"})
+    assert desk.flat("a.jpg").all()

@@ -13,6 +13,7 @@ from fewmask_server.exchange.problems import BAD_FILE, explain
 
 COLOUR = 1 << 24
 """Added to 0xRRGGBB, so that a mask's colours and numbers can be told apart."""
+WHITE = frozenset({255, 65535})
 
 
 class ClassRef(NamedTuple):

@@ -1,5 +1,7 @@
 """The small files that give names to YOLO's indexes and to the values of masks."""
 
+import math
+
 import yaml
 from pydantic import BaseModel
 
@@ -14,16 +16,18 @@ GAP_NAME = "unused-{}"
 _BACKGROUND_NAMES = {"background", "_background_", "__background__"}
 _PLAIN_LISTS = {"classes.txt", "class_names.txt", "labels.txt", "_darknet.labels"}
 _IMAGE_LISTS = {"train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "obj.data"}
+_YAML = (".yaml", ".yml")
 _MAX_BYTES = 1024 * 1024
 
 
 class _YoloData(BaseModel):
     names: dict[int, Label] | list[Label] = []
+    kpt_shape: list[int] = []
 
 
 def is_class_list(file: SourceFile) -> bool:
     base = file.base.lower()
-    return base in _PLAIN_LISTS or base == LABEL_MAP or suffix(base) in (".names", ".yaml", ".yml")
+    return base in _PLAIN_LISTS or base == LABEL_MAP or suffix(base) in (".names", *_YAML)
 
 
 def is_image_list(file: SourceFile) -> bool:
@@ -45,18 +49,28 @@ def index_names(file: SourceFile) -> dict[int, str]:
     """YOLO's `data.yaml`, or one name a line."""
     if file.base.lower() == LABEL_MAP:
         return {}
-    if suffix(file.name) not in (".yaml", ".yml"):
+    if suffix(file.name) not in _YAML:
         return dict(enumerate(_lines(file)))
+    names = _yolo_data(file).names
+    return names if isinstance(names, dict) else dict(enumerate(names))
+
+
+def key_point_values(file: SourceFile) -> int:
+    """How many numbers follow the box in a line, if `data.yaml` is that of a pose data set. Else 0."""
+    shape = _yolo_data(file).kpt_shape if suffix(file.name) in _YAML else []
+    return math.prod(shape) if len(shape) == 2 else 0
+
+
+def _yolo_data(file: SourceFile) -> _YoloData:
     # Without types, a class called `no` or `010` stays that text.
     content = yaml.load(_text(file), yaml.BaseLoader)
-    names = _YoloData.model_validate(content if isinstance(content, dict) else {}).names
-    return names if isinstance(names, dict) else dict(enumerate(names))
+    return _YoloData.model_validate(content if isinstance(content, dict) else {})
 
 
 def value_names(file: SourceFile) -> dict[int, str]:
     """Pascal VOC's `name:r,g,b::` lines, or one name a line from the background on."""
     if file.base.lower() != LABEL_MAP:
-        names = {} if suffix(file.name) in (".yaml", ".yml") else index_names(file)
+        names = {} if suffix(file.name) in _YAML else index_names(file)
         listed = [name for name in names.values() if name != "__ignore__"]
         return dict(enumerate(listed)) if listed and listed[0].lower() in _BACKGROUND_NAMES else {}
     names = {}

@@ -4,6 +4,7 @@ A value is a class number, a grey level, or `COLOUR` plus 0xRRGGBB. Soft edges a
 the nearest value that fills a real area.
 """
 
+from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
 import cv2
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.labels import COLOUR, channels, distance
+from fewmask_server.exchange.labels import COLOUR, WHITE, channels, distance
 from fewmask_server.images.decoding import make_upright, open_picture
 from fewmask_server.images.frames import refusing_damage
 
@@ -27,6 +28,16 @@ _CONTRAST = 64
 _NEAR = 32
 _MOST_LEVELS = 24
 _NOT_A_MASK = "It looks like a photo or a heat map, not a mask: give each class one flat value or colour."
+
+
+class Look(IntEnum):
+    """How much a picture looks like a mask."""
+
+    PHOTO = 0
+    FLAT = 1
+    """Flat colours on black, or all black. Drawings and stains are so too."""
+    MASK = 2
+    """White on black, or class numbers."""
 
 
 class MaskPixels(NamedTuple):
@@ -58,14 +69,16 @@ def read_mask(data: bytes, max_pixels: int, *, as_stored: bool = False) -> MaskP
     return _counted(packed, values)
 
 
-def looks_like_mask(data: bytes, max_pixels: int) -> bool:
-    """Flat areas on black, or of class numbers. Raises for what cannot be a mask at all."""
+def look_of(data: bytes, max_pixels: int) -> Look:
+    """Raises for what cannot be a mask at all."""
     pixels, values, *_ = read_mask(data, max_pixels)
     if values[0] != 0 and values[-1] >= _CONTRAST and len(values) > 1:
-        return False
+        return Look.PHOTO
     if len(values) == 1:
-        return values[0] in (0, 1)
-    return bool(np.count_nonzero(pixels[:, 1:] != pixels[:, :-1]) < 0.25 * pixels.size)
+        return Look.FLAT if values[0] in (0, 1) else Look.PHOTO
+    if np.count_nonzero(pixels[:, 1:] != pixels[:, :-1]) >= 0.25 * pixels.size:
+        return Look.PHOTO
+    return Look.MASK if all(value < _CONTRAST or value in WHITE for value in values) else Look.FLAT
 
 
 def _indexes_are_classes(picture: Image.Image) -> bool:

@@ -9,7 +9,7 @@ import yaml
 from fewmask_ml import masks
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.formats.class_lists import GAP_NAME, index_names, is_class_list
+from fewmask_server.exchange.formats.class_lists import GAP_NAME, index_names, is_class_list, key_point_values
 from fewmask_server.exchange.formats.interface import Page, Reader, Writer, outer_box
 from fewmask_server.exchange.formats.outlines import outlines
 from fewmask_server.exchange.formats.parsing import require
@@ -21,6 +21,7 @@ from fewmask_server.exchange.labels import ClassRef, Drawing
 # Some tools round a vertex to its pixel and others cut it off. A quarter in, both get the same.
 _INTO_PIXEL = 0.25
 _SLACK = 0.5
+_ROUNDING = 0.001
 
 
 def read(file: SourceFile, reading: Reading) -> None:
@@ -33,6 +34,7 @@ def read(file: SourceFile, reading: Reading) -> None:
         "It is text, but not YOLO labels (a class index and numbers a line): convert it, if need be.",
     )
     names = reading.companion(file, is_class_list, index_names) or {}
+    after_box = reading.companion(file, is_class_list, key_point_values)
 
     def draw(drawing: Drawing) -> None:
         listed = ((index, name) for index, name in sorted(names.items()) if name != GAP_NAME.format(index))
@@ -43,7 +45,11 @@ def read(file: SourceFile, reading: Reading) -> None:
             )
         for number, words in lines:
             with drawing.attempt(f"Line {number}"):
-                _draw_line([_number(word) for word in words], names, drawing)
+                index, *values = map(_number, words)
+                if _is_pose(values, after_box):
+                    reading.reporter.note("YOLO pose lines gave their boxes, not their key points: {count}.")
+                    del values[4:]
+                _draw_line(index, values, names, drawing)
 
     reading.label(file, "yolo", draw)
 
@@ -58,15 +64,36 @@ def _number(word: str) -> float:
     raise BadInput(f"{word[:40]!r} is not a number: correct it.")
 
 
-def _draw_line(numbers: list[float], names: dict[int, str], drawing: Drawing) -> None:
-    index, *values = numbers
+def _is_pose(values: list[float], declared: int | None) -> bool:
+    """A box and then key points: as many as are `declared`, or each with a visibility of 0, 1 or 2."""
+    after_box = values[4:]
+    if declared and len(after_box) in (declared, declared + 1):  # Saved predictions add a confidence.
+        return True
+    visibilities = set(after_box[2::3])
+    if len(after_box) % 3 or not visibilities or not visibilities <= {0, 1, 2}:
+        return False
+    if 2 in visibilities:
+        return True
+    # A polygon along the image's border has 0 and 1 there too, but it does not start with a box round itself.
+    x, y, width, height = values[:4]
+    return (
+        min(x - width / 2, y - height / 2, 1 - x - width / 2, 1 - y - height / 2) > -_ROUNDING
+        and all(
+            point == (0, 0) or (abs(point[0] - x) <= width / 2 and abs(point[1] - y) <= height / 2)
+            for point in zip(after_box[0::3], after_box[1::3], strict=True)
+        )
+        and min(width, height) > 0
+    )
+
+
+def _draw_line(index: float, values: list[float], names: dict[int, str], drawing: Drawing) -> None:
     require(index.is_integer() and 0 <= index < 65_535, f"{index:g} is not a class index: correct it.")
     require(not names or index in names, f"The list of classes has no index {index:g}: add it there.")
     label = ClassRef(names.get(int(index)), "yolo", int(index))
     require(len(values) >= 4, "It has too few numbers: give a class, then a box or a polygon.")
     if len(values) in (5, 7) or (len(values) % 2 and (len(values) - 4) % 3):
         values.pop()  # A confidence, as in saved predictions.
-    require(len(values) % 2 == 0, "It has an odd number of coordinates: key points are not read.")
+    require(len(values) % 2 == 0, "It has an odd number of coordinates: if it is a pose, add its data.yaml.")
     require(
         all(-_SLACK <= value <= 1 + _SLACK for value in values),
         "Its numbers are not fractions of the image's size: divide them by its width and height.",

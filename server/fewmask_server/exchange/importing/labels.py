@@ -3,6 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fewmask_server.annotations.reader import HAS_LABELS
 from fewmask_server.annotations.service import ImportedLabels, ImportOutcome, import_labels
 from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ClassResolver
@@ -12,6 +16,7 @@ from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.labels import COLOUR, ClassRef
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
+from fewmask_server.images.tables import Image
 from fewmask_server.jobs.running import RunningJob
 
 _KEPT = {
@@ -26,6 +31,7 @@ class Assembled(NamedTuple):
     file: str
     image: str
     labels: ImportedLabels
+    incidental: bool
 
 
 def store_labels(
@@ -41,7 +47,8 @@ def store_labels(
         contributions = reading.drawings.get(key)
         first = min(contributions, key=lambda part: part.file)
         with reporter.attempt(first.file):
-            return Assembled(first.file, first.image, assembler.assemble(int(key), contributions))
+            labels = assembler.assemble(int(key), contributions)
+            return Assembled(first.file, first.image, labels, all(part.incidental for part in contributions))
         return None
 
     batch: list[Assembled] = []
@@ -88,10 +95,24 @@ def _meaning(use: Use, reading: Reading, class_names: set[str]) -> ClassRef | No
     return label if label.number == 1 and len(class_names) > 1 else meaning
 
 
+def _spared(session: Session, batch: Sequence[Assembled]) -> set[int]:
+    """One set of labels often serves several folders of images, some as masks and some as weak labels."""
+    incidental = [item.labels.image_id for item in batch if item.incidental]
+    return set(session.scalars(select(Image.id).where(Image.id.in_(incidental), HAS_LABELS)))
+
+
 def _save(job: RunningJob, batch: Sequence[Assembled], options: ImportOptions, reporter: Reporter) -> None:
     with job.write() as session:
+        spared = _spared(session, batch)
+        batch = [item for item in batch if item.labels.image_id not in spared]
         results = import_labels(session, job.project_id, [item.labels for item in batch], job.user_id)
-    for (file, image, labels), result in zip(batch, results, strict=True):
+    reporter.totals.labels_present += len(spared)
+    reporter.note(
+        "Images that are not among those given kept the labels that they had: {count}. To change those, give"
+        " these images too.",
+        len(spared),
+    )
+    for (file, image, labels, _), result in zip(batch, results, strict=True):
         if result.outcome in (ImportOutcome.ADDED, ImportOutcome.REPLACED):
             reporter.totals.images_labelled += 1
             reporter.totals.objects += len(labels.objects)

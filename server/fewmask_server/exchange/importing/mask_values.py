@@ -4,10 +4,9 @@ import threading
 from collections.abc import Collection
 from functools import cached_property
 
-from fewmask_server.exchange.labels import COLOUR, ClassRef, distance
+from fewmask_server.exchange.labels import COLOUR, WHITE, ClassRef, distance
 from fewmask_server.exchange.schemas import ImportOptions
 
-_WHITE = {255, 65535}
 _JPEG_DRIFT = 20
 
 
@@ -41,7 +40,7 @@ class MaskValues:
     def ignored_by_default(self) -> set[int]:
         """Among colours, white is one more class."""
         applies = self.ignore is None and not self._is_binary and not self._colours
-        return _WHITE & self._values if applies else set()
+        return self._values & WHITE if applies else set()
 
     @cached_property
     def _settled(self) -> dict[int, int]:
@@ -65,4 +64,4 @@ class MaskValues:
     def _is_binary(self) -> bool:
         if self.background is None or self._several_in_one_file or len(self._colours) > 1:
             return False
-        return self._values - self._colours <= {0, 1, *_WHITE}
+        return self._values - self._colours <= {0, 1, *WHITE}

@@ -43,6 +43,8 @@ class Contribution:
     drawing: Drawing
     complete: bool
     exact: bool
+    incidental: bool
+    """It was given as the labels of other images, and this one is from an earlier import."""
 
     def use(self, mark: Mark) -> Use:
         return Use(self.source, posixpath.basename(posixpath.dirname(self.file)), mark.label)
@@ -136,8 +138,16 @@ class Reading:
             manifest = self.manifests.over(file)
             complete = not drawing.problems and not (manifest and match.image.name in manifest.incomplete)
             self.formats.add(format_name)
+            incidental = file.role == "labels" and self._index.fresh_count > 0 and not match.image.fresh
             contribution = Contribution(
-                file.shown, match.image.name, file.source, format_name, drawing, complete, match.exact
+                file.shown,
+                match.image.name,
+                file.source,
+                format_name,
+                drawing,
+                complete,
+                match.exact,
+                incidental,
             )
             self.used.update([contribution.use(mark) for mark in drawing.marks])
             self.drawings.add(str(match.image.id), contribution)

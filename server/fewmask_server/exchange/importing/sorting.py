@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from fewmask_server.exchange.formats.mask_pixels import looks_like_mask
+from fewmask_server.exchange.formats.mask_pixels import Look, look_of
 from fewmask_server.exchange.importing.conventions import folder_kind, without_mask_affix
 from fewmask_server.exchange.importing.manifests import Manifests
 from fewmask_server.exchange.importing.matching import Candidate, ImageIndex
@@ -17,9 +17,10 @@ from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.problems import BAD_FILE
 from fewmask_server.images.names import STILL_SUFFIXES, is_image_name
 
-MaskTest = Callable[[SourceFile], bool]
+LookTest = Callable[[SourceFile], Look]
 
 _LOSSLESS = {".png", ".bmp", ".tif", ".tiff"}
+_PAIRS_OF_A_CUSTOM = 3
 _DICOM_MAGIC = slice(128, 132)
 
 
@@ -52,18 +53,15 @@ def sort_files(
         else:
             (pictures if suffix(file.name) in STILL_SUFFIXES else images).append(file)
 
-    def is_mask(file: SourceFile) -> bool:
+    def look(file: SourceFile) -> Look:
         with suppress(*BAD_FILE):
-            return looks_like_mask(file.read(), max_pixels)
-        return False
+            return look_of(file.read(), max_pixels)
+        return Look.PHOTO
 
-    masks = _masks_by_name(pictures, stored, is_mask)
+    masks = _masks_by_name(pictures, stored, look)
     plain = [file for file in pictures if file not in masks]
     given = {(file.base, file.size) for file in files if file.role == "labels"}
-    by_look = _masks_by_look(plain, stored, is_mask, given)
-    reporter.note(
-        "Files that share an image's name and look like masks were taken for its mask: {count}.", len(by_look)
-    )
+    by_look = _masks_by_look(plain, stored, look, given, reporter)
     images += [file for file in plain if file not in by_look]
 
     # A folder of labels often has the images in it too.
@@ -71,7 +69,7 @@ def sort_files(
     known |= {(posixpath.basename(name), size) for name, size in stored.items()}
     for file in sent_as_labels:
         is_copy = (file.base, file.size) in known or folder_kind(file.folder) == "images"
-        if not is_copy or is_mask(file):
+        if not is_copy or look(file):
             labels.append(file)
         elif (file.base, file.size) not in known:
             reporter.leave_out(file.shown, "It is an image among the labels: import it as an image.")
@@ -80,7 +78,7 @@ def sort_files(
 
 
 def _masks_by_name(
-    pictures: Sequence[SourceFile], stored: Mapping[str, int], is_mask: MaskTest
+    pictures: Sequence[SourceFile], stored: Mapping[str, int], look: LookTest
 ) -> set[SourceFile]:
     """A name like a mask's settles it if there is an image for it. Else it may be a photo of a face mask."""
     named = {file for file in pictures if _named_like_mask(file) and stored.get(file.name) != file.size}
@@ -89,15 +87,21 @@ def _masks_by_name(
     index = ImageIndex(map(Candidate, [*stored, *(file.name for file in pictures if file not in named)]))
     # Photos are sorted into folders like `with_mask`, and numbered from 1 in each.
     unsure = [file for file in named if not index.namesakes(file.name) or _may_be_photo(file)]
-    return named - {file for file, mask in zip(unsure, map_ahead(is_mask, unsure), strict=True) if not mask}
+    return named - {file for file, seen in zip(unsure, map_ahead(look, unsure), strict=True) if not seen}
 
 
 def _masks_by_look(
-    plain: Sequence[SourceFile], stored: Mapping[str, int], is_mask: MaskTest, given: set[tuple[str, int]]
+    plain: Sequence[SourceFile],
+    stored: Mapping[str, int],
+    look: LookTest,
+    given: set[tuple[str, int]],
+    reporter: Reporter,
 ) -> set[SourceFile]:
-    """Files like `x.png` for `x.jpg`: masks if they look it, and a namesake does not.
+    """Files like `x.png` for `x.jpg`, which may be masks or images of their own.
 
-    Where labels are `given` apart, a file beside its namesake is a mask only if it is among them.
+    A flat one is a mask on two of three signs: it has a mask's values, its namesake is a photo, and such
+    pairs are the custom of the set. Where labels are `given` apart, a file beside its namesake is a mask
+    only if it is among them.
     """
     names = [*stored, *(file.name for file in plain)]
     uses = Counter(_key(name) for name in names)
@@ -106,15 +110,34 @@ def _masks_by_look(
         for file in plain
         if suffix(file.name) in _LOSSLESS and uses[_key(file.name)] > 1 and stored.get(file.name) != file.size
     ]
-    alike = {file for file, mask in zip(suspects, map_ahead(is_mask, suspects), strict=True) if mask}
-    others = [*stored, *(file.name for file in plain if file not in alike)]
-    index = ImageIndex(map(Candidate, others if alike else []))
-    return {
-        file
-        for file in alike
-        for image in index.namesakes(file.name)
-        if not given or (file.base, file.size) in given or posixpath.dirname(image.name) != file.folder
+    flat = {file: seen for file, seen in zip(suspects, map_ahead(look, suspects), strict=True) if seen}
+    if not flat:
+        return set()
+    others = {file.name: file for file in plain if file not in flat}
+    index = ImageIndex(map(Candidate, [*stored, *others]))
+    pairs = {
+        file: namesakes
+        for file in flat
+        if (namesakes := [image.name for image in index.namesakes(file.name)])
+        and (not given or (file.base, file.size) in given or posixpath.dirname(namesakes[0]) != file.folder)
     }
+    is_custom = len(pairs) >= _PAIRS_OF_A_CUSTOM or 2 * len(pairs) > len(others)
+
+    def is_mask(file: SourceFile) -> bool:
+        if (flat[file] is Look.MASK) == is_custom:
+            return is_custom
+        return all(look(others[name]) is Look.PHOTO for name in pairs[file] if name in others)
+
+    masks = {file for file, mask in zip(pairs, map_ahead(is_mask, pairs), strict=True) if mask}
+    reporter.note(
+        "Files that share an image's name and look like masks were taken for its mask: {count}.", len(masks)
+    )
+    reporter.note(
+        "Flat pictures that share an image's name were kept as images: {count}. If they are masks, name them"
+        " like x_mask.png.",
+        len(pairs) - len(masks),
+    )
+    return masks
 
 
 def _key(name: str) -> str:
