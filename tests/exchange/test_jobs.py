@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from fewmask_server.exchange import staging
+from fewmask_server.exchange.formats.interface import Writer
 from fewmask_server.exchange.importing import archives, labels
 from fewmask_server.jobs import leases
 from tests.exchange.desk import Desk, binary, block, coco, disc, photo, zipped
@@ -238,3 +239,23 @@ def test_a_zip_is_read_and_an_export_written_on_s3(new_settings, s3_url):
         desk.bring_all({"set.zip": zipped({"images/a.jpg": photo(), "masks/a.png": binary(disc())})})
         assert desk.export("masks").keys() == {"images/a.png", "manifest.json"}
         assert np.array_equal(desk.flat("images/a.jpg"), disc())
+
+
+def erase(desk, name):
+    ok(desk.admin.delete(f"/api/images/{desk.stored()[name].image.id}"))
+    ok(desk.admin.post(f"{desk.path}/trash/erase", json={"everything": True}))
+
+
+def test_erasing_an_image_deletes_the_exports_that_hold_it(anywhere):
+    anywhere.bring_all(GOOD, {"good.png": binary(disc())})
+    anywhere.export("coco", images=True)
+    erase(anywhere, "good.jpg")
+    assert not [key for key in exchange_keys(anywhere) if "exports" in key]
+
+
+def test_an_export_does_not_keep_an_image_that_is_erased_meanwhile(desk, monkeypatch):
+    desk.bring_all(GOOD, {"good.png": binary(disc())})
+    monkeypatch.setattr(Writer, "finish", lambda _: erase(desk, "good.jpg"))
+    job = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "masks", "images": True}))
+    assert job["state"] == "failed" and "erased" in job["error"]
+    assert not [key for key in exchange_keys(desk) if "exports" in key]

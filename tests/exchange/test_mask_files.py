@@ -242,3 +242,15 @@ def test_a_deleted_class_leaves_the_other_ids_alone(desk):
         copy = desk.another()
         copy.bring_all(project.export(format, images=True))
         assert copy.classes() == {1: "a", 3: "c"}
+
+
+@pytest.mark.parametrize(("format", "folder"), [("masks", ""), ("voc", "SegmentationClass/")])
+def test_an_object_with_no_mask_is_not_exported_as_background(desk, format, folder):
+    desk = desk.another(["thing"])
+    desk.bring_all({"box.jpg": photo(), "point.jpg": photo(1)})
+    desk.label("box.jpg", [{"mask": disc()}, {"box": [50.5, 5, 90, 30]}])
+    desk.label("point.jpg", [{"mask": disc()}, {"points": [[80, 10, 1]]}])
+    files = desk.export(format)
+    assert np.array_equal(pixels(files[f"{folder}box.png"]), np.where(disc(), 1, 255 * block(50, 5, 90, 30)))
+    assert np.array_equal(pixels(files[f"{folder}point.png"]), np.where(disc(), 1, 255))
+    assert any("instead of background" in change for change in desk.exported["changes"])

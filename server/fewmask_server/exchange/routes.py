@@ -108,4 +108,6 @@ def download_export(project_id: Id, job_id: Id, user: CurrentUser, context: AppC
         }
         return StreamingResponse(context.storage.stream(key), media_type="application/zip", headers=headers)
     except FileNotFoundError:
-        raise NotFound(f"Exports are kept for {KEPT_FOR.days} days: export again.") from None
+        raise NotFound(
+            f"Exports are kept for {KEPT_FOR.days} days, or until an image is erased: export again."
+        ) from None

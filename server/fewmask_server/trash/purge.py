@@ -10,6 +10,7 @@ from fewmask_server.annotations.document import Document
 from fewmask_server.annotations.tables import ClassUse, HistoryEntry, Labels
 from fewmask_server.context import Context
 from fewmask_server.database import now
+from fewmask_server.exchange.staging import KEPT_FOR, exports_folder
 from fewmask_server.images.files import discard_unused
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.classes import lock_classes
@@ -51,8 +52,15 @@ def _delete_files(context: Context) -> bool:
 
 
 def _erase_images(session: Session, which: ColumnElement[bool]) -> bool:
-    batch = session.execute(select(Image.id, Image.sha256).where(which).limit(_BATCH).with_for_update()).all()
+    columns = select(Image.id, Image.sha256, Image.project_id, Image.deleted_at)
+    batch = session.execute(columns.where(which).limit(_BATCH).with_for_update()).all()
     if batch:
+        # No export that is still kept can hold an image that has long been in the trash.
+        long_ago = now() - KEPT_FOR
+        exported = {
+            row.project_id for row in batch if not CONDEMNED < (row.deleted_at or CONDEMNED) < long_ago
+        }
+        session.add_all(DoomedFolder(folder=exports_folder(project_id)) for project_id in exported)
         session.add_all(
             DoomedFolder(folder=image_folder(sha256), sha256=sha256)
             for sha256 in {row.sha256 for row in batch}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from tempfile import TemporaryFile
 from typing import IO
 
 from sqlalchemy import func, select
@@ -26,11 +27,13 @@ from fewmask_server.exchange.manifest import (
 from fewmask_server.exchange.names import suffix, unique_stems
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ExportOptions, ExportReport
+from fewmask_server.exchange.staging import export_key
 from fewmask_server.images.files import JPEG, PNG
 from fewmask_server.images.tables import Image
 from fewmask_server.jobs.running import RunningJob
 from fewmask_server.projects.classes import live_classes
 from fewmask_server.projects.tables import LabelClass, Project
+from fewmask_server.trash.service import CONDEMNED
 
 UNFINISHED = "Not every object in the image is marked, so the rest of it is not all background."
 _VIEW_SUFFIXES = {JPEG: (".jpg", ".jpeg"), PNG: (".png",)}
@@ -45,7 +48,27 @@ class _Names:
     file_name: str
 
 
-def write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> ExportReport:
+def store_export(job: RunningJob, options: ExportOptions) -> ExportReport:
+    key, before = export_key(job.project_id, job.id), _unerased(job)
+    with TemporaryFile() as file:
+        report = _write_export(job, options, file)
+        job.report(0.95, "Storing the export")
+        file.seek(0)
+        job.context.storage.put(key, file)
+    # Erasing an image deletes the stored exports, which this one was not yet among.
+    if not before <= _unerased(job):
+        job.context.storage.delete(key)
+        raise BadInput("An image was erased while the export was being made: export again.")
+    return report
+
+
+def _unerased(job: RunningJob) -> set[int]:
+    kept = Image.deleted_at.is_distinct_from(CONDEMNED)
+    with job.context.database.read() as session:
+        return set(session.scalars(select(Image.id).where(Image.project_id == job.project_id, kept)))
+
+
+def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> ExportReport:
     live = (Image.project_id == job.project_id) & Image.deleted_at.is_(None)
     with job.context.database.read() as session:
         project = session.get_one(Project, job.project_id).name
@@ -110,7 +133,8 @@ def _described(row: LabelClass) -> ManifestClass:
 
 def _names(images: list[tuple[int, str, str]], writer: Writer) -> dict[int, _Names]:
     """Chosen among all of the project's images, so that labelling one more renames no other's file."""
-    taken = {name for _, name, _ in images}
+    # Without regard to case, as on the disks of Windows and macOS.
+    owners = {name.casefold(): image_id for image_id, name, _ in reversed(images)}
     # The first keeps an image called `manifest` from taking the manifest's own file.
     reserved = [MANIFEST] if writer.options.format == "labelme" else []
     stems = unique_stems(reserved + [name for _, name, _ in images])[len(reserved) :]
@@ -119,10 +143,9 @@ def _names(images: list[tuple[int, str, str]], writer: Writer) -> dict[int, _Nam
         file_name = _view_name(name, view_type) if writer.options.images else name
         if writer.options.images and writer.pairs_by_stem:
             file_name = stem + file_name[-len(suffix(file_name)) :]
-        elif file_name != name:
-            while file_name in taken:
+        elif writer.options.images:
+            while owners.setdefault(file_name.casefold(), image_id) != image_id:
                 file_name += suffix(file_name)
-            taken.add(file_name)
         names[image_id] = _Names(stem, file_name)
     return names
 
@@ -175,7 +198,10 @@ def _page(labels: ImageLabels, names: _Names, writer: Writer) -> tuple[Page, boo
     objects = writer.keeps([item for item in wanted if item.class_id in writer.names])
     ignore = labels.ignore if labels.ignore and masks.area(labels.ignore) else None
     split: Split = "val" if image.held_out else "train"
-    page = Page(image.id, names.file_name, names.stem, image.width, image.height, split, objects, ignore)
+    unmasked = [item for item in wanted if not item.mask]
+    page = Page(
+        image.id, names.file_name, names.stem, image.width, image.height, split, objects, ignore, unmasked
+    )
     if len(objects) < len(wanted):
         page.changes.add(_LEFT_OUT)
     elif objects and not image.complete:

@@ -35,6 +35,8 @@ class Page:
     split: Split
     objects: list[AnnotatedObject]
     ignore: Rle | None
+    unmasked: list[AnnotatedObject]
+    """The image's objects that have no mask in this export, whether or not the format holds them."""
     label_files: list[str] = field(default_factory=list)
     changes: set[str] = field(default_factory=set)
     """What the format could not hold."""

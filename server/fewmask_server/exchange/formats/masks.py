@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fewmask_ml import masks
+from fewmask_ml.geometry import Window
 from fewmask_ml.masks import Mask, Patch, Rle
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.formats.class_lists import is_class, is_class_list, value_names
@@ -19,6 +20,7 @@ from fewmask_server.mask_png import indexed_png, palette
 MAX_REGIONS = 5000
 """Of one class in one file. Any further ones, the smallest, make one object together."""
 OVERLAPS = "Where objects overlap, only the last one is kept."
+_UNMASKED = "Where an object with no mask may lie, the ignore value was written instead of background."
 _IGNORED_COLOUR = "#e0e0c0"
 
 
@@ -83,9 +85,13 @@ class MaskWriter(Writer):
 def paint_png(
     page: Page, layers: Sequence[tuple[int, Rle]], ignore_value: int, colours: bytes | None
 ) -> bytes:
-    """Paints in order, last on top, over the ignored region."""
+    """Paints in order, last on top, over the ignored region and the places of objects with no mask."""
     deep = ignore_value > 255
     canvas = np.zeros((page.height, page.width), np.uint16 if deep else np.uint8)
+    for item in page.unmasked:
+        page.changes.add(_UNMASKED)
+        # A point says nothing of how far its object reaches.
+        canvas[Window.covering(item.box).slices if item.box else ...] = ignore_value
     for place, (value, rle) in enumerate([(ignore_value, page.ignore), *layers] if page.ignore else layers):
         patch = masks.decode_patch(rle)
         target = canvas[patch.window.slices]

@@ -4,6 +4,7 @@ Boxes count pixels from 1 and include their last pixel.
 """
 
 import posixpath
+from contextlib import suppress
 from xml.etree.ElementTree import Element, SubElement
 
 from pydantic import BaseModel
@@ -23,6 +24,7 @@ from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.manifest import ignore_value
 from fewmask_server.exchange.names import stem
+from fewmask_server.exchange.problems import BAD_FILE
 from fewmask_server.images.ingest import check_file_size
 from fewmask_server.projects.classes import default_color
 
@@ -119,8 +121,14 @@ def _object_masks(
         box = Window.covering(_box(objects[number - 1])).overlap(patch.window)
         if box is None or patch.crop(box).sum() < _BOX_SLACK * patch.pixels.sum():
             return {}
-    if ignore in mask.values:
-        drawing.ignore = masks.encode(mask.pixels == ignore)
+    ignored, whole = mask.pixels == ignore, Window(0, 0, drawing.width, drawing.height)
+    for number, element in enumerate(objects, 1):
+        # The box of an object with no mask is unknown as it is, and must stay open to a mask.
+        with suppress(*BAD_FILE):
+            if number not in patches and (box := Window.covering(_box(element)).overlap(whole)):
+                ignored[box.slices] = False
+    if ignored.any():
+        drawing.ignore = masks.encode(ignored)
     reading.consumed.update(filter(None, (twin, class_mask)))
     return patches
 
