@@ -1,6 +1,7 @@
 """Real worker processes: the one that `serve` supervises, and Celery on Redis."""
 
 import os
+import subprocess
 import sys
 
 import psutil
@@ -62,6 +63,21 @@ def test_the_embedded_worker_is_restarted_and_ends_with_the_server(new_settings,
         server.kill(alone=True)
         wait_until(lambda: not server.surviving_orphans(), WAIT, "the worker to end with the server")
         assert ok(api.admin.get(f"/api/jobs/{job['id']}"))["state"] == "queued"
+
+
+def test_the_process_that_checks_a_model_ends_with_a_killed_server(tmp_path):
+    script = (
+        "import sys, time; from fewmask_server import settings; from fewmask_server.models import isolated;"
+        "isolated._in_own_process(settings.Settings(data=sys.argv[1]), time.sleep, 300)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path]) as server:
+        children = psutil.Process(server.pid).children
+        wait_until(
+            lambda: any("--multiprocessing-fork" in each.cmdline() for each in children()), WAIT, "a child"
+        )
+        orphans = children()
+        server.kill()
+    wait_until(lambda: not any(map(is_alive, orphans)), WAIT, "its children to end")
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
@@ -28,7 +29,7 @@ def _in_own_process(settings: Settings, work: Callable[..., None], *paths: Path)
     try:
         with (
             FileLock(settings.data / "models.lock", blocking=False),
-            ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _stay_offline) as pool,
+            ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_child) as pool,
         ):
             pool.submit(work, *paths).result()
     except Timeout as error:
@@ -37,9 +38,17 @@ def _in_own_process(settings: Settings, work: Callable[..., None], *paths: Path)
         raise InvalidModel("The model needs more memory than this server has free.") from error
 
 
-def _stay_offline() -> None:
-    """A model's settings name its network, and must not make the server fetch anything."""
+def _set_up_child() -> None:
+    # A model's settings name its network, and must not make the server fetch anything.
     os.environ["HF_HUB_OFFLINE"] = "1"
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A pool's child would wait for more work for ever, after the server was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
 
 
 def _load_and_ask(folder: Path) -> None:
