@@ -52,9 +52,9 @@ class Frame:
 
 
 def frames(page: Page, inputs: Iterable[Callable[[], None]]) -> list[Frame]:
-    """Gives one input a frame, and reads Chromium's own clocks round each."""
+    """Gives one input a frame, and reads the main thread's CPU clocks round each."""
     session = page.context.new_cdp_session(page)
-    session.send("Performance.enable")
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     def clocks() -> tuple[float, float]:
         metrics = {item["name"]: item["value"] for item in session.send("Performance.getMetrics")["metrics"]}

@@ -38,30 +38,32 @@ export function project(mask: Mask, view: View, canvas: Size): Mask {
     const left = screenX(x);
     let end = x + 1;
     while (end < last && screenX(end) === left) end++;
-    spans.length = 0;
+    // Emptying the array would free its storage, once for every column.
+    let used = 0;
     for (let i = columnStart(mask, x), stop = columnStart(mask, end); i < stop; i += 2) {
       const top = screenY(edges[i]);
       const bottom = Math.max(screenY(edges[i + 1]), top + 1);
-      insertSpan(spans, Math.max(top, -MARGIN), Math.min(bottom, canvas.height + MARGIN));
+      used = insertSpan(spans, used, Math.max(top, -MARGIN), Math.min(bottom, canvas.height + MARGIN));
     }
     const right = Math.max(screenX(end), left + 1);
     for (let column = left; column < right; column++) {
-      for (let i = 0; i < spans.length; i += 2) result.add(column, spans[i], spans[i + 1]);
+      for (let i = 0; i < used; i += 2) result.add(column, spans[i], spans[i + 1]);
     }
     x = end;
   }
   return result.build();
 }
 
-/** Keeps `spans` in order of their tops. */
-function insertSpan(spans: number[], top: number, bottom: number): void {
-  let at = spans.length;
+/** Keeps the first `used` numbers of `spans` in order of their tops, and returns how many there then are. */
+function insertSpan(spans: number[], used: number, top: number, bottom: number): number {
+  let at = used;
   for (; at > 0 && spans[at - 2] > top; at -= 2) {
     spans[at] = spans[at - 2];
     spans[at + 1] = spans[at - 1];
   }
   spans[at] = top;
   spans[at + 1] = bottom;
+  return used + 2;
 }
 
 function looksSame(a: PaintedMask, b: PaintedMask): boolean {

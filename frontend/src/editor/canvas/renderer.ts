@@ -11,6 +11,20 @@ import { inDevicePixels, toImage, toScreen, type View } from "./viewport";
 /** Masks that take longer than this to paint are slid and scaled while the view moves, and painted when it stops. */
 const QUICK_MS = 6;
 const SETTLE_MS = 100;
+/** On a dense screen with more pixels than this, masks are painted at half its resolution, which is still fine. */
+const MOST_MASK_PIXELS = 4e6;
+
+function canvasSize(screen: Size, ratio: number): Size {
+  return {
+    width: Math.max(Math.ceil(screen.width * ratio), 1),
+    height: Math.max(Math.ceil(screen.height * ratio), 1),
+  };
+}
+
+function maskRatio(screen: Size): number {
+  const ratio = window.devicePixelRatio;
+  return ratio >= 2 && screen.width * screen.height * ratio ** 2 > MOST_MASK_PIXELS ? ratio / 2 : ratio;
+}
 
 function addLayer(host: HTMLElement): CanvasRenderingContext2D {
   const canvas = host.appendChild(document.createElement("canvas"));
@@ -37,6 +51,7 @@ export class Renderer {
   ) {
     this.picture = addLayer(host);
     this.masks = addLayer(host);
+    this.masks.canvas.style.imageRendering = "pixelated";
     this.guides = addLayer(host);
     this.painter = new MaskPainter(this.masks);
   }
@@ -82,10 +97,7 @@ export class Renderer {
     const preferences = editor.bench.preferences.state;
     const { preview } = sheet.tools[preferences.tool];
     const ratio = window.devicePixelRatio;
-    const pixels = {
-      width: Math.max(Math.ceil(screen.width * ratio), 1),
-      height: Math.max(Math.ceil(screen.height * ratio), 1),
-    };
+    const pixels = canvasSize(screen, ratio);
 
     for (const { canvas } of [this.picture, this.guides]) {
       if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
@@ -99,7 +111,7 @@ export class Renderer {
       drawPicture(this.picture, picture, image, inDevicePixels(view, ratio));
     }
 
-    this.drawMasks(labeller, preview, pixels);
+    this.drawMasks(labeller, preview);
 
     this.guides.reset();
     this.guides.scale(ratio, ratio);
@@ -110,10 +122,10 @@ export class Renderer {
     host.dataset.view = `${view.scale} ${view.x} ${view.y}`;
   }
 
-  private drawMasks(labeller: Labeller, preview: Preview, pixels: Size): void {
+  private drawMasks(labeller: Labeller, preview: Preview): void {
     const { camera, bench } = this.editor;
     const { view, screen } = camera.state;
-    const ratio = window.devicePixelRatio;
+    const ratio = maskRatio(screen);
     const shown = [labeller.labels, labeller.state, bench.state, bench.preferences.state, preview.painting];
     const waits = this.settling !== 0 && this.paintingMs > QUICK_MS;
     if (this.isStale(this.masks, [...shown, screen, ratio]) || (view !== this.paintedView && !waits)) {
@@ -121,7 +133,7 @@ export class Renderer {
       this.painter.paint(
         masksToPaint(labeller, preview, view.scale, ratio),
         inDevicePixels(view, ratio),
-        pixels,
+        canvasSize(screen, ratio),
       );
       if (view !== this.paintedView) this.paintingMs = performance.now() - started;
       this.paintedView = view;
