@@ -241,6 +241,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{image_id}/neighbours": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Neighbours */
+        get: operations["list_neighbours"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{image_id}/overlay": {
         parameters: {
             query?: never;
@@ -572,6 +589,23 @@ export interface paths {
          * @description Erases labels, history and files for good. It touches nothing that is not in the trash.
          */
         post: operations["erase_from_trash"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trash/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Trash Policy */
+        get: operations["get_trash_policy"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1851,6 +1885,33 @@ export interface components {
              */
             split?: boolean;
         };
+        /**
+         * ExportReport
+         * @description An export job's result.
+         */
+        ExportReport: {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv";
+            /** Images */
+            images: number;
+            /** Objects */
+            objects: number;
+            /**
+             * Unlabelled
+             * @description Images left out because they have no labels.
+             */
+            unlabelled: number;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Changes
+             * @description What the format could not hold. The manifest names the images.
+             */
+            changes: string[];
+        };
         /** FileRemark */
         FileRemark: {
             /** File */
@@ -1961,10 +2022,6 @@ export interface components {
              * @description A transparent picture of the labels, to lay over the thumbnail.
              */
             overlay_url: string | null;
-            /** Previous Id */
-            previous_id: number | null;
-            /** Next Id */
-            next_id: number | null;
             /**
              * Open By
              * @description Another person who is working on it now.
@@ -2259,11 +2316,9 @@ export interface components {
             cancel_requested: boolean;
             /**
              * Result
-             * @description A TrainResult, PrelabelResult or import or export report.
+             * @description What a finished job reports. Its form follows `kind`.
              */
-            result: {
-                [key: string]: unknown;
-            } | null;
+            result: components["schemas"]["Models"] | components["schemas"]["PrelabelResult"] | components["schemas"]["ImportReport"] | components["schemas"]["ExportReport"] | null;
             /**
              * Error
              * @description Why the job failed, and what to do about it.
@@ -2429,6 +2484,16 @@ export interface components {
              */
             versions: components["schemas"]["Version"][];
             live: components["schemas"]["Live"];
+        };
+        /**
+         * Neighbours
+         * @description The ids of a few images on each side of one in a listing, nearest first.
+         */
+        Neighbours: {
+            /** Before */
+            before: number[];
+            /** After */
+            after: number[];
         };
         /** NewAccount */
         NewAccount: {
@@ -2732,6 +2797,34 @@ export interface components {
              * @default true
              */
             disputes?: boolean;
+        };
+        /** PrelabelResult */
+        PrelabelResult: {
+            /**
+             * Images
+             * @default 0
+             */
+            images?: number;
+            /**
+             * Weak Labels Completed
+             * @default 0
+             */
+            weak_labels_completed?: number;
+            /**
+             * Objects Suggested
+             * @default 0
+             */
+            objects_suggested?: number;
+            /**
+             * Disputed Images
+             * @default 0
+             */
+            disputed_images?: number;
+            /**
+             * Notes
+             * @default []
+             */
+            notes?: string[];
         };
         /** ProjectChange */
         ProjectChange: {
@@ -3187,6 +3280,14 @@ export interface components {
              * @description Pass it as `cursor` for more images.
              */
             next_cursor: number | null;
+        };
+        /** TrashPolicy */
+        TrashPolicy: {
+            /**
+             * Days
+             * @description How long deleted images, classes and projects can be restored.
+             */
+            days: number;
         };
         /** TrashResult */
         TrashResult: {
@@ -3986,6 +4087,51 @@ export interface operations {
             };
         };
     };
+    list_neighbours: {
+        parameters: {
+            query?: {
+                state?: components["schemas"]["ImageState"] | null;
+                has?: ("masks" | "weak" | "suggestions") | null;
+                class_id?: number | null;
+                labelled_by?: number | null;
+                assignee_id?: number | null;
+                min_doubt?: number | null;
+                /** @description Only images listed for a second look. */
+                disputed?: boolean;
+                held_out?: boolean | null;
+                /** @description Part of the name, in any case. */
+                search?: string;
+                /** @description `doubt` and `dispute` list, highest first, only the doubted and the disputed. */
+                order?: "oldest" | "newest" | "name" | "doubt" | "dispute";
+            };
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Neighbours"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_overlay: {
         parameters: {
             query?: {
@@ -4720,6 +4866,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TrashResult"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_trash_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrashPolicy"];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */

@@ -6,6 +6,7 @@ import { useAction } from "../api/useAction";
 import { FormDialog } from "../components/FormDialog";
 import { useFields } from "../components/useFields";
 import { type LabelClass, useProjectId } from "../projects/queries";
+import { useTrashPeriod } from "../trash/period";
 
 const SWATCHES = {
   Red: "#fa5252",
@@ -98,6 +99,7 @@ export function MergeDialog({
 }) {
   const params = { path: { project_id: useProjectId(), class_id: merged.id } };
   const { values, field } = useFields({ into: String(others[0].id) });
+  const trashPeriod = useTrashPeriod();
   const merge = useAction(
     () =>
       unwrap(
@@ -123,7 +125,8 @@ export function MergeDialog({
         {...field("into")}
       />
       <Text size="sm">
-        Its objects join that class. For 30 days, restoring {merged.name} from the trash parts them again.
+        Its objects join that class. You can restore {merged.name} from the trash {trashPeriod}, which parts
+        them again.
       </Text>
     </FormDialog>
   );

@@ -12,6 +12,7 @@ import { count } from "../components/format";
 import { Loaded } from "../components/Loaded";
 import { Page } from "../components/Page";
 import { type LabelClass, useCan, useClasses, useProjectId } from "../projects/queries";
+import { useTrashPeriod } from "../trash/period";
 import { ClassDialog, MergeDialog } from "./ClassDialogs";
 
 function ClassName({ name, color }: LabelClass) {
@@ -33,6 +34,7 @@ function Instructions({ instructions }: LabelClass) {
 
 export default function ClassesPage() {
   const project_id = useProjectId();
+  const trashPeriod = useTrashPeriod();
   const canEdit = useCan("reviewer");
   const isAdmin = useCan("admin");
   const [dialog, show] = useState<ReactNode>(null);
@@ -49,7 +51,7 @@ export default function ClassesPage() {
   const askToDelete = ({ id: class_id, name }: LabelClass) =>
     confirm({
       title: `Delete ${name}?`,
-      message: "Its objects go to the trash with it. You can restore both for 30 days.",
+      message: `Its objects go to the trash with it. You can restore both ${trashPeriod}.`,
       confirmLabel: "Delete",
       run: () =>
         unwrap(

@@ -9,16 +9,7 @@ import { UnfinishedJob } from "../jobs/JobProgress";
 import { isActive, type Job, useJob, useRefreshAfterJobs } from "../jobs/queries";
 
 export type ImportReport = Required<Schemas["ImportReport"]>;
-
-/** A job's result is untyped in the OpenAPI document. */
-export type ExportReport = {
-  format: Schemas["ExportOptions"]["format"];
-  images: number;
-  objects: number;
-  unlabelled: number;
-  bytes: number;
-  changes: string[];
-};
+export type ExportReport = Schemas["ExportReport"];
 
 function Remarks({ remarks }: { remarks: string[] }) {
   return (

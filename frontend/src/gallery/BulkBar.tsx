@@ -12,6 +12,7 @@ import { useFields } from "../components/useFields";
 import { useCan, useProjectId } from "../projects/queries";
 import { useMembers } from "../team/queries";
 import { restore } from "../trash/actions";
+import { useTrashPeriod } from "../trash/period";
 
 type Request = Schemas["BulkAction"];
 type Action = Request["action"];
@@ -35,7 +36,7 @@ const ACTIONS: Record<Action, { label: string; effect: string }> = {
   },
   delete: {
     label: "Delete",
-    effect: "They go to the trash with their labels. You can restore them for 30 days.",
+    effect: "They go to the trash with their labels.",
   },
 };
 
@@ -53,6 +54,7 @@ function BulkDialog({
   onClose,
 }: Props & { action: Action; onClose: () => void }) {
   const project_id = useProjectId();
+  const trashPeriod = useTrashPeriod();
   const queryClient = useQueryClient();
   const members = useMembers(project_id).data?.filter(({ disabled }) => !disabled) ?? [];
   const { values, field } = useFields({ assignee: "", comment: "" });
@@ -81,7 +83,9 @@ function BulkDialog({
       onClose={onClose}
       danger={action === "delete"}
     >
-      <Text size="sm">{effect}</Text>
+      <Text size="sm">
+        {effect} {action === "delete" && `You can restore them ${trashPeriod}.`}
+      </Text>
       {action === "assign" && (
         <NativeSelect
           label="Person"

@@ -8,11 +8,13 @@ import { Form } from "../components/FormDialog";
 import { notify } from "../components/notify";
 import { Page, Section } from "../components/Page";
 import { useFields } from "../components/useFields";
+import { useTrashPeriod } from "../trash/period";
 import { useOpenProject } from "./queries";
 
 export default function SettingsPage() {
   const { id, name, description } = useOpenProject();
   const params = { path: { project_id: id } };
+  const trashPeriod = useTrashPeriod();
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const { values: body, field } = useFields({ name, description });
@@ -24,8 +26,7 @@ export default function SettingsPage() {
   const askToDelete = () =>
     confirm({
       title: `Delete ${name}?`,
-      message:
-        "Nobody can open it any more. For 30 days you can restore it from “Deleted projects”, in your menu.",
+      message: `Nobody can open it any more. You can restore it ${trashPeriod} from “Deleted projects”, in your menu.`,
       confirmLabel: "Delete project",
       run: async () => {
         await unwrap(api.DELETE("/api/projects/{project_id}", { params }));
@@ -54,7 +55,7 @@ export default function SettingsPage() {
       </Section>
       <Section
         title="Delete this project"
-        description="Its images, labels and models go with it. This can be undone for 30 days."
+        description={`Its images, labels and models go with it. This can be undone ${trashPeriod}.`}
         actions={
           <Button color="red" variant="light" onClick={askToDelete}>
             Delete project

@@ -11,10 +11,6 @@ import { JobProgress } from "../jobs/JobProgress";
 import { isActive, type Job } from "../jobs/queries";
 import { useProjectId } from "../projects/queries";
 
-type Result = Record<"weak_labels_completed" | "objects_suggested" | "disputed_images", number> & {
-  notes: string[];
-};
-
 const TASKS: Record<keyof Schemas["PrelabelRequest"], string> = {
   weak: "Turn boxes and clicks into masks",
   untouched: "Suggest masks for untouched images",
@@ -26,7 +22,7 @@ function LastRun({ job }: { job: Job }) {
   if (job.state === "failed")
     return <ErrorNotice title="Pre-labelling failed" error={{ message: job.error ?? "" }} />;
   if (job.state === "cancelled") return null;
-  const result = job.result as Result;
+  const result = job.result as Required<Schemas["PrelabelResult"]>;
   return (
     <Text size="sm" c="dimmed" role="status">
       Finished {fromNow(job.finished_at!)}: {plural(result.weak_labels_completed, "mask")} from boxes and

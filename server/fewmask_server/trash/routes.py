@@ -9,7 +9,7 @@ from fewmask_server.projects import service as projects
 from fewmask_server.projects.schemas import ProjectOut
 from fewmask_server.trash import service
 from fewmask_server.trash.purge import purge
-from fewmask_server.trash.schemas import Trash, TrashedItem, TrashResult, TrashSelection
+from fewmask_server.trash.schemas import Trash, TrashedItem, TrashPolicy, TrashResult, TrashSelection
 from fewmask_server.users.access import CurrentUser, Role, require_role
 
 router = APIRouter(prefix="/api", tags=["trash"])
@@ -42,6 +42,11 @@ def erase_from_trash(
         result = service.condemn(session, project_id, selection)
     _purge_now(context)
     return result
+
+
+@router.get("/trash/policy")
+def get_trash_policy(context: AppContext, _user: CurrentUser) -> TrashPolicy:
+    return TrashPolicy(days=context.settings.trash_days)
 
 
 @router.get("/trash/projects")

@@ -7,6 +7,10 @@ from fewmask_server.fields import Id
 from fewmask_server.gallery.schemas import MAX_SELECTED
 
 
+class TrashPolicy(BaseModel):
+    days: float = Field(description="How long deleted images, classes and projects can be restored.")
+
+
 class TrashedItem(BaseModel):
     id: int
     name: str
