@@ -161,11 +161,3 @@ class Editor:
         self.answered()
         self.press("Control+s")
         expect(self.save_state).to_have_text("Saved")
-
-    def reopen(self, path):
-        """Closes the tab at once, and opens another in the same browser."""
-        context = self.page.context
-        self.page.close()
-        page = context.new_page()
-        page.goto(path)
-        return Editor(page, self.model).ready()

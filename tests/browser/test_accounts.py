@@ -71,6 +71,16 @@ def test_an_invited_annotator_sees_only_what_the_role_allows(site, open_page):
     expect(heading(page, "Not found")).to_be_visible()
 
 
+def test_an_invitation_is_taken_up_with_an_existing_account(site, open_page):
+    project, person = site.new_project("spot"), site.new_person()
+    invitation = {"project_id": project["id"], "role": "reviewer"}
+    page = open_page(None, site.api.post("/api/invitations", json=invitation).json()["path"])
+    button(page, "I already have an account").click()
+    sign_in(page, person.username)
+    button(page, f"Join as {person.username}").click()
+    expect(heading(page, project["name"])).to_be_visible()
+
+
 def test_an_ended_sign_in_loses_nothing_that_was_typed(site, open_page):
     project = site.new_project()
     person = site.new_person(project)

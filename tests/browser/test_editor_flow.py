@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor import MODEL, Job, guess, masked
+from tests.browser.editor import MODEL, Editor, Job, PlainModel, guess, masked
 from tests.browser.pages import button, link
 
 
@@ -49,6 +49,43 @@ def test_two_people_get_different_images_and_the_next_is_ready_ahead(site, open_
     editor.page.context.set_offline(True)
     editor.press("f")
     editor.ready(job.ids[1])
+
+
+def test_quick_presses_in_the_queue_add_up_and_hold_no_image_back(site, open_page):
+    job = Job(site, open_page, images=3)
+    editor = job.open(None)
+    first, held = editor.image_id, []
+    editor.page.route("**/queue/next", lambda route: held.append(route), times=1)
+    editor.press("f", "f")
+    editor.wait_until(lambda: held)
+    with editor.page.expect_response("**/queue/next") as reply:
+        held[0].continue_()
+    passed = reply.value.json()["image"]["id"]
+    (last,) = set(job.ids) - {first, passed}
+    editor.ready(last)
+    editor.wait_until(lambda: site.api.get(f"/api/images/{passed}").json()["open_by"] is None)
+
+
+def test_the_gallerys_filter_and_order_are_walked_past_changed_and_deleted_images(site, open_page):
+    job = Job(site, open_page, images=5)
+    for index in (0, 2, 3, 4):
+        job.store(guess("a", (20, 20, 80, 80)), index=index)
+    page = open_page(job.person, f"{job.path}/images?show=suggestions&order=newest")
+    editor = Editor(page, PlainModel(page.context))
+    page.get_by_test_id("tile").first.click()
+    editor.ready(job.ids[4]).press("a")
+    editor.ready(job.ids[3]).saved()
+    editor.press("d")
+    editor.ready(job.ids[4]).press("f", "f", "f", "f")
+    editor.ready(job.ids[0])
+
+    site.api.delete(f"/api/images/{job.ids[3]}")
+    editor.press("d", "d")
+    expect(editor.notice).to_contain_text("was deleted")
+    editor.press("d", "d")
+    editor.ready(job.ids[4])
+    link(page, "Back to the images").click()
+    expect(page.get_by_test_id("tile")).to_contain_text(["spots-002.png", "spots-000.png"])
 
 
 def test_quick_pass_stores_boxes_and_clicks_without_a_model(site, open_page):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor import Job, block, masked, pixels_of
+from tests.browser.editor import Job, block, guess, masked, pixels_of
 from tests.browser.pages import button
 from tests.browser.site import PASSWORD
 
@@ -26,22 +26,22 @@ def lefts(objects):
     return [int(np.argwhere(pixels_of(item))[:, 1].min()) for item in objects]
 
 
-def test_work_survives_a_tab_closed_at_once_even_for_an_image_never_opened_again(job):
+@pytest.mark.parametrize("reopened", ["/", "{job.path}/label/{job.ids[1]}"])
+def test_work_survives_a_tab_closed_at_once_even_for_an_image_never_opened_again(job, reopened):
     editor = job.open()
-    editor.page.context.route(
-        "**/annotation", lambda route: route.abort() if route.request.method == "PUT" else route.continue_()
-    )
-    editor.page.context.set_offline(True)
+    # A closing page's last request escapes Playwright's routes, and would leave nothing to recover.
+    editor.page.evaluate("() => { window.fetch = () => new Promise(() => {}); }")
     paint(editor, 50.5)
+    expect(editor.save_state).to_have_text("Saving")
     context = editor.page.context
     editor.page.close()
-    context.unroute("**/annotation")
-    context.set_offline(False)
     assert job.objects() == []
 
-    editor.page = context.new_page()
-    with context.expect_event("response", lambda reply: reply.request.method == "PUT"):
-        editor.reopen(f"{job.path}/label/{job.ids[1]}")
+    page = context.new_page()
+    with context.expect_event(
+        "response", lambda reply: reply.url.endswith("/annotation") and reply.request.method == "PUT"
+    ):
+        page.goto(reopened.format(job=job))
     assert lefts(job.objects()) == [43]
 
 
@@ -88,8 +88,11 @@ def test_a_save_whose_reply_is_lost_is_neither_a_conflict_nor_doubled(job):
 
 def test_work_survives_an_expired_sign_in(job):
     editor = job.open()
+    # Any request may bring the dialog up, so the stroke is begun first.
+    editor.press("b")
+    editor.drag((50.5, 100), (50.5, 140), release=False)
     editor.page.request.post("/api/auth/sign-out", headers={"X-Fewmask": "1"})
-    paint(editor, 50.5)
+    editor.page.mouse.up()
     editor.page.get_by_role("dialog").locator("[type=password]").fill(PASSWORD)
     assert job.objects() == []
     button(editor.page, "Sign in").click()
@@ -172,10 +175,33 @@ def test_a_late_reply_never_overwrites_a_newer_one_or_lands_on_another_image(job
             reply()
     editor.shows()
     editor.press("d")
-    editor.shows("suggested", "confirmed")
+    editor.shows("suggested", "suggested")
     editor.saved()
     assert np.array_equal(pixels_of(job.objects()[0]), block(40, 40, 160, 160))
     assert job.objects(1) == []
+
+
+def test_a_mask_that_nobody_saw_is_never_confirmed(job):
+    job.store(masked("drawn", (200, 20, 260, 60)), guess("hidden", (200, 100, 260, 160)))
+    editor = job.open()
+    editor.model.holds = True
+    editor.box(40, 40, 120, 120)
+    editor.press("Enter", "a")
+    expect(editor.notice).to_contain_text("still on its way")
+    editor.model.held.pop()()
+    editor.shows("confirmed", "suggested", "suggested")
+    editor.press(".", ".", "h", "a")
+    expect(editor.notice).to_contain_text("were hidden")
+
+    editor.press(".", "k")
+    editor.click((270.5, 40.5))
+    editor.press("f")
+    editor.ready(job.ids[1])
+    with editor.page.expect_event("requestfinished", lambda request: request.url.endswith("/predict")):
+        editor.model.held.pop()()
+    editor.saved()
+    assert [item["state"] for item in job.objects()] == ["confirmed", "suggested", "suggested"]
+    assert np.array_equal(pixels_of(job.objects()[0]), block(200, 20, 260, 60))
 
 
 def test_a_slow_image_never_replaces_the_one_asked_for_after_it(site, open_page):

@@ -55,6 +55,13 @@ def test_images_are_selected_from_the_keyboard_assigned_and_sent_back(site, open
     states = [site.api.get(f"/api/images/{each}").json()["state"] for each in ids]
     assert states == ["complete", "rejected", "complete", "unlabelled"]
 
+    for index in (0, 1):
+        page.get_by_label(f"Select spots-00{index}.png").click()
+    button(page, "Accept").click()
+    button(dialog(page), "Accept").click()
+    expect(page.get_by_text("1 image changed. It did not apply to the rest.")).to_be_visible()
+    expect(tiles.first).to_contain_text("Accepted")
+
 
 def test_deleting_all_that_match_can_be_undone_and_erasing_cannot(site, open_page, serious_faults):
     page, tiles, _, _ = open_gallery(site, open_page, 5, labelled=2)

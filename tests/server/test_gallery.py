@@ -22,6 +22,11 @@ def listed(project, **query):
         query["cursor"] = page["next_cursor"]
 
 
+def neighbours(api, image, **query):
+    found = ok(api.admin.get(f"/api/images/{image}/neighbours", params=query))
+    return found["before"], found["after"]
+
+
 def act(project, action, **request):
     return project.api.admin.post(f"{project.path}/images/bulk", json={"action": action, **request})
 
@@ -54,6 +59,11 @@ def test_orders_filters_and_search(api, project):
         ({"search": "' OR 1=1 --"}, []),
     ]:
         assert listed(project, **query) == expected, query
+        for place, image in enumerate(expected):
+            assert neighbours(api, image, **query) == (expected[:place][::-1], expected[place + 1 :]), query
+    # An image that has left the listing keeps its place, or, with no key left, leads to the listing's start.
+    assert neighbours(api, b, state="suggested") == ([], [c, d, e])
+    assert neighbours(api, a, order="doubt") == ([], [b, d, c, e])
     assert "cursor" in refused(api.admin.get(f"{project.path}/images?cursor=é"), 422)
 
 
@@ -63,9 +73,7 @@ def test_neighbours_pass_over_deleted_images_and_other_projects(api, project):
     (third,) = project.add_images(1, first_seed=2)
     ok(api.admin.delete(f"/api/images/{second}"))
 
-    details = [ok(api.admin.get(f"/api/images/{image}")) for image in (first, third)]
-
-    assert [(image["previous_id"], image["next_id"]) for image in details] == [(None, third), (first, None)]
+    assert [neighbours(api, image) for image in (first, third)] == [([], [third]), ([first], [])]
     assert "trash" in refused(api.admin.get(f"/api/images/{second}"), 404)
 
 

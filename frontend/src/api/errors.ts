@@ -28,3 +28,7 @@ export function refusal(status: number, body: unknown, retryAfter: string | null
       : `The server could not answer (error ${status}). Try again in a moment.`;
   return new ApiError(message, status, body, retryAfter === null ? null : Number(retryAfter));
 }
+
+export function isGone(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 404;
+}

@@ -7,6 +7,7 @@ import { Link, useParams, useSearchParams } from "react-router";
 import { useMe } from "../auth/session";
 import { Empty } from "../components/Empty";
 import { Waiting } from "../components/Loaded";
+import { filterPart } from "../gallery/filters";
 import { type LabelClass, type Project, useClasses, useProject, useProjectId } from "../projects/queries";
 import { covers } from "../team/roles";
 import { Editor } from "./session/editor";
@@ -35,7 +36,8 @@ function Sitting({ project, classes }: { project: Project; classes: LabelClass[]
       projectId: project.id,
       imageId: imageId === undefined ? null : Number(imageId),
       mode: modeOf(search.get("mode"), project),
-      followsQueue: imageId === undefined || search.get("order") === "queue",
+      followsQueue: imageId === undefined || search.has("queue"),
+      galleryFilters: filterPart(search),
       onClassesChanged: () => refetch("classes"),
       onCountsChanged: () => {
         counting ||= window.setTimeout(() => {

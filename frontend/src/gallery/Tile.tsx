@@ -1,6 +1,6 @@
 import { Badge, Checkbox, Group, Text } from "@mantine/core";
 import type { KeyboardEvent, MouseEvent } from "react";
-import { Link } from "react-router";
+import { Link, useLocation } from "react-router";
 
 import type { Schemas } from "../api/client";
 import { plural } from "../components/format";
@@ -34,6 +34,7 @@ function caption(image: Image): string {
 }
 
 export function Tile({ image, index, withOverlay, selected, selecting, onToggle }: Props) {
+  const { search } = useLocation();
   const { label, colour } = STATES[image.state];
 
   function toggleInstead(event: MouseEvent | KeyboardEvent) {
@@ -50,7 +51,7 @@ export function Tile({ image, index, withOverlay, selected, selecting, onToggle 
       data-selecting={selecting || undefined}
     >
       <Link
-        to={`/projects/${image.project_id}/label/${image.id}`}
+        to={`/projects/${image.project_id}/label/${image.id}${search}`}
         className={`${classes.link} mantine-focus-auto`}
         title={`${image.name}\n${caption(image)}`}
         data-tile={index}

@@ -6,6 +6,7 @@ import { Link, Outlet } from "react-router";
 
 import { signOut, useMe } from "../auth/session";
 import { notifyError } from "../components/notify";
+import { useDraftSender } from "../editor/saving/useDraftSender";
 import { Brand } from "./Brand";
 import { ColourSchemeButton } from "./ColourSchemeButton";
 import classes from "./Shell.module.css";
@@ -55,6 +56,7 @@ interface Props {
 
 export function Shell({ place, navigation, children = <Outlet /> }: Props) {
   const [opened, { toggle, close }] = useDisclosure();
+  useDraftSender();
   return (
     <AppShell
       header={{ height: 56 }}

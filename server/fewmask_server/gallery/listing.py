@@ -5,15 +5,34 @@ from collections.abc import Sequence
 from typing import Any
 
 from pydantic import FiniteFloat, TypeAdapter
-from sqlalchemy import ColumnElement, Row, ScalarSelect, TextClause, bindparam, func, select, text, tuple_
-from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    ScalarSelect,
+    Select,
+    TextClause,
+    bindparam,
+    func,
+    select,
+    text,
+    tuple_,
+)
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmask_server.annotations.tables import ClassUse
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id, Text
 from fewmask_server.gallery.rows import image_gone, in_project
-from fewmask_server.gallery.schemas import ImageDetail, ImageFilter, ImagePage, ImageQuery, ImageSummary
+from fewmask_server.gallery.schemas import (
+    ImageDetail,
+    ImageFilter,
+    ImagePage,
+    ImageQuery,
+    ImageSummary,
+    Neighbours,
+    OrderedFilter,
+)
 from fewmask_server.images import files
 from fewmask_server.images.tables import DISPUTED, DOUBTED, LIVE, MASKED, SUGGESTED, WEAK, Image
 from fewmask_server.projects.classes import stored_ids
@@ -21,6 +40,7 @@ from fewmask_server.users.tables import User
 
 Condition = ColumnElement[bool] | TextClause
 
+_NEIGHBOURS = 10
 _HAS = {"masks": MASKED, "weak": WEAK, "suggestions": SUGGESTED}
 # For each order: the key, whether it descends, and which rows have that key.
 _ORDERS: dict[str, tuple[tuple[InstrumentedAttribute[Any], ...], bool, str]] = {
@@ -41,18 +61,6 @@ def _username(user_id: InstrumentedAttribute[int | None]) -> ScalarSelect[str]:
     return select(User.username).where(User.id == user_id).scalar_subquery()
 
 
-def _neighbour(*, later: bool) -> ScalarSelect[int]:
-    other = aliased(Image)
-    return (
-        select(other.id)
-        .where(in_project(other.project_id, Image.project_id), other.deleted_at.is_(None))
-        .where(other.id > Image.id if later else other.id < Image.id)
-        .order_by(*(column if later else column.desc() for column in (other.project_id, other.id)))
-        .limit(1)
-        .scalar_subquery()
-    )
-
-
 SUMMARIES = select(
     *(column for column in Image.__table__.c if column.name in ImageSummary.model_fields),
     Image.view_key,
@@ -61,8 +69,6 @@ SUMMARIES = select(
     _username(Image.labelled_by).label("labeller"),
 )
 _DETAIL = SUMMARIES.add_columns(
-    _neighbour(later=False).label("previous_id"),
-    _neighbour(later=True).label("next_id"),
     _username(Image.leased_by).label("lessee"),
     Image.leased_by,
     Image.leased_until,
@@ -115,20 +121,47 @@ def conditions(session: Session, project_id: int, wanted: ImageFilter) -> list[C
     return found
 
 
-def list_images(session: Session, project_id: int, query: ImageQuery) -> ImagePage:
-    key, descends, has_key = _ORDERS[query.order]
-    key_type = _KEY_TYPES[key[0].key]
-    statement = (
-        SUMMARIES.where(*conditions(session, project_id, query), text(has_key))
-        .order_by(*(column.desc() if descends else column for column in (Image.project_id, *key)))
-        .limit(query.limit + 1)
+def _listing(
+    session: Session,
+    columns: Select[*tuple[Any, ...]],
+    project_id: int,
+    wanted: OrderedFilter,
+    beyond: tuple[Any, ...] | None,
+    *,
+    backwards: bool = False,
+) -> Select[*tuple[Any, ...]]:
+    """The matches in order, from just past the key `beyond`."""
+    key, descends, has_key = _ORDERS[wanted.order]
+    descends ^= backwards
+    statement = columns.where(*conditions(session, project_id, wanted), text(has_key)).order_by(
+        *(column.desc() if descends else column for column in (Image.project_id, *key))
     )
-    if query.cursor:
-        try:
-            last = key_type.validate_json(base64.urlsafe_b64decode(query.cursor))
-        except ValueError as error:
-            raise BadInput("That cursor is not from this listing: start again without one.") from error
-        statement = statement.where(tuple_(*key) < last if descends else tuple_(*key) > last)
+    if beyond is None:
+        return statement
+    return statement.where(tuple_(*key) < beyond if descends else tuple_(*key) > beyond)
+
+
+def neighbours(session: Session, project_id: int, image_id: int, wanted: OrderedFilter) -> Neighbours:
+    """The image need not match any more. One that has lost its doubt or dispute comes before all others."""
+    key, _, has_key = _ORDERS[wanted.order]
+    row = session.execute(select(*key).where(Image.id == image_id, text(has_key))).first()
+    place = None if row is None else tuple(row)
+
+    def side(*, backwards: bool) -> list[int]:
+        statement = _listing(session, select(Image.id), project_id, wanted, place, backwards=backwards)
+        return list(session.scalars(statement.limit(_NEIGHBOURS)))
+
+    return Neighbours(before=side(backwards=True) if place else [], after=side(backwards=False))
+
+
+def list_images(session: Session, project_id: int, query: ImageQuery) -> ImagePage:
+    key, _, _ = _ORDERS[query.order]
+    key_type = _KEY_TYPES[key[0].key]
+    try:
+        last = key_type.validate_json(base64.urlsafe_b64decode(query.cursor)) if query.cursor else None
+    except ValueError as error:
+        raise BadInput("That cursor is not from this listing: start again without one.") from error
+    statement = _listing(session, SUMMARIES, project_id, query, last).limit(query.limit + 1)
     rows = session.connection().execute(statement).all()
     items, cursor = summaries(rows[: query.limit]), None
     if len(rows) > query.limit:

@@ -16,6 +16,8 @@ from fewmask_server.gallery.schemas import (
     ImageFilter,
     ImagePage,
     ImageQuery,
+    Neighbours,
+    OrderedFilter,
 )
 from fewmask_server.projects.classes import live_classes
 from fewmask_server.users.access import CurrentUser, Role, require_role
@@ -53,6 +55,15 @@ def get_image(context: AppContext, user: CurrentUser, image_id: Id) -> ImageDeta
     with context.database.read() as session:
         project_of_image(session, user, image_id, Role.ANNOTATOR)
         return listing.image_detail(session, image_id, user.id)
+
+
+@router.get("/images/{image_id}/neighbours")
+def list_neighbours(
+    context: AppContext, user: CurrentUser, image_id: Id, wanted: Annotated[OrderedFilter, Query()]
+) -> Neighbours:
+    with context.database.read() as session:
+        project_id, _ = project_of_image(session, user, image_id, Role.ANNOTATOR)
+        return listing.neighbours(session, project_id, image_id, wanted)
 
 
 @router.delete("/images/{image_id}", status_code=204)

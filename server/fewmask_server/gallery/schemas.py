@@ -39,8 +39,6 @@ class ImageSummary(BaseModel):
 
 
 class ImageDetail(ImageSummary):
-    previous_id: int | None
-    next_id: int | None
     open_by: str | None = Field(description="Another person who is working on it now.")
 
 
@@ -61,11 +59,14 @@ class ImageFilter(BaseModel):
     )
 
 
-class ImageQuery(ImageFilter):
+class OrderedFilter(ImageFilter):
     order: Literal["oldest", "newest", "name", "doubt", "dispute"] = Field(
         default="oldest",
         description="`doubt` and `dispute` list, highest first, only the doubted and the disputed.",
     )
+
+
+class ImageQuery(OrderedFilter):
     cursor: str | None = Field(
         default=None, max_length=10_000, description="The previous page's `next_cursor`."
     )
@@ -75,6 +76,13 @@ class ImageQuery(ImageFilter):
 class ImagePage(BaseModel):
     items: list[ImageSummary]
     next_cursor: str | None
+
+
+class Neighbours(BaseModel):
+    """The ids of a few images on each side of one in a listing, nearest first."""
+
+    before: list[int]
+    after: list[int]
 
 
 class ImageCount(BaseModel):

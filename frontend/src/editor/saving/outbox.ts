@@ -1,4 +1,5 @@
-import { ApiError } from "../../api/errors";
+import { isGone } from "../../api/errors";
+import { fetchTrashDays } from "../../trash/period";
 import type { Annotation } from "../document/labels";
 import { fetchAnnotation } from "../session/server";
 import { Store } from "../store";
@@ -7,8 +8,7 @@ import type { Drafts } from "./drafts";
 
 /** Saved images whose undo steps are kept, for a person who goes back. */
 const REMEMBERED_IMAGES = 20;
-/** A deleted image can be restored for this long, and its draft waits as long. */
-const TRASH_MS = 30 * 24 * 60 * 60 * 1000;
+const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Saves every image that has unsent work, whether or not it is on the screen. */
 export class Outbox extends Store<{ readonly unsaved: readonly Autosave[] }> {
@@ -44,14 +44,18 @@ export class Outbox extends Store<{ readonly unsaved: readonly Autosave[] }> {
   }
 
   /** Sends what earlier pages left behind. A draft that cannot be sent yet stays for the next call. */
-  async sendDrafts(): Promise<void> {
+  async sendDrafts(signal: AbortSignal): Promise<void> {
     for (const { imageId, writer, writtenAt } of this.drafts.all()) {
       if (this.autosaves.has(imageId)) continue;
       try {
-        await this.open(imageId, await fetchAnnotation(imageId)).flush();
+        const annotation = await fetchAnnotation(imageId);
+        if (signal.aborted) return;
+        await this.open(imageId, annotation).flush();
       } catch (error) {
-        const isGone = error instanceof ApiError && error.status === 404;
-        if (isGone && Date.now() - writtenAt > TRASH_MS) this.drafts.remove(writer);
+        if (!isGone(error)) continue;
+        // The draft waits for as long as its image may be restored.
+        const days = await fetchTrashDays().catch(() => Infinity);
+        if (Date.now() - writtenAt > days * DAY_MS) this.drafts.remove(writer);
       }
     }
   }

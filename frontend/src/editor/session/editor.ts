@@ -1,3 +1,4 @@
+import { isGone } from "../../api/errors";
 import { plural } from "../../components/format";
 import { Camera } from "../canvas/camera";
 import { isGuess } from "../document/labels";
@@ -8,6 +9,7 @@ import { Outbox } from "../saving/outbox";
 import { Store } from "../store";
 import type { ToolName } from "../tools";
 import type { Tool } from "../tools/tool";
+import { GalleryWalk } from "./galleryWalk";
 import { listenToKeys } from "./keyboard";
 import { extent } from "./labeller";
 import { fetchLatest, Library, type Loaded } from "./library";
@@ -24,6 +26,7 @@ export interface EditorOptions {
   readonly imageId: number | null;
   readonly mode: Mode;
   readonly followsQueue: boolean;
+  readonly galleryFilters: URLSearchParams;
   readonly onClassesChanged: () => void;
   readonly onCountsChanged: () => void;
 }
@@ -52,13 +55,16 @@ export class Editor extends Store<EditorState> {
   private moves = 0;
   /** The image that is open or being opened. */
   private destination: number | null;
+  /** Each move chooses from where the one before it arrived, so that quick presses add up. */
+  private choosing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly options: EditorOptions) {
     super({ sheet: null, isMoving: true, problem: null, dialog: null });
-    const { userId, projectId, imageId, mode, followsQueue } = options;
+    const { userId, projectId, imageId, mode, followsQueue, galleryFilters } = options;
     this.bench = new Workbench(loadPreferences(userId, projectId), mode);
     this.outbox = new Outbox(new Drafts(userId), (id) => this.saveEvents(id));
-    this.navigator = new Navigator(projectId, this.library, this.outbox, this.bench, followsQueue);
+    const gallery = new GalleryWalk(galleryFilters);
+    this.navigator = new Navigator(projectId, gallery, this.outbox, this.bench, followsQueue);
     this.destination = imageId;
   }
 
@@ -75,7 +81,7 @@ export class Editor extends Store<EditorState> {
     const sitting = new AbortController();
     const { signal } = sitting;
     const catchUp = () => {
-      void outbox.flush().then(() => outbox.sendDrafts());
+      void outbox.flush().then(() => outbox.sendDrafts(signal));
       if (document.hidden) return;
       void this.refresh();
       this.lease().catch(() => {});
@@ -98,7 +104,7 @@ export class Editor extends Store<EditorState> {
       { signal },
     );
     const timer = setInterval(catchUp, REFRESH_MS);
-    void this.retry().then(() => (signal.aborted ? undefined : outbox.sendDrafts()));
+    void this.retry().then(() => outbox.sendDrafts(signal));
     return () => {
       this.moves++;
       this.destination = null;
@@ -153,6 +159,7 @@ export class Editor extends Store<EditorState> {
   finish(acceptsSuggestions: boolean): void {
     const { sheet, isMoving } = this.state;
     if (!sheet || isMoving) return;
+    if (acceptsSuggestions && !sheet.labeller.readyToAccept()) return;
     if (this.bench.state.mode === "review") {
       return void this.review("accept").catch((error: Error) => this.bench.tell(error.message));
     }
@@ -182,6 +189,7 @@ export class Editor extends Store<EditorState> {
     if (!sheet || isMoving) return;
     this.settleGesture();
     const decision = verdict === "accept" && sheet.isEdited() ? "fix" : verdict;
+    const { moves } = this;
     this.set({ isMoving: true });
     try {
       await reviewImage(sheet.image.id, {
@@ -190,24 +198,30 @@ export class Editor extends Store<EditorState> {
         comment,
       });
     } finally {
-      this.set({ isMoving: false });
+      if (moves === this.moves) this.set({ isMoving: false });
       void this.refresh();
     }
     this.options.onCountsChanged();
-    if (this.destination === sheet.image.id) void this.next();
+    if (moves === this.moves) void this.next();
   }
 
   async next(skips = false): Promise<void> {
-    // The queue is asked once at a time, or a quick second F would lease an image and never show it.
-    if (this.state.isMoving && this.navigator.state.followsQueue) return;
-    await this.move(() => this.navigator.after(this.destination, skips));
+    const { isMoving } = this.state;
+    await this.move(async () => {
+      const { destination: from, navigator } = this;
+      if (from === null) return isMoving ? null : navigator.after(null);
+      const imageId = await navigator.after(from, skips);
+      if (!navigator.state.followsQueue) return imageId ?? this.stopAt(from, "This is the last image.");
+      // The queue leased it for a press that a later one overtook.
+      if (from !== this.state.sheet?.image.id) releaseImage(from).catch(() => {});
+      return imageId;
+    });
   }
 
   async previous(): Promise<void> {
     await this.move(async () => {
-      const imageId = await this.navigator.before(this.destination);
-      if (imageId === null) throw new Error("This is the first image.");
-      return imageId;
+      const from = this.destination;
+      return (await this.navigator.before(from)) ?? this.stopAt(from, "This is the first image.");
     });
   }
 
@@ -226,8 +240,11 @@ export class Editor extends Store<EditorState> {
   /** Fetches the open image's state again. With no network, what is on the screen stands. */
   async refresh(): Promise<void> {
     const { sheet } = this.state;
-    const latest = sheet && (await fetchLatest(sheet.image.id).catch(() => null));
-    if (!sheet || !latest) return;
+    if (!sheet) return;
+    const latest = await fetchLatest(sheet.image.id).catch((error: Error) => {
+      if (isGone(error) && this.destination === sheet.image.id) this.bench.tell(error.message);
+    });
+    if (!latest) return;
     sheet.autosave.receive(latest.annotation);
     this.checkClasses(sheet);
     if (this.state.sheet?.labeller === sheet.labeller) this.set({ sheet: { ...sheet, image: latest.image } });
@@ -245,6 +262,12 @@ export class Editor extends Store<EditorState> {
     this.tool?.cancel();
   }
 
+  /** A press too many must not cancel those before it, whose image may still be loading. */
+  private stopAt(imageId: number | null, reason: string): number {
+    if (imageId === null || imageId === this.state.sheet?.image.id) throw new Error(reason);
+    return imageId;
+  }
+
   private async move(choose: () => Promise<number | null>): Promise<void> {
     const move = ++this.moves;
     const isLatest = () => move === this.moves;
@@ -252,10 +275,10 @@ export class Editor extends Store<EditorState> {
     this.set({ isMoving: true, problem: null });
     void this.outbox.flush();
     try {
-      const imageId = await choose();
+      const chosen = this.choosing.then(choose).then((imageId) => (this.destination = imageId));
+      this.choosing = chosen.catch(() => {});
+      const imageId = await chosen;
       if (!isLatest()) return;
-      if (imageId === null && !this.navigator.state.followsQueue) throw new Error("This is the last image.");
-      this.destination = imageId;
       if (imageId === null) return this.show(null);
       const wasCached = this.library.has(imageId);
       const loaded = await this.library.record(imageId);
@@ -267,6 +290,9 @@ export class Editor extends Store<EditorState> {
     } catch (error) {
       if (!isLatest()) return;
       const { sheet } = this.state;
+      const { destination } = this;
+      if (sheet && isGone(error) && destination !== null && destination !== sheet.image.id)
+        this.navigator.drop(destination);
       if (sheet) this.destination = sheet.image.id;
       if (sheet) this.bench.tell((error as Error).message);
       this.set({ isMoving: false, problem: sheet ? null : (error as Error) });
@@ -311,6 +337,7 @@ export class Editor extends Store<EditorState> {
     const { id } = sheet.image;
     this.settleGesture();
     sheet.effort.pause();
+    sheet.prompter.leave();
     sheet.autosave
       .savedRevision()
       .then(() => (id === this.destination ? null : releaseImage(id)))

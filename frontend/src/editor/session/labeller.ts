@@ -174,9 +174,8 @@ export class Labeller extends Store<Selection> {
   confirm(): void {
     const waiting = this.visibleObjects.filter(({ state }) => state === "suggested");
     const target = this.selected ?? (waiting.length === 1 ? waiting[0] : undefined);
-    if (target && !this.prompter.confirmOnArrival(target) && target.state === "suggested") {
-      this.put(confirmed(target));
-    }
+    // A mask that is still on its way arrives as a suggestion, and the person can begin the next object.
+    if (target?.state === "suggested" && !this.prompter.isAwaited(target)) this.put(confirmed(target));
     const next = target ? waiting.find((object) => isGuess(object) && object !== target) : waiting.at(0);
     // After an object of their own, the person's next click should begin another.
     this.select(next && !(target && hasPrompt(target)) ? next.id : null);
@@ -186,12 +185,27 @@ export class Labeller extends Store<Selection> {
     this.document.commit({ ...this.labels, complete: false });
   }
 
+  /** Only what is in sight can be accepted. Where something is not, the person is told. */
+  readyToAccept(): boolean {
+    const { bench, labels, prompter } = this;
+    const visible = new Set(this.visibleObjects);
+    if (labels.objects.some((object) => prompter.isAwaited(object))) {
+      bench.tell("A mask is still on its way. Look at it, then press A again.");
+      return false;
+    }
+    if (labels.objects.some((object) => object.state === "suggested" && !visible.has(object))) {
+      this.set({ hidden: new Set() });
+      bench.set({ masksHidden: false });
+      bench.tell("Some suggestions were hidden. Delete any that are wrong, then press A again.");
+      return false;
+    }
+    return true;
+  }
+
   /** Says that every object is marked. A guess that is not accepted is then known to be wrong, and goes. */
   finish(acceptsSuggestions: boolean): void {
-    const { labels, prompter } = this;
-    const objects = acceptsSuggestions
-      ? labels.objects.map((object) => (prompter.confirmOnArrival(object) ? object : confirmed(object)))
-      : without(labels, isGuess).objects;
+    const { labels } = this;
+    const objects = acceptsSuggestions ? labels.objects.map(confirmed) : without(labels, isGuess).objects;
     this.document.commit({ ...labels, objects, complete: true });
     this.select(null);
   }

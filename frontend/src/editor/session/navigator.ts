@@ -1,6 +1,6 @@
 import type { Outbox } from "../saving/outbox";
 import { Store } from "../store";
-import type { Library } from "./library";
+import type { GalleryWalk } from "./galleryWalk";
 import { clearSkips, takeFromQueue } from "./server";
 import type { Workbench } from "./workbench";
 
@@ -16,7 +16,7 @@ export class Navigator extends Store<{ readonly followsQueue: boolean }> {
 
   constructor(
     private readonly projectId: number,
-    private readonly library: Library,
+    readonly gallery: GalleryWalk,
     private readonly outbox: Outbox,
     private readonly bench: Workbench,
     followsQueue: boolean,
@@ -27,7 +27,7 @@ export class Navigator extends Store<{ readonly followsQueue: boolean }> {
   /** Null at the end. The queue keeps a skipped image back until `startOver`. */
   async after(imageId: number | null, skips = false): Promise<number | null> {
     if (!this.state.followsQueue && imageId !== null)
-      return (await this.library.record(imageId)).image.next_id;
+      return (await this.gallery.beside(imageId, "after", 1)).at(0) ?? null;
     const retraced = imageId === null ? undefined : this.trail.at(this.placeOf(imageId) + 1);
     if (retraced !== undefined) return retraced;
     // The queue is asked without waiting for saves, so it may not know yet that these are finished.
@@ -47,7 +47,7 @@ export class Navigator extends Store<{ readonly followsQueue: boolean }> {
   /** Null at the beginning. From past the end of the queue (null), its last image. */
   async before(imageId: number | null): Promise<number | null> {
     if (imageId === null) return this.trail.at(-1) ?? null;
-    if (!this.state.followsQueue) return (await this.library.record(imageId)).image.previous_id;
+    if (!this.state.followsQueue) return (await this.gallery.beside(imageId, "before", 1)).at(0) ?? null;
     const place = this.placeOf(imageId);
     return place > 0 ? this.trail[place - 1] : null;
   }
@@ -61,8 +61,13 @@ export class Navigator extends Store<{ readonly followsQueue: boolean }> {
         IMAGES_AHEAD,
       );
     }
-    const next = await this.after(imageId);
-    return [next, next === null ? null : await this.after(next)].filter((id) => id !== null);
+    return this.gallery.beside(imageId, "after", IMAGES_AHEAD);
+  }
+
+  /** The image has been deleted, and must not stand in the way of those beyond it. */
+  drop(imageId: number): void {
+    this.trail = this.trail.filter((id) => id !== imageId);
+    this.gallery.drop(imageId);
   }
 
   forget(): void {

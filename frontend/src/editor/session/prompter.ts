@@ -1,17 +1,11 @@
 import type { LabelDocument } from "../document/document";
 import { isGuess, type LabelObject, type Labels, newObject, without, withObject } from "../document/labels";
-import { confirmed, correctedByClick, type ModelMask, suggested } from "../document/provenance";
+import { correctedByClick, type ModelMask, suggested } from "../document/provenance";
 import { area, isEmpty, subtract } from "../mask/mask";
 import { maskOf, type Rle } from "../mask/rle";
 import { Store } from "../store";
 import { predict } from "./server";
 import type { Workbench } from "./workbench";
-
-interface Question {
-  readonly asked: LabelObject;
-  /** The person pressed Enter before the mask came. */
-  confirms: boolean;
-}
 
 /** Whether an object is still as it was when the model was asked. If not, the reply is late and is dropped. */
 function isAsAsked({ id, box, points, mask }: LabelObject, asked: LabelObject): boolean {
@@ -25,9 +19,12 @@ function isMostlyInside(inner: Rle, outer: Rle | null): boolean {
 
 /** Asks the models about one image, and puts their replies where they still belong. */
 export class Prompter extends Store<{
-  readonly questions: readonly Question[];
+  /** The objects as they were when each was asked about. */
+  readonly questions: readonly LabelObject[];
   readonly isSearching: boolean;
 }> {
+  private isOnScreen = true;
+
   constructor(
     private readonly imageId: number,
     private readonly document: LabelDocument,
@@ -46,11 +43,13 @@ export class Prompter extends Store<{
     return this.ask(object, object.mask, correctedByClick);
   }
 
-  /** Confirms the mask that is on its way, and says whether there is one. */
-  confirmOnArrival(object: LabelObject): boolean {
-    const question = this.state.questions.findLast(({ asked }) => isAsAsked(object, asked));
-    if (question) question.confirms = true;
-    return question !== undefined;
+  /** Whether a mask for the object, as it is now, is on its way. */
+  isAwaited(object: LabelObject): boolean {
+    return this.state.questions.some((asked) => isAsAsked(object, asked));
+  }
+
+  leave(): void {
+    this.isOnScreen = false;
   }
 
   /** Replaces the earlier guesses with the automatic model's, leaving out what is marked already. */
@@ -82,9 +81,8 @@ export class Prompter extends Store<{
     answered: (object: LabelObject, answer: ModelMask) => LabelObject,
   ): Promise<void> {
     const { document, bench } = this;
-    const question: Question = { asked, confirms: false };
     const find = (labels: Labels) => labels.objects.find((object) => isAsAsked(object, asked));
-    this.set({ questions: [...this.state.questions, question] });
+    this.set({ questions: [...this.state.questions, asked] });
     try {
       const { model, objects } = await predict({
         imageId: this.imageId,
@@ -99,18 +97,16 @@ export class Prompter extends Store<{
         throw new Error("The model found nothing there. Click on the object, or paint it.");
       }
       const answer = { mask: objects[0].mask, score: objects[0].score, model };
-      const current = find(document.labels);
+      // Nobody would see the new mask, so it must not take the place of a confirmed one.
+      const mayChange = (object: LabelObject) => this.isOnScreen || object.state !== "confirmed";
       document.amend((labels) => {
         const object = find(labels);
-        return object ? withObject(labels, answered(object, answer)) : labels;
+        return object && mayChange(object) ? withObject(labels, answered(object, answer)) : labels;
       });
-      if (current && question.confirms) {
-        document.commit(withObject(document.labels, confirmed(answered(current, answer))));
-      }
     } catch (error) {
       if (find(document.labels)) bench.tell((error as Error).message);
     } finally {
-      this.set({ questions: this.state.questions.filter((other) => other !== question) });
+      this.set({ questions: this.state.questions.filter((other) => other !== asked) });
     }
   }
 }

@@ -1,6 +1,7 @@
 /** The editor's calls to the server. Each throws `ApiError`. */
 import { api, type Schemas, unwrap } from "../../api/client";
 import { refusal, unreachable } from "../../api/errors";
+import { readFilters } from "../../gallery/filters";
 import type { Annotation, Labels, Point } from "../document/labels";
 import type { Box } from "../geometry";
 import type { Rle } from "../mask/rle";
@@ -38,6 +39,13 @@ const asAnnotation = (reply: { revision: number }) => reply as Annotation;
 
 export function fetchImage(imageId: number): Promise<ImageDetails> {
   return unwrap(api.GET("/api/images/{image_id}", image(imageId)));
+}
+
+/** `filters` is the gallery's part of the address. */
+export function fetchNeighbours(image_id: number, filters: URLSearchParams) {
+  const { filter, order } = readFilters(filters);
+  const params = { path: { image_id }, query: { ...filter, order } };
+  return unwrap(api.GET("/api/images/{image_id}/neighbours", { params }));
 }
 
 export async function fetchView({ view_url }: ImageDetails): Promise<Blob> {

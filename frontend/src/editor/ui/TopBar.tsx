@@ -64,7 +64,7 @@ export function TopBar({ project, onTogglePanel }: { project: Project; onToggleP
   const { followsQueue } = useStore(editor.navigator);
   const back = followsQueue
     ? { label: "Back to the project", to: "" }
-    : { label: "Back to the images", to: "/images" };
+    : { label: "Back to the images", to: `/images?${editor.navigator.gallery.filters}` };
   return (
     <header className={classes.top}>
       <Tooltip label={back.label}>
@@ -105,7 +105,9 @@ export function TopBar({ project, onTogglePanel }: { project: Project; onToggleP
         <IconButton
           label="Follow the queue"
           shortcut={
-            followsQueue ? "on: the most useful image comes next" : "off: images come in the gallery's order"
+            followsQueue
+              ? "on: the most useful image comes next"
+              : "off: images come as the gallery lists them"
           }
           icon={ListOrdered}
           isOn={followsQueue}

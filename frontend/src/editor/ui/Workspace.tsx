@@ -24,8 +24,9 @@ function useAddress(projectId: number): void {
   const { mode } = useStore(editor.bench);
   const { followsQueue } = useStore(editor.navigator);
   const search = new URLSearchParams({
+    ...Object.fromEntries(editor.navigator.gallery.filters),
     ...(mode === "label" ? {} : { mode }),
-    ...(followsQueue && sheet ? { order: "queue" } : {}),
+    ...(followsQueue && sheet ? { queue: "on" } : {}),
   });
   const address = `/projects/${projectId}/label${sheet ? `/${sheet.image.id}` : ""}${search.size ? `?${search}` : ""}`;
   const isKnown = sheet !== null || !(isMoving || problem);
