@@ -92,3 +92,11 @@ def test_no_exported_cell_is_a_formula(desk):
     assert "'=a.jpg" in cells and not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
     desk.bring_all({"=a.jpg": photo()}, {"a.csv": content})
     assert [desk.classes()[item.class_id] for item in desk.objects("=a.jpg")] == names
+
+
+def test_the_images_size_beside_a_point_makes_no_box(desk):
+    table = "image,x,y,width,height,defect\na.jpg,40,30,96,64,rust\na.jpg,0,0,96,64,rust"
+    report = desk.bring_all({"a.jpg": photo()}, {"points.csv": table})
+    found = [(item.box, item.points) for item in desk.objects("a.jpg")]
+    assert found == [(None, [(40, 30, 1)]), ((0, 0, 96, 64), [])]
+    assert "not read: defect" in report["notes"][0]

@@ -254,3 +254,22 @@ def test_an_object_with_no_mask_is_not_exported_as_background(desk, format, fold
     assert np.array_equal(pixels(files[f"{folder}box.png"]), np.where(disc(), 1, 255 * block(50, 5, 90, 30)))
     assert np.array_equal(pixels(files[f"{folder}point.png"]), np.where(disc(), 1, 255))
     assert any("instead of background" in change for change in desk.exported["changes"])
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+@pytest.mark.parametrize(("shape", "backdrop"), [((253, 231, 36), (68, 1, 84)), ((255, 0, 0), (255,) * 3)])
+def test_a_coloured_mask_needs_no_black_background(desk, shape, backdrop, format):
+    def painted(mask):
+        return saved(np.where(mask[..., None], shape, backdrop).astype(np.uint8), format, quality=95)
+
+    labels = {"a.png": painted(disc()), "b.png": painted(block(0, 0, 0, 0))}
+    desk.bring_all({"a.jpg": photo(), "b.jpg": photo(1)}, labels)
+    assert desk.classes() == {1: "object"} and not desk.objects("b.jpg")
+    assert (desk.flat("a.jpg") != disc()).sum() <= (5 if format == "JPEG" else 0)
+
+
+def test_value_0_does_not_take_the_id_of_a_class_that_comes_later(desk):
+    for name, value in (("a", 1), ("b", 2)):
+        labels = {f"{name}.png": saved(disc().astype(np.uint8) * value)}
+        desk.bring_all({f"{name}.jpg": photo(value)}, labels, background="none", ignore=3)
+    assert desk.classes() == {1: "class 1", 2: "class 2", 4: "class 0"}

@@ -49,7 +49,13 @@ _CORNERS = (
     "left top right bottom",
     "minx miny maxx maxy",
 )
-_SIZED = ("x y width height", "x y w h", "bboxx bboxy bboxwidth bboxheight", "left top width height")
+_SIZED = (
+    "x y width height",
+    "x y w h",
+    "bboxx bboxy bboxwidth bboxheight",
+    "left top width height",
+    "xmin ymin width height",
+)
 _POINTS = ("x y", "pointx pointy")
 _GEOMETRY = ("x0", "y0", "x1", "y1", "box_width", "box_height", "x", "y")
 _TITLE_LINES = 30
@@ -85,6 +91,9 @@ def _lines(file: SourceFile) -> Iterator[str]:
 def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
     skipped, delimiter, header, columns = _find_header(file)
     numbers = Numbers(delimiter)
+    if unread := [cell for place, cell in enumerate(header) if cell and place not in columns.values()]:
+        cure = "" if "class" in columns else " If one holds the classes, call it class."
+        reading.reporter.note(f"CSV columns that were not read: {', '.join(unread)}.{cure}")
     table = csv.reader(islice(_lines(file), skipped, None), delimiter=delimiter, skipinitialspace=True)
     above = ""
     for cells in table:
@@ -162,14 +171,25 @@ def _draw(rows: list[_Row], numbers: Numbers, reading: Reading, drawing: Drawing
         with drawing.attempt(f"Line {own[0].line}"):
             for row in own:
                 require("problem" not in row.cells, row.cells.get("problem", ""))
-            boxes = [box for row in own if (box := _box(row.cells, numbers))]
-            points = [point for row in own if (point := _point(row.cells, numbers))]
+            lines = [_without_image_size(row.cells, numbers, drawing) for row in own]
+            boxes = [box for cells in lines if (box := _box(cells, numbers))]
+            points = [point for cells in lines if (point := _point(cells, numbers))]
             # A line with only an image says that nothing is in it.
             if name or boxes or points:
                 require(len(boxes) < 2, "Its object has several boxes: give each its own object number.")
                 label = ClassRef(name, "csv") if name else ClassRef()
                 drawing.add_prompts(label, boxes[0] if boxes else None, points)
                 reading.declare([label] if name else [])
+
+
+def _without_image_size(cells: dict[str, str], numbers: Numbers, drawing: Drawing) -> dict[str, str]:
+    """In `x, y, width, height`, a size that is the image's own makes a box only from the image's corner."""
+    size = numbers.optional(cells, "box_width"), numbers.optional(cells, "box_height")
+    if size != (drawing.width, drawing.height) or all(
+        value <= 1 for value in numbers.all_or_none(cells, "x0", "y0")
+    ):
+        return cells
+    return {"x": cells["x0"], "y": cells["y0"], "positive": cells.get("positive", "")}
 
 
 def _box(cells: dict[str, str], numbers: Numbers) -> Box | None:

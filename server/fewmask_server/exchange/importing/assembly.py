@@ -10,6 +10,7 @@ from fewmask_ml.masks import Rle
 from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject
 from fewmask_server.annotations.service import ImportedLabels
 from fewmask_server.errors import TooLarge
+from fewmask_server.exchange.importing.mask_values import BACKGROUND
 from fewmask_server.exchange.importing.reading import Contribution, Use
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.labels import ClassRef, Mark
@@ -65,6 +66,8 @@ class Assembler:
         placed, ignored = [], [part.drawing.ignore] if part.drawing.ignore else []
         for mark in part.drawing.marks:
             label = self.meanings[part.use(mark)]
+            if label == BACKGROUND:
+                continue
             if label is not None:
                 placed.append((self.class_ids[label], mark))
             elif mark.mask:

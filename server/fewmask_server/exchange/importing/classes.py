@@ -75,7 +75,8 @@ class ClassResolver:
                 " objects and not classes: convert them to COCO."
             )
         if wanted is None or wanted in self._rows:
-            start = max(self._rows, default=0) + 1
+            # The values below a small ignored one are classes, even if no file so far has them all.
+            start = max([*self._rows, *(number for number in self._reserved if number < 100)], default=0) + 1
             wanted = next(number for number in count(start) if number not in self._reserved)
         row = create_class(
             self._session,

@@ -11,9 +11,10 @@ from fewmask_server.annotations.service import ImportedLabels, ImportOutcome, im
 from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ClassResolver
 from fewmask_server.exchange.importing.images import BATCH
+from fewmask_server.exchange.importing.mask_values import BACKGROUND
 from fewmask_server.exchange.importing.reading import Reading, Use
 from fewmask_server.exchange.importing.report import Reporter
-from fewmask_server.exchange.labels import COLOUR, ClassRef
+from fewmask_server.exchange.labels import COLOUR, ClassRef, channels
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.images.tables import Image
@@ -66,7 +67,7 @@ def _assembler(job: RunningJob, reading: Reading, options: ImportOptions) -> Ass
         resolver = ClassResolver(session, job.project_id, reserved)
         names = {*resolver.by_name, *(label.name for label in reading.declared if label.name)}
         meanings = {use: _meaning(use, reading, names) for use in reading.used}
-        class_ids = resolver.resolve(reading.declared, filter(None, meanings.values()))
+        class_ids = resolver.resolve(reading.declared, filter(None, set(meanings.values()) - {BACKGROUND}))
     reading.reporter.totals.classes_added = resolver.added
     for label, class_id in class_ids.items():
         if (
@@ -77,6 +78,11 @@ def _assembler(job: RunningJob, reading: Reading, options: ImportOptions) -> Ass
         ):
             reading.reporter.note(f"Mask value {label.number} is class id {class_id} here, and in exports.")
     for values in reading.mask_values.values():
+        if values.backdrop is not None:
+            colour = bytes(channels(values.backdrop)).hex()
+            reading.reporter.note(
+                f"The masks have no black, so #{colour} is background. If it is a class, set background to 0."
+            )
         for value in values.ignored_by_default:
             reading.reporter.note(f"Mask value {value} is ignored. If it is a class, set ignore to none.")
     return Assembler(options, meanings, class_ids, reading.reporter)

@@ -7,7 +7,12 @@ from functools import cached_property
 from fewmask_server.exchange.labels import COLOUR, WHITE, ClassRef, distance
 from fewmask_server.exchange.schemas import ImportOptions
 
+BACKGROUND = ClassRef(format="background")
+"""The meaning of a value that only the whole set shows to be no class."""
+
 _JPEG_DRIFT = 20
+# Where no file has black: the low end of Matplotlib's default colours, or else the white of paper.
+_BACKDROPS = (COLOUR + 0x440154, 255)
 
 
 class MaskValues:
@@ -18,22 +23,26 @@ class MaskValues:
         self.ignore = options.ignore
         self._seen: set[int] = set()
         self._drifted: set[int] = set()
-        self._several_in_one_file = False
+        self._most_in_one_file = 0
+        self._may_have_backdrop = options.background is None
         self._lock = threading.Lock()
 
     def see(self, values: Collection[int], *, lossy: bool) -> None:
         marked = set(values) - {self.background, self.ignore}
         with self._lock:
             (self._drifted if lossy else self._seen).update(marked)
-            self._several_in_one_file |= len(marked) > 1
+            self._most_in_one_file = max(self._most_in_one_file, len(marked))
+            self._may_have_backdrop &= 0 not in values
 
     def meaning(self, value: int) -> ClassRef | None:
         """The value's class, or None where it is to be ignored."""
         if value == self.ignore:
             return None
+        value = self._settled.get(value, value)
+        if value == self.backdrop:
+            return BACKGROUND
         if self._is_binary:
             return ClassRef()
-        value = self._settled.get(value, value)
         return None if value in self.ignored_by_default else ClassRef(None, "masks", value)
 
     @cached_property
@@ -41,6 +50,15 @@ class MaskValues:
         """Among colours, white is one more class."""
         applies = self.ignore is None and not self._is_binary and not self._colours
         return self._values & WHITE if applies else set()
+
+    @cached_property
+    def backdrop(self) -> int | None:
+        """The background of coloured masks that have no black."""
+        values = self._seen | set(self._settled.values())
+        if not self._may_have_backdrop or max(values, default=0) < COLOUR:
+            return None
+        near = (value for meant in _BACKDROPS for value in sorted(values) if distance(value, meant) <= 8)
+        return next(near, None)
 
     @cached_property
     def _settled(self) -> dict[int, int]:
@@ -54,7 +72,7 @@ class MaskValues:
 
     @cached_property
     def _values(self) -> set[int]:
-        return self._seen | set(self._settled.values())
+        return (self._seen | set(self._settled.values())) - {self.backdrop}
 
     @cached_property
     def _colours(self) -> set[int]:
@@ -62,6 +80,7 @@ class MaskValues:
 
     @cached_property
     def _is_binary(self) -> bool:
-        if self.background is None or self._several_in_one_file or len(self._colours) > 1:
+        is_several = self._most_in_one_file > (1 if self.backdrop is None else 2)
+        if self.background is None or is_several or len(self._colours) > 1:
             return False
         return self._values - self._colours <= {0, 1, *WHITE}
