@@ -122,7 +122,11 @@ def regions(mask: Mask, min_area: int = 1) -> list[Patch]:
     x0, y0, tight = Patch(0, 0, mask).trimmed()
     if not tight.size:
         return []
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(tight.astype(np.uint8), connectivity=8)
+    marked = tight.astype(np.uint8)
+    # Most masks are one region, and counting regions takes a fraction of the time of measuring them.
+    if cv2.connectedComponents(marked, connectivity=8)[0] == 2:
+        return [Patch(x0, y0, marked.view(bool))] if np.count_nonzero(marked) >= min_area else []
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(marked, connectivity=8)
     return [
         Patch(x0 + x, y0 + y, labels[y : y + height, x : x + width] == label)
         for label, (x, y, width, height, pixels) in enumerate(stats.tolist())

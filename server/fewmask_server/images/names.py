@@ -1,8 +1,8 @@
 """An image's name: the relative path that it arrived under, which exports write again."""
 
+import posixpath
 import re
 import unicodedata
-from pathlib import PurePosixPath
 
 from fewmask_server.errors import BadInput
 
@@ -12,6 +12,7 @@ VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"})
 IMAGE_SUFFIXES = STILL_SUFFIXES | DICOM_SUFFIXES | VIDEO_SUFFIXES
 
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "@eadir"})
+_CONTROL_OR_SURROGATE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 MAX_NAME_BYTES = 1000
 # File systems hold 255 bytes a part, and an export may append a suffix.
@@ -19,7 +20,7 @@ MAX_PART_BYTES = 245
 
 
 def is_image_name(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in IMAGE_SUFFIXES
+    return posixpath.splitext(name)[1].lower() in IMAGE_SUFFIXES
 
 
 def is_clutter(name: str) -> bool:
@@ -33,7 +34,7 @@ def is_clutter(name: str) -> bool:
 def clean_name(name: str) -> str:
     """The name with forward slashes and composed accents (macOS decomposes them), or BadInput."""
     name = unicodedata.normalize("NFC", name).replace("\\", "/")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+    if _CONTROL_OR_SURROGATE.search(name):
         raise BadInput(f"The name {name[:80]!r} holds an unprintable character: rename the file.")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if not parts:
