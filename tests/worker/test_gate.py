@@ -9,6 +9,7 @@ from fewmask_ml.inference import Prediction, Predictor
 from fewmask_ml.masks import Patch
 from fewmask_ml.pool import LabelledObject, Sample
 from fewmask_server.models.gate import Gate, Holder
+from fewmask_server.models.pool import without_inverted
 from fewmask_worker.scoring import NEW, Scorer
 from tests.support.pictures import rectangle
 
@@ -162,6 +163,12 @@ def test_a_weak_automatic_model_takes_an_empty_slot_but_not_a_better_ones(judge)
     first = judge(0.2, slot="automatic")
     assert (first.passed, first.rival, first.stock_iou) == (True, None, None)
     assert not judge(0.2, slot="automatic", holder=CHECKED).passed
+
+
+def test_a_stray_inverted_mask_is_not_scored_but_large_objects_are():
+    large = [replace(each, objects=[LabelledObject(1, mask=rectangle(0, 0, 96, 50))]) for each in HELD]
+    assert without_inverted([large[0], *OWN]) == OWN
+    assert without_inverted([*large, *OWN]) == [*large, *OWN]
 
 
 def test_scores_are_computed_once_until_the_masks_change(scorer_of):

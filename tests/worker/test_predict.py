@@ -10,6 +10,7 @@ from benchmarks.processes import wait_until
 from fewmask_ml import masks
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.models.files import VersionFiles
+from fewmask_server.models.gate import Gate
 from fewmask_server.models.tables import SlotHolder, VersionRow
 from fewmask_server.predictions import predictors
 from fewmask_server.predictions.ahead import Ahead
@@ -233,7 +234,11 @@ def test_without_weights_the_reply_says_what_to_do(new_settings, tmp_path):
         assert (status["state"], "Drawing by hand works" in status["message"]) == ("missing", True)
 
 
-def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(api, project, tiny_training):
+def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(
+    api, project, tiny_training, monkeypatch
+):
+    # Pre-labelling follows only a version that goes live, which a few seconds' training may not earn.
+    monkeypatch.setattr(Gate, "_has_learnt", lambda _: True)
     label(project, 2)
     (weak,) = label(project, 1, 2, weak=True)
     ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))

@@ -16,6 +16,7 @@ from fewmask_server.jobs.running import JobStopped, RunningJob
 from fewmask_server.models import service
 from fewmask_server.models.files import Record, VersionFiles, load_for_project
 from fewmask_server.models.gate import Gate, Holder
+from fewmask_server.models.pool import without_inverted
 from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.tables import SlotHolder, VersionRow
 from fewmask_server.projects.classes import class_map
@@ -29,7 +30,7 @@ class Publisher:
         """`seen` includes what earlier attempts of this job trained on."""
         self._job, self._pool, self._seen = job, pool, seen
         self._held_out = [sample for sample in pool.held_out if sample.key not in seen]
-        self._masked = [sample for sample in pool.samples if sample.has_masks]
+        self._masked = without_inverted([sample for sample in pool.samples if sample.has_masks])
         self._has_stock = False
         with job.context.database.read() as session:
             self._scorer = Scorer(session, job.project_id, image_ids)
@@ -115,7 +116,7 @@ class Publisher:
             info=info.model_dump(mode="json"),
             class_ids=info.class_ids,
             masks=masks,
-            masked_images=len(self._masked),
+            masked_images=sum(sample.has_masks for sample in self._pool.samples),
             weak_labels=len(objects) - masks,
             size_bytes=(folder / WEIGHTS_FILE).stat().st_size,
         )
