@@ -91,6 +91,7 @@ RULES = {
     **_plain(
         ANY_ACCOUNT,
         """get_me sign_out list_tokens list_projects list_trashed_projects list_workers get_weights
+        get_trash_policy
         fetch_weights get_readiness get_metrics""",
     ),
     "change_password": Rule(ANY_ACCOUNT, body(), 422),
@@ -102,7 +103,7 @@ RULES = {
     **_plain(
         ANNOTATOR,
         """get_project list_classes list_class_usage list_members get_dashboard
-        list_images count_images get_image get_view get_thumbnail get_original get_overlay
+        list_images count_images get_image get_view get_thumbnail get_original get_overlay list_neighbours
         get_annotation list_history get_revision next_image clear_skips lease_image release_image
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
         list_worst_images""",
