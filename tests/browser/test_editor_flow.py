@@ -171,13 +171,14 @@ def test_a_newcomer_names_a_class_draws_without_weights_and_is_pointed_to_traini
     job = Job(site, open_page, classes=())
     editor = job.open()
     missing = "The weights are missing. Name their folder."
-    editor.page.route(
-        "**/api/weights", lambda route: route.fulfill(json={"state": "missing", "message": missing})
-    )
+    weights = {"state": "downloading", "done_bytes": 60_000_000, "total_bytes": 150_000_000}
+    editor.page.route("**/api/weights", lambda route: route.fulfill(json=weights))
     editor.page.route("**/predict", lambda route: route.fulfill(status=503, json={"detail": missing}))
     editor.page.reload()
     editor.page.get_by_label("Class name").press_sequentially("crack\n")
     expect(editor.page.get_by_text("Drag a box round an object")).to_be_visible()
+    expect(editor.page.get_by_text("40%", exact=True)).to_be_in_viewport(ratio=0.9)
+    weights.update(state="missing", message=missing)
     expect(editor.page.get_by_text("The starting model is missing")).to_be_visible()
     editor.box(40, 40, 120, 120)
     expect(editor.notice).to_have_text(missing)

@@ -25,6 +25,7 @@ const COLOURS = ["brand", "violet", "orange", "blue"].map((name) => `var(--manti
 const MUTED = "var(--mantine-color-dimmed)";
 
 function scale(marks: number[], start: number, end: number): (value: number) => number {
+  if (marks.length === 1) return () => (start + end) / 2;
   return (value) => start + ((value - marks[0]) / (marks.at(-1)! - marks[0])) * (end - start);
 }
 
@@ -35,7 +36,8 @@ export function LineChart({ label, series, xTitle, formatX = String, fromZero, h
   const ys = series.flatMap(({ points }) => points.map(([, y]) => y));
   if (xs.length === 0) return null;
 
-  const xMarks = ticks(Math.min(...xs), Math.max(...xs, Math.min(...xs) + 1), Math.max(2, width / 110), 1);
+  const [left, right] = [Math.min(...xs), Math.max(...xs)];
+  const xMarks = left === right ? [left] : ticks(left, right, Math.max(2, width / 110), 1);
   const yMarks = ticks(fromZero ? 0 : Math.min(...ys), Math.max(...ys), 4);
   const toX = scale(xMarks, MARGIN.left, width - MARGIN.right);
   const toY = scale(yMarks, height - MARGIN.bottom, MARGIN.top);

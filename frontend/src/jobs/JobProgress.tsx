@@ -20,8 +20,8 @@ export function ProgressBar({ label, fraction, message, secondsLeft, onCancel }:
   return (
     <Group wrap="nowrap" align="flex-end">
       <Stack gap={6} flex={1} miw={0}>
-        <Group justify="space-between" gap="xs" wrap="nowrap">
-          <Text size="sm" truncate>
+        <Group justify="space-between" gap="xs" wrap="nowrap" align="flex-end">
+          <Text size="sm" miw={0} style={{ overflowWrap: "anywhere" }}>
             {message}
           </Text>
           <Text size="sm" c="dimmed" style={{ whiteSpace: "nowrap", fontVariantNumeric: "tabular-nums" }}>

@@ -81,10 +81,16 @@ export function Quality({ models, report }: { models: Schemas["Models"]; report:
 
   const slot = chosen && slots.includes(chosen) ? chosen : slots[0];
   const shown = checkedIn(slot).find(({ name }) => name === models.live[slot]) ?? checkedIn(slot)[0];
+  const points = report.learning_curve.filter((point) => point.slot === slot);
+  const isLine = new Set(points.map(({ masks }) => masks)).size > 1;
   return (
     <Section
       title="Would more masks help?"
-      description="While the line still climbs, confirming more masks pays off. Once it is flat, look at the worst images."
+      description={
+        isLine
+          ? "While the line still climbs, confirming more masks pays off. Once it is flat, look at the worst images."
+          : "Confirm more masks and train again, and a line will show whether they paid off."
+      }
       actions={
         slots.length > 1 && (
           <SegmentedControl
@@ -100,7 +106,7 @@ export function Quality({ models, report }: { models: Schemas["Models"]; report:
       <LineChart
         label="Score against the number of confirmed masks"
         xTitle="Confirmed masks"
-        series={learningCurve(report.learning_curve.filter((point) => point.slot === slot))}
+        series={learningCurve(points)}
       />
       <WorstImages name={shown.name} slot={slot} />
     </Section>

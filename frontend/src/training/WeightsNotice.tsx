@@ -10,7 +10,7 @@ import { ProgressBar } from "../jobs/JobProgress";
 const POLL_MS = { ready: false, loading: 2000, downloading: 1000, missing: 15_000 } as const;
 
 /** Says so while stock SAM's weights are being downloaded or are missing, and is otherwise silent. */
-export function WeightsNotice() {
+export function WeightsNotice({ isNarrow = false }: { isNarrow?: boolean }) {
   const { data: weights } = useQuery({
     queryKey: ["weights"],
     queryFn: () => unwrap(api.GET("/api/weights")),
@@ -25,7 +25,7 @@ export function WeightsNotice() {
         color="blue"
         role="status"
         title="Downloading the starting model"
-        icon={<CloudDownload size={18} />}
+        icon={!isNarrow && <CloudDownload size={18} />}
       >
         <ProgressBar
           label="Download progress"
@@ -37,7 +37,11 @@ export function WeightsNotice() {
   }
   if (weights?.state !== "missing") return null;
   return (
-    <Alert color="yellow" title="The starting model is missing" icon={<TriangleAlert size={18} />}>
+    <Alert
+      color="yellow"
+      title="The starting model is missing"
+      icon={!isNarrow && <TriangleAlert size={18} />}
+    >
       <Stack gap="xs" align="flex-start">
         <Text size="sm" style={{ overflowWrap: "anywhere" }}>
           {weights.message}

@@ -38,7 +38,7 @@ export function SidePanel({ sheet, project }: { sheet: Sheet; project: Project }
             {sheet.image.review_comment}
           </Alert>
         )}
-        <WeightsNotice />
+        <WeightsNotice isNarrow />
       </div>
       <ClassList sheet={sheet} mayAdd={covers(project.role, "reviewer")} />
       <ObjectList sheet={sheet} />
