@@ -259,3 +259,9 @@ def test_an_export_does_not_keep_an_image_that_is_erased_meanwhile(desk, monkeyp
     job = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "masks", "images": True}))
     assert job["state"] == "failed" and "erased" in job["error"]
     assert not [key for key in exchange_keys(desk) if "exports" in key]
+
+
+def test_an_image_that_returns_under_another_name_is_pointed_out(anywhere):
+    assert not anywhere.bring_all({"a.jpg": photo()})["notes"]
+    (note,) = anywhere.bring_all({"images/a.jpg": photo(), "images/b.jpg": photo(1)})["notes"]
+    assert "copies of another" in note and note.endswith(": 1.")

@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
+from sqlalchemy import select
+
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
 from fewmask_server.exchange.importing.report import Reporter
@@ -12,9 +14,11 @@ from fewmask_server.exchange.names import patient_matcher
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.images.ingest import PreparedImage, discard_unregistered, prepare, register
+from fewmask_server.images.tables import Image
 from fewmask_server.jobs.running import RunningJob
 
 BATCH = 100
+_COPIES = "New images that are copies of another in the project, under a different name: {count}."
 
 
 def store_images(
@@ -30,6 +34,9 @@ def store_images(
     arrived: dict[str, bool] = {}
     # Stored files that no row names: those of conflicts, and those under way when a job is cancelled.
     rowless: dict[tuple[str, str], PreparedImage] = {}
+    with job.context.database.read() as session:
+        live = (Image.project_id == job.project_id) & Image.deleted_at.is_(None)
+        contents = set(session.scalars(select(Image.sha256).where(live)))
 
     def decode(file: SourceFile) -> list[PreparedImage]:
         name = manifests.image_name(file) or file.name
@@ -49,6 +56,10 @@ def store_images(
                 reporter.leave_out(file.shown, result.problem)
             else:
                 rowless.pop((image.name, image.sha256), None)
+            if result.outcome == "added" and not image.frame:
+                # Importing a folder and then its parent gives each file a second name.
+                reporter.note(_COPIES, image.sha256 in contents)
+                contents.add(image.sha256)
             reporter.totals.images_added += result.outcome == "added"
             reporter.totals.images_present += result.outcome == "existing"
             if options.group_by and image.group is None:
