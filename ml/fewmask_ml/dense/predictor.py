@@ -20,7 +20,7 @@ from fewmask_ml.masks import Mask, Patch, regions, union
 from fewmask_ml.models.segmenters import Mirrored, Segmenter
 from fewmask_ml.saved import ModelInfo
 
-_CACHE_BYTES = 128 << 20
+_CACHE_BYTES = 32 << 20
 # In input pixels. A smaller island between contacts is no object of its own.
 _LEAST_SEED = 6
 

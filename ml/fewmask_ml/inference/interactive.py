@@ -22,7 +22,7 @@ class InteractivePredictor(Predictor):
 
     def __init__(self) -> None:
         self._answers: ByteCache[Prediction] = ByteCache(
-            64 << 20, lambda answer: answer.mask.pixels.size + 512
+            16 << 20, lambda answer: answer.mask.pixels.size + 512
         )
 
     @abstractmethod

@@ -26,7 +26,7 @@ class StockSam(InteractivePredictor):
         load_stock_weights(self._sam, weights)
         self._sam.to(self._device.place)
         self._embeddings: ByteCache[list[Tensor]] = ByteCache(
-            160 << 20, lambda maps: sum(m.nbytes for m in maps)
+            80 << 20, lambda maps: sum(m.nbytes for m in maps)
         )
 
     def prepare(self, picture: Picture) -> None:

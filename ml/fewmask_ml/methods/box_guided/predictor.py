@@ -20,7 +20,7 @@ from fewmask_ml.methods.box_guided.examples import box_mask
 from fewmask_ml.models.box_guided import BoxGuided
 from fewmask_ml.saved import ModelInfo
 
-_CACHE_BYTES = 256 << 20
+_CACHE_BYTES = 64 << 20
 # A hand-drawn box may cut into its object, so the mask may reach this far beyond it.
 _MARGIN = 0.25
 

@@ -42,7 +42,7 @@ class PromptPredictor(InteractivePredictor):
         super().__init__()
         self._framing, self._class_ids = framing, class_ids
         self._features: ByteCache[tuple[Tensor, ...]] = ByteCache(
-            128 << 20, lambda f: sum(t.nbytes for t in f)
+            48 << 20, lambda f: sum(t.nbytes for t in f)
         )
         device = choose_device()
         encoder, decoder = _Half(network, encoder=True), _Half(network, encoder=False)
