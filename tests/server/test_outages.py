@@ -3,9 +3,12 @@
 import errno
 import os
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import event
 
+from benchmarks.harness import Server
+from benchmarks.processes import wait_until
 from tests.support.api import ok, refused, running_api
 from tests.support.labels import BOX, MASKED
 
@@ -57,3 +60,21 @@ def test_a_killed_database_loses_no_acknowledged_save(new_settings, postgres):
 
         assert "out of reach" in refused(reply, 503) and "Retry-After" in reply.headers
         assert ok(api.admin.save(image, [BOX], revision=1))["revision"] == 2
+
+
+def test_a_server_that_starts_before_its_database_waits_for_it(new_settings, postgres, tmp_path):
+    server = Server(tmp_path, {"FEWMASK_DATABASE_URL": new_settings("postgres").database_url}, "--no-worker")
+    postgres.kill()
+    with ThreadPoolExecutor() as pool:
+        starting = pool.submit(server.start)
+        try:
+            wait_until(
+                lambda: server.log.exists() and "database failed" in server.log.read_text(), 60, "a try"
+            )
+        finally:
+            postgres.start()
+    try:
+        starting.result()
+        assert server.http().get("/api/projects").json() == []
+    finally:
+        server.stop()

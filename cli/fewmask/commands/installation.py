@@ -1,5 +1,6 @@
 """For the commands that open the database and the files themselves, instead of calling a server."""
 
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ from fewmask.errors import ClientError
 if TYPE_CHECKING:
     from fewmask_server.context import Context
 
+_DATABASE_WAIT_SECONDS = 60
+
 DataOption = Annotated[
     Path | None,
     typer.Option(help="The folder for the database and files.", show_default=str(local.DEFAULT_DATA)),
@@ -20,13 +23,18 @@ DataOption = Annotated[
 
 
 @contextmanager
-def open_installation(data: Path | None, *, create: bool = True, upgrade: bool = True) -> Iterator["Context"]:
-    """The installation that `data` and the environment name. Its refusals become one-line errors."""
+def open_installation(
+    data: Path | None, *, create: bool = True, upgrade: bool = True, wait: bool = False
+) -> Iterator["Context"]:
+    """The installation that `data` and the environment name. Its refusals become one-line errors.
+
+    `wait` is for services, which after a power cut may start before their database has recovered.
+    """
     from pydantic import ValidationError
 
     from fewmask_ml.errors import FewmaskError
     from fewmask_server.context import Context
-    from fewmask_server.database.migrate import all_tables, migrate
+    from fewmask_server.database.migrate import all_tables
     from fewmask_server.errors import ApiError
     from fewmask_server.operations.logs import configure_logging
     from fewmask_server.settings import Settings
@@ -43,7 +51,21 @@ def open_installation(data: Path | None, *, create: bool = True, upgrade: bool =
     try:
         with closing(Context.open(settings)) as context:
             if upgrade:
-                migrate(context.database)
+                _migrate(context, _DATABASE_WAIT_SECONDS if wait else 0)
             yield context
     except (FewmaskError, ApiError) as error:
         raise ClientError(str(error)) from error
+
+
+def _migrate(context: "Context", patience: float) -> None:
+    from fewmask_server.database.migrate import migrate
+    from fewmask_server.errors import Busy
+
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return migrate(context.database)
+        except Busy:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(1)

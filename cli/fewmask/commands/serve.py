@@ -44,7 +44,7 @@ def serve(
     from fewmask_worker.supervisor import supervised_workers
 
     with ExitStack() as stack:
-        context = stack.enter_context(open_installation(data))
+        context = stack.enter_context(open_installation(data, wait=True))
         settings = context.settings
         if worker and not settings.redis_url:
             stack.enter_context(supervised_workers(context, ["training", "files"]))
@@ -83,7 +83,11 @@ def worker(
 
     lanes = [each for each in get_args(Lane) if not lane or each in lane]
     _interrupt_on_terminate()
-    with suppress(KeyboardInterrupt), open_installation(data) as context, supervised_workers(context, lanes):
+    with (
+        suppress(KeyboardInterrupt),
+        open_installation(data, wait=True) as context,
+        supervised_workers(context, lanes),
+    ):
         print(f"Waiting for jobs: {', '.join(lanes)}", flush=True)
         threading.Event().wait()
 
