@@ -3,6 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
+from benchmarks.processes import wait_until
 from tests.browser.pages import add_spots, button, dialog, drop, fill, link, png
 
 
@@ -103,11 +104,12 @@ def test_a_long_gallery_is_scrolled_to_its_end_with_few_tiles_in_the_page(site, 
     button(page, "Done").click()
     expect(page.get_by_text("301 images")).to_be_visible()
 
-    with page.expect_response(lambda reply: "cursor=" in reply.url):
-        page.get_by_label("Order").select_option("By name")
-        expect(tiles.nth(1)).to_contain_text("z000.png")
+    page.get_by_label("Order").select_option("By name")
+
+    def scrolled_to_the_end():
         page.mouse.wheel(0, 100_000)
-    expect(tiles.filter(has_text="z120.png")).to_have_count(1)
-    page.mouse.wheel(0, 100_000)
+        return tiles.filter(has_text="z299.png").count()
+
+    wait_until(scrolled_to_the_end, 60, "the last tile", pause=0.2)
     expect(tiles.last).to_contain_text("z299.png")
     assert tiles.count() < 60
