@@ -19,6 +19,8 @@ TOKENS = 6
 
 _HEAD_WIDTH = 16
 _MASK_PROMPT_LOGIT = 6.0
+# At the new layers' learning rate, hints at full strength would drown SAM's features within a few steps.
+_HINT_GAIN = 0.05
 _HINT_LOGITS = (1.0, 4.0, -4.0, 0.0)
 
 
@@ -81,7 +83,7 @@ class PromptNetwork(nn.Module):
         dense = (
             has_mask * prompter.mask_embed(previous * _MASK_PROMPT_LOGIT)
             + (1 - has_mask) * prompter.no_mask_embed.weight.view(1, -1, 1, 1)
-            + self.hint_embedding(hints)
+            + self.hint_embedding(hints * _HINT_GAIN)
             + self.class_embedding(classes)[:, :, None, None]
         )
         asked = torch.cat(
@@ -93,7 +95,9 @@ class PromptNetwork(nn.Module):
 
         seen = seen[:, 0].unflatten(1, (SIZE // 16, SIZE // 16)).permute(0, 3, 1, 2)
         middle = functional.gelu(decoder.upscale_layer_norm(decoder.upscale_conv1(seen) + features.middle))
-        fine = functional.gelu(decoder.upscale_conv2(middle) + features.fine + self.hint_features(hints))
+        fine = functional.gelu(
+            decoder.upscale_conv2(middle) + features.fine + self.hint_features(hints * _HINT_GAIN)
+        )
         rough = (fine * decoder.output_hypernetworks_mlps[0](mask_token)[:, :, None, None]).sum(
             1, keepdim=True
         )

@@ -22,7 +22,8 @@ _THIN_PIXELS = 16
 _LEAST_THICKNESS = 2.5
 _SCENE_OVERSAMPLING = 1.25
 _FREE_ROTATION = 0.6
-_SLOPPY_BOXES = 0.3
+_SLOPPY_BOXES = 0.15
+_MARGIN_SPREAD = 0.45
 
 
 class Example(NamedTuple):
@@ -93,7 +94,7 @@ class Examples:
         else:
             shake = 0.2 if rng.random() < _SLOPPY_BOXES else 0.05
             box = shaken_box((x0, y0, x1, y1), shake, width, height, rng)
-            margin = MARGIN * rng.uniform(0.6, 1.5)
+            margin = MARGIN * (1 + rng.uniform(-_MARGIN_SPREAD, _MARGIN_SPREAD))
             window = window_around(box, width, height, margin, LEAST_SPAN * scene.scale)
             if max(window.width, window.height) > most:
                 x, y = anchor + rng.uniform(-0.45, 0.45, 2) * most
@@ -113,9 +114,7 @@ class Examples:
         matrix = (turn - [[0, 0, window.x0], [0, 0, window.y0]]) * zoom
         # OpenCV counts from pixel centres, and the rest of the code from pixel corners.
         matrix[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
-        return np.asarray(
-            cv2.warpAffine(source, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE), np.uint8
-        )
+        return np.asarray(cv2.warpAffine(source, matrix, (side, side)), np.uint8)
 
     def _scene(self, target: _Target, clicked: bool) -> _Scene:
         sample, patch = target.sample, decode_patch(target.mask)
