@@ -98,7 +98,7 @@ def test_the_tuned_model_names_the_class(tuned):
 def test_the_cpu_runtime_agrees_with_pytorch_and_sends_nothing(folder, tuned):
     prompts = [
         Prompt(RED.window),
-        Prompt(BLUE.window, [Point(220, 20)]),
+        Prompt(BLUE.window, [masks.interior_point(BLUE)], Patch(BLUE.x, BLUE.y, BLUE.pixels[:20])),
         Prompt(points=[masks.interior_point(RED)]),
     ]
     compiled = load_predictor(folder, compiled=True)
