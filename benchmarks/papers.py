@@ -1,4 +1,4 @@
-"""Both papers' methods and the automatic model, held to the papers' tables.
+"""Both papers' methods, held to the papers' tables.
 
 python -m benchmarks.papers DATA [ROW ...] [--scale 0.1] [--validate]
 """
@@ -69,14 +69,6 @@ def _scores(title: str, counts: Sequence[Counts]) -> list[str]:
     return [title, *(f"{100 * value:.1f}" for value in (*means, pooled(counts).iou))]
 
 
-def _automatic_rows(name: str) -> dict[str, Callable[[Bench], list[list[object]]]]:
-    return {
-        f"auto-{name}-boxes": lambda bench: [bench.trial(name, "auto", 0.1, "box", 15)],
-        f"auto-{name}-points": lambda bench: [bench.trial(name, "auto", 0.1, "point", 15)],
-        f"auto-{name}-all-masks": lambda bench: [bench.trial(name, "automatic", 1, "none", 15)],
-    }
-
-
 def _pnl_without(part: str) -> Callable[[Bench], list[list[object]]]:
     return lambda bench: [bench.trial("polyps", "pnl", 0.1, "point", 3, **{part: False})]
 
@@ -94,8 +86,6 @@ ROWS: dict[str, Callable[[Bench], list[list[object]]]] = {
     "pnl-masks-alone": lambda bench: [bench.trial("polyps", "automatic", 0.1, "none", 15)],
     "pnl-short": lambda bench: [bench.trial("polyps", "pnl", 0.1, "point", 3)],
     **{f"pnl-no-{part}": _pnl_without(part) for part in PNL_PARTS},
-    **_automatic_rows("polyps"),
-    **_automatic_rows("cracks"),
 }
 
 

@@ -30,7 +30,7 @@ def latency_rows(served: Served, peer: Peer, cases: Sequence[Case]) -> list[list
         data, stored = case.image.read_bytes(), served.store(case)
         time.sleep(_SETTLE_SECONDS)
         ours["First mask on a new image"].append(seconds(partial(served.post, data, box)))
-        click = correction(decode_patch(served.post(stored, box)), case.objects[0][1])
+        click = correction(decode_patch(served.post(stored, box)[0]), case.objects[0][1])
         corrected = Prompt(box.box, [click] if click else [])
         ours["A correction"].append(seconds(partial(served.post, stored, corrected)))
         ours["Another box"].append(seconds(partial(served.post, stored, other)))
