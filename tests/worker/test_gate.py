@@ -38,8 +38,8 @@ def samples(prefix, count, made_by=None, row=GOOD):
 
 
 OWN, HELD = samples("own", 5), samples("held", 5)
-CHECKED = Holder("prompt-1", False, {each.key for each in OWN}, {})
-UNCHECKED = Holder("prompt-1", True, {each.key for each in OWN + HELD}, {})
+CHECKED = Holder("prompt-1", False, {each.key for each in OWN}, {}, labels=5)
+UNCHECKED = Holder("prompt-1", True, {each.key for each in OWN + HELD}, {}, labels=5)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def scorer_of(api):
 def judge(scorer_of):
     def run(new, *, holder=None, old=0.5, stock=0.7, held=HELD, own=OWN, slot="box", new_row=GOOD):
         scorer = scorer_of({NEW: Painter(new, new_row), "prompt-1": Painter(old), "sam": Painter(stock)})
-        return Gate(held, own, scorer.compare, has_stock=True).judge(slot, holder)[0]
+        return Gate(held, own, scorer.compare, has_stock=True, labels=5).judge(slot, holder)[0]
 
     return run
 
@@ -150,9 +150,60 @@ def test_an_automatic_model_that_finds_nothing_or_everything_stays_out(scorer_of
     guesser.patch = Patch(0, 0, answer)
     # Finding nothing is right on these, which must not get it in.
     held = [*held[:2], *(replace(each, objects=[]) for each in held[2:])]
-    verdict, _ = Gate(held, OWN, scorer_of({NEW: guesser}).compare, has_stock=True).judge("automatic", None)
+    gate = Gate(held, OWN, scorer_of({NEW: guesser}).compare, has_stock=True, labels=5)
+    verdict, _ = gate.judge("automatic", None)
     assert not verdict.passed
     assert "Train for longer" in verdict.reason
+
+
+def test_ignored_pixels_do_not_make_marking_everything_look_like_learning(scorer_of):
+    guesser = Painter(0)
+    guesser.patch = Patch(0, 0, np.ones((64, 96), bool))
+    own = [replace(each, ignore=rectangle(0, 30, 96, 64)) for each in OWN]
+    gate = Gate([], own, scorer_of({NEW: guesser}).compare, has_stock=True, labels=5)
+    assert not gate.judge("automatic", None)[0].passed
+
+
+class Uneven(Predictor):
+    """Scores the given IoUs on the images numbered from 0."""
+
+    def __init__(self, *ious):
+        self.ious = ious
+
+    def predict(self, picture, prompts=(), class_id=None):
+        return Painter(self.ious[int(picture.key[-1])]).predict(picture)
+
+
+LEVEL, UNLUCKY, STEADILY_WORSE, FAR_WORSE = (
+    Uneven(0.8, 0.8, 0.8, 0.8, 0.8),
+    Uneven(0.84, 0.82, 0.62, 0.84, 0.82),
+    Uneven(0.78, 0.78, 0.8, 0.78, 0.78),
+    Uneven(0.84, 0.82, 0.1, 0.84, 0.82),
+)
+
+
+@pytest.mark.parametrize("held", [HELD, []])
+@pytest.mark.parametrize(("new", "passed"), [(UNLUCKY, True), (STEADILY_WORSE, False), (FAR_WORSE, False)])
+def test_a_small_loss_to_stock_sam_counts_only_if_it_is_more_than_chance(scorer_of, held, new, passed):
+    gate = Gate(held, OWN, scorer_of({NEW: new, "sam": LEVEL}).compare, has_stock=True, labels=5)
+    verdict, _ = gate.judge("box", None)
+    assert verdict.iou < verdict.stock_iou
+    assert (verdict.passed, "within chance" in verdict.reason) == (passed, passed)
+
+
+@pytest.mark.parametrize(("labels", "passed"), [(6, True), (5, False)])
+def test_only_a_version_with_more_labels_than_the_holder_is_excused_bad_luck(scorer_of, labels, passed):
+    gate = Gate(HELD, OWN, scorer_of({NEW: UNLUCKY, "prompt-1": LEVEL}).compare, False, labels)
+    assert gate.judge("box", CHECKED)[0].passed == passed
+
+
+def test_winning_on_newly_spoiled_images_does_not_make_up_for_a_steady_loss_on_the_old_ones(scorer_of):
+    holder = replace(CHECKED, scores={"box": {each.key: 0.9 for each in HELD[:3]}})
+    models = {NEW: Uneven(0.82, 0.8, 0.84, 0.7, 0.7), "prompt-1": Uneven(0.9, 0.9, 0.9, 0.1, 0.1)}
+    verdict, _ = Gate(HELD, OWN, scorer_of(models).compare, has_stock=False, labels=9).judge("box", holder)
+    assert verdict.iou > verdict.rival_iou
+    assert not verdict.passed
+    assert "spoiled" in verdict.reason
 
 
 def test_a_first_automatic_model_that_fits_its_own_masks_survives_hard_held_out_images(judge):

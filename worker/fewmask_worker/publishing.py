@@ -20,7 +20,11 @@ from fewmask_server.models.pool import without_inverted
 from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.tables import SlotHolder, VersionRow
 from fewmask_server.projects.classes import class_map
-from fewmask_worker.scoring import NEW, Scorer
+from fewmask_worker.scoring import MOST_IMAGES, NEW, Scorer
+
+# An image costs about as much as one of its objects, and only a few of those are tried.
+_SECONDS_AN_OBJECT = 0.15
+_MOST_OBJECTS_TIMED = 6
 
 
 class Publisher:
@@ -31,13 +35,25 @@ class Publisher:
         self._job, self._pool, self._seen = job, pool, seen
         self._held_out = [sample for sample in pool.held_out if sample.key not in seen]
         self._masked = without_inverted([sample for sample in pool.samples if sample.has_masks])
-        self._has_stock = False
+        objects = [labelled for sample in pool.samples for labelled in sample.objects]
+        self._masks, self._labels = sum(each.mask is not None for each in objects), len(objects)
+        self._stock_images = 0
         with job.context.database.read() as session:
             self._scorer = Scorer(session, job.project_id, image_ids)
+            self._holders = service.holders(session, job.project_id)
 
-    @property
-    def images_to_score(self) -> int:
-        return len(self._held_out or self._masked)
+    def stock_is_rival(self, slots: Collection[Slot]) -> bool:
+        """On held-out images. Beside a checked holder, its score is only shown."""
+        holders = [self._holders.get(slot) for slot in service.STOCK_SLOTS if slot in slots]
+        return bool(self._held_out) and any(holder is None or holder.unchecked for holder in holders)
+
+    def seconds_to_judge(self, slots: Collection[Slot]) -> float:
+        """About how long the gate would take on a small CPU, with no limit. Ask after `score_stock`."""
+        has_holder = any(slot in self._holders for slot in slots)
+        only_stock = self._stock_images and not has_holder and "automatic" not in slots
+        samples = (self._held_out or self._masked)[: self._stock_images if only_stock else MOST_IMAGES]
+        objects = sum(1 + min(len(sample.objects), _MOST_OBJECTS_TIMED) for sample in samples)
+        return objects * _SECONDS_AN_OBJECT * (1 + has_holder)
 
     def score_stock(self, slots: Collection[Slot], seconds: float) -> None:
         """Done before training, which can then be given exactly the time that is left."""
@@ -60,7 +76,8 @@ class Publisher:
         choices = [(self._held_out, [stock]), (self._masked, [stock]), (self._masked, [])]
         scorer.deadline = time.monotonic() + seconds
         with suppress(WeightsMissing):
-            self._has_stock = any(scorer.score_ahead(stock, wanted, *choice) for choice in choices)
+            counts = (scorer.score_ahead(stock, wanted, *choice) for choice in choices)
+            self._stock_images = next(filter(None, counts), 0)
         scorer.predictors = {}
         with self._job.write() as session:
             scorer.save(session)
@@ -91,7 +108,7 @@ class Publisher:
         scorer.predictors[NEW] = cache(partial(load_predictor, folder, compiled=False))
         scorer.predictors[NEW]()
         deadline = time.monotonic() + seconds
-        gate = Gate(self._held_out, self._masked, scorer.compare, self._has_stock)
+        gate = Gate(self._held_out, self._masked, scorer.compare, self._stock_images > 0, self._labels)
         verdicts, record = [], Record(seen=sorted(self._seen))
         for done, slot in enumerate(slots):
             scorer.deadline = time.monotonic() + (deadline - time.monotonic()) / (len(slots) - done)
@@ -103,11 +120,10 @@ class Publisher:
 
     def _holder(self, version: VersionRow) -> Holder:
         record = VersionFiles.of(version).record(self._job.context.storage)
-        return Holder(version.name, version.unchecked, set(record.seen), record.scores)
+        labels = version.masks + version.weak_labels
+        return Holder(version.name, version.unchecked, set(record.seen), record.scores, labels)
 
     def _row(self, files: VersionFiles, folder: Path, info: ModelInfo) -> VersionRow:
-        objects = [labelled for sample in self._pool.samples for labelled in sample.objects]
-        masks = sum(labelled.mask is not None for labelled in objects)
         return VersionRow(
             project_id=files.project_id,
             method=info.method,
@@ -115,9 +131,9 @@ class Publisher:
             token=files.token,
             info=info.model_dump(mode="json"),
             class_ids=info.class_ids,
-            masks=masks,
+            masks=self._masks,
             masked_images=sum(sample.has_masks for sample in self._pool.samples),
-            weak_labels=len(objects) - masks,
+            weak_labels=self._labels - self._masks,
             size_bytes=(folder / WEIGHTS_FILE).stat().st_size,
         )
 

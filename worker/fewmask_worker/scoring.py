@@ -18,13 +18,15 @@ from fewmask_ml.masks import encode_patch
 from fewmask_ml.pool import Sample
 from fewmask_server.database import upsert
 from fewmask_server.images.tables import Image
-from fewmask_server.models.gate import Comparison
+from fewmask_server.models.comparison import Comparison
 from fewmask_server.models.tables import ImageScoreRow
 
 NEW = "new"
 """Stands for the version being judged, which gets its name only when it is stored."""
 MOST_IMAGES = 60
 _LEAST_IMAGES = 3
+# Raise it whenever `score_image` picks other objects or prompts, so that old scores are not reused.
+_PROTOCOL = 2
 
 
 class Scorer:
@@ -38,26 +40,28 @@ class Scorer:
         rows = session.execute(
             select(*columns, ImageScoreRow.iou).where(ImageScoreRow.project_id == project_id)
         )
-        self._known: dict[tuple[str, Slot, int, str], float] = {(m, s, i, f): iou for m, s, i, f, iou in rows}
+        # For each model, slot and image: the score under each fingerprint.
+        self._known: dict[tuple[str, Slot, int], dict[str, float]] = {
+            (model, slot, image_id): {labels: iou} for model, slot, image_id, labels, iou in rows
+        }
         self._unsaved: dict[tuple[str, Slot, int], dict[str, object]] = {}
 
     def score(self, model: str, slot: Slot, sample: Sample, leave_out: Collection[str]) -> float | None:
-        image_id, labels = self._image_ids[sample.key], _fingerprint(sample, slot, leave_out)
-        if labels is None:
+        known = self._remembered(model, slot, sample, leave_out)
+        if known is not None or model not in self.predictors:
+            return known
+        labels = _fingerprint(sample, slot, leave_out)
+        if not labels or not (scored := score_image(self.predictors[model](), sample, slot, leave_out)):
             return None
-        key = (model, slot, image_id, labels)
-        if key not in self._known and model in self.predictors:
-            scored = score_image(self.predictors[model](), sample, slot, leave_out)
-            if scored is None:
-                return None
-            self._known[key] = scored.iou
-            self._unsaved[model, slot, image_id] = {
-                "labels": labels,
-                "iou": scored.iou,
-                "predicted": encode_patch(scored.predicted, sample.height, sample.width),
-                "truth": encode_patch(scored.truth, sample.height, sample.width),
-            }
-        return self._known.get(key)
+        key = (model, slot, self._image_ids[sample.key])
+        self._known.setdefault(key, {})[labels] = scored.iou
+        self._unsaved[key] = {
+            "labels": labels,
+            "iou": scored.iou,
+            "predicted": encode_patch(scored.predicted, sample.height, sample.width),
+            "truth": encode_patch(scored.truth, sample.height, sample.width),
+        }
+        return scored.iou
 
     def score_ahead(
         self, model: str, slots: Sequence[Slot], samples: Sequence[Sample], leave_out: list[str]
@@ -80,15 +84,12 @@ class Scorer:
             if len(ours) >= MOST_IMAGES:
                 break
             # Scores that are known already cost nothing, so they count even when the time is up.
-            hurried = self._has_enough(len(ours))
-            look = self._remembered if hurried else self.score
+            look = self._remembered if self._has_enough(len(ours)) else self.score
             other = look(rival, slot, sample, leave_out) if rival else None
             own = None if rival and other is None else look(NEW, slot, sample, leave_out)
             if own is not None:
                 ours[sample.key] = own
                 theirs |= {} if other is None else {sample.key: other}
-            elif hurried:
-                break
         return Comparison(ours, theirs)
 
     def save(self, session: Session, new_name: str = NEW) -> None:
@@ -101,11 +102,11 @@ class Scorer:
                 insert = upsert(session, ImageScoreRow).values(project_id=self._project_id, **key, **values)
                 session.execute(insert.on_conflict_do_update(index_elements=list(key), set_=values))
         self._unsaved.clear()
-        self._known = {key: iou for key, iou in self._known.items() if key[0] != NEW}
+        self._known = {key: scores for key, scores in self._known.items() if key[0] != NEW}
 
     def _remembered(self, model: str, slot: Slot, sample: Sample, leave_out: Collection[str]) -> float | None:
-        labels = _fingerprint(sample, slot, leave_out) or ""
-        return self._known.get((model, slot, self._image_ids[sample.key], labels))
+        scores = self._known.get((model, slot, self._image_ids[sample.key]))
+        return scores.get(_fingerprint(sample, slot, leave_out) or "") if scores else None
 
     def _has_enough(self, images: int) -> bool:
         return images >= MOST_IMAGES or (images >= _LEAST_IMAGES and time.monotonic() > self.deadline)
@@ -118,7 +119,7 @@ def _fingerprint(sample: Sample, slot: Slot, leave_out: Collection[str]) -> str 
     ]
     scorable = sample.complete and len(fair) == len(sample.objects) if slot == "automatic" else bool(fair)
     return (
-        hashlib.blake2b(repr((fair, sample.ignore)).encode(), digest_size=16).hexdigest()
+        hashlib.blake2b(repr((_PROTOCOL, fair, sample.ignore)).encode(), digest_size=16).hexdigest()
         if scorable
         else None
     )

@@ -1,5 +1,6 @@
 """The training job. `minutes` bounds all of it, from the start of its process to the last upload."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from fewmask_ml.catalogue import SLOTS, ModelKind
+from fewmask_ml.catalogue import SLOTS, ModelKind, method_module
 from fewmask_ml.options import Progress, TrainOptions
 from fewmask_ml.pool import Pool
 from fewmask_ml.training.dispatch import check_pool, train
@@ -24,9 +25,8 @@ from fewmask_server.models.training import get_retraining
 from fewmask_worker.publishing import Publisher
 from fewmask_worker.scratch import checkpoint_folder, job_folder
 
-_SECONDS_AN_IMAGE = 0.4
 # Loading the model to score it, storing it, and the client's last look at the job.
-_CLOSING_SECONDS = 3.0
+_CLOSING_SECONDS = 1.5
 # A job resumed at its very end must still load its checkpoint and save a model.
 _LEAST_TRAINING_SECONDS = 3.0
 
@@ -36,17 +36,16 @@ class _Allowance:
     """A part of the job's time."""
 
     share: float
-    wanted_seconds: float
     most_seconds: float
 
-    def seconds(self, budget: float, *, checked: bool) -> float:
-        """On three held-out images chance decides, so a short job spends up to twice the share on more."""
-        least = min(2 * self.share * budget, self.wanted_seconds) if checked else 0.0
-        return min(max(self.share * budget, least), self.most_seconds)
+    def seconds(self, budget: float) -> float:
+        return min(self.share * budget, self.most_seconds)
 
 
-_FOR_STOCK = _Allowance(0.06, wanted_seconds=12, most_seconds=60)
-_FOR_SCORING = _Allowance(0.04, wanted_seconds=5, most_seconds=40)
+_FOR_STOCK = _Allowance(0.03, most_seconds=60)
+# On three held-out images chance decides, so where stock SAM is the rival a short job spends more.
+_FOR_STOCK_AS_RIVAL = _Allowance(0.1, most_seconds=8)
+_FOR_JUDGING = _Allowance(0.05, most_seconds=40)
 
 
 class _History(BaseModel):
@@ -87,6 +86,7 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
     report("Reading the labels")
     pool, image_ids = build_pool(job.context, job.project_id)
     check_pool(pool)
+    _import_libraries(kinds[0])
     out_dir, published = job_folder(job) / "models", {version.method: version for version in _published(job)}
     with checkpoint_folder(job) as checkpoints:
         publisher = Publisher(job, pool, image_ids, _note_history(checkpoints, pool))
@@ -94,12 +94,12 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
             VersionFiles.of(version).download(job.context.storage, out_dir / kind)
         report("Scoring stock SAM, for comparison" if "box" in SLOTS[kinds[0]] else "Getting ready")
         slots = {slot for kind in kinds if kind not in published for slot in SLOTS[kind]}
-        checked = bool(pool.held_out)
+        for_stock = _FOR_STOCK.seconds(budget)
+        if publisher.stock_is_rival(slots):
+            for_stock = max(for_stock, _FOR_STOCK_AS_RIVAL.seconds(budget))
         # A resumed job has spent that share already.
-        publisher.score_stock(slots, _FOR_STOCK.seconds(budget, checked=checked) if job.attempt == 1 else 0)
-        scoring = min(
-            _FOR_SCORING.seconds(budget, checked=checked), publisher.images_to_score * _SECONDS_AN_IMAGE
-        )
+        publisher.score_stock(slots, for_stock if job.attempt == 1 else 0)
+        scoring = min(_FOR_JUDGING.seconds(budget), publisher.seconds_to_judge(slots))
         report("Getting ready")
         options = TrainOptions(
             minutes=max(budget - job.elapsed() - scoring - _CLOSING_SECONDS, _LEAST_TRAINING_SECONDS) / 60,
@@ -112,7 +112,19 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
         for folder in train(request.method, pool, out_dir, options, on_progress):
             if folder.name not in published:
                 report(f"Scoring the {folder.name} model")
-                publisher.publish(folder, scoring)
+                # Whatever training left unused is the gate's, unless another model still needs it.
+                spare = budget - job.elapsed() - _CLOSING_SECONDS if folder.name == kinds[-1] else 0
+                publisher.publish(folder, max(scoring, min(spare, _FOR_JUDGING.most_seconds)))
+
+
+def _import_libraries(kind: ModelKind) -> None:
+    """They make nearly a million objects that all stay, which the collector would search again and again."""
+    gc.disable()
+    try:
+        method_module(kind, "training")
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _published(job: RunningJob) -> Sequence[VersionRow]:

@@ -9,10 +9,14 @@ from typing import Protocol
 from fewmask_ml.catalogue import Slot
 from fewmask_ml.masks import area
 from fewmask_ml.pool import Sample
+from fewmask_server.models.comparison import MOST_BAD_LUCK, Comparison
 from fewmask_server.models.pool import CHECKED_FROM
 from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.service import STOCK, STOCK_SLOTS
 
+# In standard errors. Tuning seldom loses to stock SAM, which a short job can try on only a few images.
+_CLEAR_LOSS = 2
+_LIKELY_LOSS = 1
 # Stock SAM reproduces its own masks almost exactly, so on those alone a good fit has to be enough.
 _FIT_TO_STOCK_MASKS = 0.8
 _MOST_SLIP = 0.15
@@ -30,33 +34,8 @@ class Holder:
     seen: Collection[str]
     scores: Mapping[Slot, Mapping[str, float]]
     """On each image, when it was itself judged."""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    ours: Mapping[str, float]
-    theirs: Mapping[str, float]
-    """On the same images; empty where there is no rival."""
-
-    def __bool__(self) -> bool:
-        return bool(self.ours)
-
-    @property
-    def our_mean(self) -> float | None:
-        return fmean(self.ours.values()) if self.ours else None
-
-    @property
-    def their_mean(self) -> float | None:
-        return fmean(self.theirs.values()) if self.theirs else None
-
-    @property
-    def lead(self) -> float:
-        return (self.our_mean or 0.0) - (self.their_mean or 0.0)
-
-    def in_words(self, rival: str, images: str) -> str:
-        count = f"{len(self.ours)} {images}{'' if len(self.ours) == 1 else 's'}"
-        against = "" if self.their_mean is None else f" against {self.their_mean * 100:.1f} for {rival}"
-        return f"IoU {(self.our_mean or 0) * 100:.1f}{against}, on {count}"
+    labels: int
+    """How many masks, boxes and points it learnt from."""
 
 
 class Compare(Protocol):
@@ -75,6 +54,8 @@ class Gate:
     compare: Compare
     has_stock: bool
     """False where stock SAM's weights are missing."""
+    labels: int
+    """How many masks, boxes and points the new version learnt from."""
 
     def judge(self, slot: Slot, holder: Holder | None) -> tuple[SlotScore, Mapping[str, float]]:
         """The verdict, and the version's score on each image that it rests on."""
@@ -89,22 +70,27 @@ class Gate:
 
         rival: str | None
         if holder and duel:
-            rival, basis, passed = holder.name, duel, duel.lead >= 0
+            # Only more labels are a reason to expect better than the few images show.
+            unlucky = self.labels > holder.labels and duel.within_chance(_LIKELY_LOSS)
+            rival, basis, passed = holder.name, duel, duel.lead >= 0 or unlucky
             reason = f"{duel.in_words(holder.name, 'held-out image')} that neither saw."
         elif holder and not holder.unchecked:
             rival, basis, passed, reason = holder.name, duel, False, self._no_fair_images(holder)
         elif held:
-            rival, basis, passed = stock, held, held.lead >= 0
+            rival, basis, passed = stock, held, held.lead >= 0 or held.within_chance(_CLEAR_LOSS)
             reason = f"{held.in_words('stock SAM', 'held-out image')}."
         else:
             good_fit = accepted_only and (shown.our_mean or 0) >= _FIT_TO_STOCK_MASKS
-            rival, basis, passed = stock, shown, stock is None or shown.lead > 0 or good_fit
+            beats_stock = shown.lead > 0 or shown.within_chance(_LIKELY_LOSS)
+            rival, basis, passed = stock, shown, stock is None or beats_stock or good_fit
             fit = (
                 shown.in_words("stock SAM", "training image")
                 if shown
                 else "no fully masked image to try it on"
             )
             reason = f"unchecked; {fit}."
+        if passed and basis.within_chance(_CLEAR_LOSS):
+            reason += " That gap is within chance."
         if passed and holder and (slip := self._slip(slot, holder)):
             passed, reason = False, slip
         if passed and slot == "automatic" and not self._has_learnt():
@@ -170,8 +156,11 @@ class Gate:
         samples = [sample for sample in (*self.held_out, *self.trained_on) if sample.key in then]
         ours = self.compare(measure, None, samples, []).ours
         since = Comparison(ours, {key: then[key] for key in ours})
-        memorised = holder.unchecked and slot == "automatic"
-        if -since.lead <= (_MOST_SLIP_FROM_MEMORISED if memorised else _MOST_SLIP):
+        if holder.unchecked:
+            allowed = _MOST_SLIP_FROM_MEMORISED if slot == "automatic" else _MOST_SLIP
+        else:
+            allowed = min(max(_CLEAR_LOSS * since.standard_error, MOST_BAD_LUCK), _MOST_SLIP)
+        if -since.lead <= allowed:
             return None
         return (
             f"{since.in_words(holder.name, 'image')} that {holder.name} went live on. Labels may have been "
@@ -184,4 +173,5 @@ def _whole_image_score(sample: Sample) -> float:
     areas: Counter[int] = Counter()
     for labelled in sample.objects:
         areas[labelled.class_id] += area(labelled.mask) if labelled.mask else 0
-    return max(areas.values()) / (sample.width * sample.height) / len(areas)
+    counted = sample.width * sample.height - (area(sample.ignore) if sample.ignore else 0)
+    return min(max(areas.values()) / max(counted, 1), 1.0) / len(areas)
