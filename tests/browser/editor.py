@@ -66,13 +66,20 @@ class Job:
 class PlainModel:
     """Stands in for /predict where a test must know the mask, or choose when it comes.
 
-    A box is filled, and a point adds or removes the square of 20 pixels round it.
+    A box is filled, and a point adds or removes the square of 20 pixels round it. As with the real models,
+    only the last point changes a mask that is sent.
     """
 
     def __init__(self, context):
         self.requests, self.prepared, self.held, self.holds = [], [], [], False
         context.route("**/predict", self._ask)
         context.route("**/prepare", self._prepare)
+
+    def release(self):
+        """Answers what is held, and from now on answers at once."""
+        self.holds = False
+        while self.held:
+            self.held.pop(0)()
 
     def _prepare(self, route):
         self.prepared.append(int(route.request.url.split("/")[-2]))
@@ -87,7 +94,8 @@ class PlainModel:
         if "mask" not in form:
             for box in json.loads(form.get("boxes", "[]" if "points" in form else "[[200, 100, 260, 160]]")):
                 pixels |= block(*box)
-        for x, y, positive in json.loads(form.get("points", "[]")):
+        points = json.loads(form.get("points", "[]"))
+        for x, y, positive in points[-1:] if "mask" in form else points:
             pixels[block(x - 10, y - 10, x + 10, y + 10)] = positive
         found = {"class": "spot", "class_id": 1, "score": 0.9, "mask": encode(pixels)}
         self.held.append(lambda: route.fulfill(json={"model": MODEL, "objects": [found]}))

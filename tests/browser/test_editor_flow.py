@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editor import MODEL, Editor, Job, PlainModel, guess, masked
-from tests.browser.pages import button, link
+from tests.browser.pages import button, link, spots
 
 
 def test_finishing_marks_an_image_complete_and_skipping_does_not(site, open_page):
@@ -103,10 +103,12 @@ def test_quick_pass_stores_boxes_and_clicks_without_a_model(site, open_page):
         (None, [[250.5, 100.5, 1]], None),
     ]
     assert job.annotation()["complete"]
-    assert editor.model.requests == []
+    assert (editor.model.requests, editor.model.prepared) == ([], [])
     (day,) = site.api.get(f"/api{job.path}/dashboard").json()["days"]
     assert (day["objects"], day["clicks"]) == (3, 3)
     assert day["seconds"] > 0
+    editor.press("q")
+    editor.wait_until(lambda: editor.model.prepared == job.ids[1:])
 
 
 def test_suggestions_are_asked_for_stepped_through_and_accepted(site, open_page):
@@ -149,6 +151,36 @@ def test_a_reviewer_accepts_fixes_and_sends_back(site, open_page):
     annotator = job.open(2, person=site.new_person(job.project, "annotator"))
     expect(annotator.page.get_by_text("Fix <b>edge</b>")).to_be_visible()
     expect(annotator.page.get_by_role("radio", name="Review")).to_have_count(0)
+
+
+def test_accepting_confirms_the_mask_of_an_object_that_the_reviewer_added(site, open_page):
+    job = Job(site, open_page)
+    job.store(masked("a", (20, 20, 80, 80)), complete=True)
+    editor = job.open(None, "?mode=review")
+    editor.box(140, 40, 220, 120)
+    editor.shows("confirmed", "suggested")
+    button(editor.page, "Accept all").click()
+    expect(editor.page.get_by_text("Nothing more to review")).to_be_visible()
+    assert (job.state(), [item["state"] for item in job.objects()]) == ("accepted", ["confirmed"] * 2)
+
+
+def test_an_image_opened_again_shows_what_others_did_meanwhile(site, open_page):
+    job = Job(site, open_page)
+    editor = job.open(None)
+    editor.press("x")
+    expect(editor.page.get_by_text("Nothing more to label")).to_be_visible()
+    editor.saved()
+    # Opening another image makes the page drop its copy of the first.
+    job.ids += [site.add_image(job.project, f"later-{seed}.png", spots(seed)[0]) for seed in (1, 2)]
+    button(editor.page, "Look again").click()
+    editor.wait_until(lambda: set(job.ids) <= set(editor.model.prepared))
+    (last,) = set(job.ids[1:]) - {editor.ready().image_id}
+    editor.press("x")
+    editor.ready(last)
+
+    job.store(masked("a", (20, 20, 80, 80)))
+    editor.press("x")
+    editor.ready(job.ids[0]).shows("confirmed")
 
 
 def test_history_restores_an_earlier_revision_and_that_can_be_undone(site, open_page):

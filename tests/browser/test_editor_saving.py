@@ -202,6 +202,7 @@ def test_a_mask_that_nobody_saw_is_never_confirmed(job):
     editor.saved()
     assert [item["state"] for item in job.objects()] == ["confirmed", "suggested", "suggested"]
     assert np.array_equal(pixels_of(job.objects()[0]), block(200, 20, 260, 60))
+    assert job.objects()[0]["points"] == []
 
 
 def test_a_slow_image_never_replaces_the_one_asked_for_after_it(site, open_page):

@@ -82,6 +82,45 @@ def test_a_click_corrects_an_imported_or_painted_mask_and_it_stays_a_label(job):
     assert [pixels_of(item).sum() for item in job.objects()] == [60 * 60 - 20 * 20] * 2
 
 
+def test_clicks_made_before_the_last_answer_all_count(job):
+    job.store(masked("a", (20, 20, 120, 80), origin="imported"))
+    editor = job.open()
+    editor.model.holds = True
+    editor.click((40.5, 50.5), (70.5, 50.5), (100.5, 50.5), button="right")
+    editor.wait_until(lambda: editor.model.held)
+    editor.model.release()
+    editor.saved()
+    holes = [block(x, 40, x + 20, 60) for x in (30, 60, 90)]
+    assert np.array_equal(pixels_of(job.objects()[0]), block(20, 20, 120, 80) & ~np.any(holes, axis=0))
+    editor.press("Control+z")
+    editor.saved()
+    assert np.array_equal(pixels_of(job.objects()[0]), block(20, 20, 120, 80) & ~holes[0] & ~holes[1])
+
+
+def test_a_click_just_after_resizing_a_box_corrects_the_new_boxs_mask(job):
+    editor = job.open()
+    editor.box(40, 40, 120, 120)
+    editor.shows("suggested")
+    editor.model.holds = True
+    editor.drag((120, 120), (160, 160))
+    editor.click((60.5, 60.5), button="right")
+    editor.wait_until(lambda: editor.model.held)
+    editor.model.release()
+    editor.saved()
+    assert np.array_equal(pixels_of(job.objects()[0]), block(40, 40, 160, 160) & ~block(50, 50, 70, 70))
+
+
+def test_a_correction_that_fails_leaves_no_point_against_the_mask(job):
+    job.store(masked("a", (20, 20, 80, 80)))
+    before = job.objects()
+    editor = job.open()
+    editor.page.route("**/predict", lambda route: route.abort())
+    editor.click((50.5, 50.5), button="right")
+    expect(editor.notice).to_contain_text("cannot be reached")
+    editor.saved()
+    assert job.objects() == before
+
+
 def test_select_moves_and_resizes_a_box_and_removes_a_point(job):
     job.store({"id": "a", "class_id": 1, "box": [40, 40, 120, 120], "points": [[60.5, 60.5, 0]]})
     editor = job.open()

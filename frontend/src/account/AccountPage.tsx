@@ -4,7 +4,7 @@ import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
 import { NewPasswordField, PasswordField } from "../auth/fields";
 import { useMe } from "../auth/session";
-import { Form } from "../components/FormDialog";
+import { Form } from "../components/Form";
 import { notify } from "../components/notify";
 import { Page, Section } from "../components/Page";
 import { useFields } from "../components/useFields";

@@ -1,15 +1,16 @@
-import { Button, Code, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Code, NativeSelect, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
 import { useConfirm } from "../components/ConfirmDialog";
-import { CopyField } from "../components/CopyField";
 import { DataTable } from "../components/DataTable";
-import { Dialog, Form } from "../components/FormDialog";
+import { Dialog } from "../components/Dialog";
+import { Form } from "../components/Form";
 import { Loaded } from "../components/Loaded";
 import { Section } from "../components/Page";
+import { ShownOnce } from "../components/ShownOnce";
 import { useFields } from "../components/useFields";
 import { When } from "../components/When";
 
@@ -28,16 +29,10 @@ function NewTokenDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="New API token" onClose={onClose}>
       {create.data ? (
-        <Stack>
-          <CopyField label="Token" value={create.data.token} />
-          <Text size="sm" c="dimmed">
-            Copy it now: it is shown only once. The <Code>fewmask</Code> command reads it from{" "}
-            <Code>FEWMASK_TOKEN</Code>, and this server's address from <Code>FEWMASK_URL</Code>.
-          </Text>
-          <Button onClick={onClose} ml="auto">
-            Done
-          </Button>
-        </Stack>
+        <ShownOnce label="Token" value={create.data.token} onClose={onClose}>
+          Copy it now: it is shown only once. The <Code>fewmask</Code> command reads it from{" "}
+          <Code>FEWMASK_TOKEN</Code>, and this server's address from <Code>FEWMASK_URL</Code>.
+        </ShownOnce>
       ) : (
         <Form action={create} submitLabel="Make token" onSubmit={create.mutate} onCancel={onClose}>
           <TextInput

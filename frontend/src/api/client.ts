@@ -4,7 +4,6 @@ import { refusal, unreachable } from "./errors";
 import type { components, paths } from "./schema";
 import { signInAgain } from "./signIn";
 
-export { ApiError } from "./errors";
 export type Schemas = components["schemas"];
 
 /** The server refuses a cookie's write without this header, which another site cannot send. */

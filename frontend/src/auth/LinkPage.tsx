@@ -5,7 +5,7 @@ import { Link, useLocation, useNavigate } from "react-router";
 
 import { api, type Schemas, unwrap } from "../api/client";
 import { ErrorNotice } from "../components/ErrorNotice";
-import { Form } from "../components/FormDialog";
+import { Form } from "../components/Form";
 import { Waiting } from "../components/Loaded";
 import { useFields } from "../components/useFields";
 import { Doorway } from "../shell/Doorway";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 
 import { api, unwrap } from "../api/client";
-import { Form } from "../components/FormDialog";
+import { Form } from "../components/Form";
 import { useFields } from "../components/useFields";
 import { PasswordField, UsernameField } from "./fields";
 import { useRememberAccount } from "./session";

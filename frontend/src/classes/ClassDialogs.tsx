@@ -7,6 +7,7 @@ import { FormDialog } from "../components/FormDialog";
 import { useFields } from "../components/useFields";
 import { type LabelClass, useProjectId } from "../projects/queries";
 import { useTrashPeriod } from "../trash/period";
+import { createClass } from "./actions";
 
 const SWATCHES = {
   Red: "#fa5252",
@@ -57,14 +58,14 @@ export function ClassDialog({ edited, onClose }: { edited?: LabelClass; onClose:
   const body = { ...values, color: values.color || null };
   const save = useAction(
     () =>
-      unwrap(
-        edited
-          ? api.PATCH("/api/projects/{project_id}/classes/{class_id}", {
+      edited
+        ? unwrap(
+            api.PATCH("/api/projects/{project_id}/classes/{class_id}", {
               params: { path: { project_id, class_id: edited.id } },
               body,
-            })
-          : api.POST("/api/projects/{project_id}/classes", { params: { path: { project_id } }, body }),
-      ),
+            }),
+          )
+        : createClass(project_id, body),
     { inline: true, onSuccess: onClose },
   );
   return (

@@ -1,6 +1,7 @@
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
+export const DAY_MS = 1000 * DAY;
 
 export function count(value: number): string {
   return value.toLocaleString("en");

@@ -6,16 +6,14 @@ import { api, type Schemas, unwrap } from "../api/client";
 import { DataTable } from "../components/DataTable";
 import { Empty } from "../components/Empty";
 import { Figures } from "../components/Figures";
-import { count, duration } from "../components/format";
+import { count, DAY_MS, duration } from "../components/format";
 import { LineChart } from "../components/LineChart";
 import { Loaded } from "../components/Loaded";
 import { Page, Section } from "../components/Page";
+import { ProgressSection } from "../projects/Progress";
 import { useOpenProject } from "../projects/queries";
-import { ProgressSection } from "../projects/StateBar";
 
 type Day = Schemas["DayPace"];
-
-const DAY_MS = 86_400_000;
 
 const oneDecimal = (value: number | null | undefined) => value?.toFixed(1) ?? "–";
 

@@ -3,7 +3,8 @@ import { type ChangeEvent, useState } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
-import { Dialog, Form } from "../components/FormDialog";
+import { Dialog } from "../components/Dialog";
+import { Form } from "../components/Form";
 import { TransferOutcome } from "./TransferOutcome";
 
 type Options = Required<Schemas["ExportOptions"]>;

@@ -4,11 +4,12 @@ import { useEffect, useRef, useState } from "react";
 
 import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
+import { Dialog } from "../components/Dialog";
 import { Disclosure } from "../components/Disclosure";
 import { ErrorNotice } from "../components/ErrorNotice";
+import { Form } from "../components/Form";
 import { fileSize, plural } from "../components/format";
-import { Dialog, Form } from "../components/FormDialog";
-import { ProgressBar } from "../jobs/JobProgress";
+import { ProgressBar } from "../components/ProgressBar";
 import { type ChosenFile, clashingPaths, totalBytes } from "./chosenFiles";
 import { DropZone } from "./DropZone";
 import { DEFAULT_DRAFT, ImportOptionsFields, maskValueProblem, toOptions } from "./ImportOptionsFields";

@@ -3,8 +3,8 @@ import { Download } from "lucide-react";
 import { useState } from "react";
 
 import { DataTable } from "../components/DataTable";
+import { Dialog } from "../components/Dialog";
 import { plural } from "../components/format";
-import { Dialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { Page, Section } from "../components/Page";
 import { When } from "../components/When";

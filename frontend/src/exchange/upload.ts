@@ -1,5 +1,5 @@
-import { ApiError, OWN_PAGE_HEADER } from "../api/client";
-import { refusal, unreachable } from "../api/errors";
+import { OWN_PAGE_HEADER } from "../api/client";
+import { ApiError, refusal, unreachable } from "../api/errors";
 import { signInAgain } from "../api/signIn";
 import { type ChosenFile, inBatches, totalBytes } from "./chosenFiles";
 

@@ -24,7 +24,7 @@ function Overview({ workers, lanes, queue }: Schemas["Workers"]) {
           rows={workers}
           rowKey={({ id }) => id}
           columns={[
-            { title: "Machine", cell: ({ host }) => host },
+            workers.some(({ host }) => host) && { title: "Machine", cell: ({ host }) => host },
             { title: "Device", cell: ({ device }) => device },
             { title: "Does", cell: ({ lane }) => LANES[lane] },
             {

@@ -3,27 +3,24 @@ import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useNavigate } from "react-router";
 
-import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
+import { createClass } from "../classes/actions";
+import { Form } from "../components/Form";
 import { plural } from "../components/format";
-import { Form } from "../components/FormDialog";
 import { Section } from "../components/Page";
 import { useFields } from "../components/useFields";
 import { DropZone } from "../exchange/DropZone";
 import { useOpenImport } from "../exchange/Importer";
 import { JobProgress } from "../jobs/JobProgress";
 import { isActive, useJobs } from "../jobs/queries";
-import { useTrain } from "../training/TrainForm";
+import { useTrain } from "../training/actions";
+import { FIRST_MASKS, isReadyToTrain } from "../training/readiness";
 import { type LabelClass, useOpenProject, useProjectId } from "./queries";
 
-const FIRST_MASKS = 5;
-
 function FirstClass() {
-  const params = { path: { project_id: useProjectId() } };
+  const projectId = useProjectId();
   const { values: body, field } = useFields({ name: "" });
-  const add = useAction(() => unwrap(api.POST("/api/projects/{project_id}/classes", { params, body })), {
-    inline: true,
-  });
+  const add = useAction(() => createClass(projectId, body), { inline: true });
   return (
     <Form action={add} submitLabel="Add class" onSubmit={add.mutate}>
       <TextInput
@@ -70,7 +67,8 @@ interface Step {
 
 /** Leads an admin from an empty project to its first model. */
 export function FirstSteps({ classes }: { classes: LabelClass[] }) {
-  const { counts } = useOpenProject();
+  const project = useOpenProject();
+  const { counts } = project;
   const openImport = useOpenImport();
   const steps: Step[] = [
     {
@@ -87,9 +85,7 @@ export function FirstSteps({ classes }: { classes: LabelClass[] }) {
     },
     {
       title: `Confirm masks on ${FIRST_MASKS} images`,
-      done:
-        counts.masked >= Math.max(1, Math.min(FIRST_MASKS, counts.images)) &&
-        plural(counts.masks, "confirmed mask"),
+      done: isReadyToTrain(project) && plural(counts.masks, "confirmed mask"),
       help: "Draw a box round an object, and a mask appears. Correct it if need be, then press Enter.",
       action: (
         <Group>

@@ -14,7 +14,7 @@ import { Link } from "react-router";
 import { Empty } from "../components/Empty";
 import { plural } from "../components/format";
 import { Loaded } from "../components/Loaded";
-import { Page, Section } from "../components/Page";
+import { Page } from "../components/Page";
 import { DropZone } from "../exchange/DropZone";
 import { useOpenImport } from "../exchange/Importer";
 import { NoWorkerNotice } from "../jobs/NoWorkerNotice";
@@ -22,10 +22,10 @@ import { LiveModels } from "../training/LiveModels";
 import { NextSteps } from "../training/NextSteps";
 import { useModelReport, useModels } from "../training/queries";
 import { WeightsNotice } from "../training/WeightsNotice";
+import classes from "./cards.module.css";
 import { FirstSteps } from "./FirstSteps";
-import classes from "./ProjectsPage.module.css";
+import { ProgressSection } from "./Progress";
 import { useCan, useClasses, useOpenProject } from "./queries";
-import { ProgressSection } from "./StateBar";
 
 function Way({
   to,
@@ -111,11 +111,7 @@ function ReviewerOverview() {
             {guided && <Loaded query={labelClasses}>{(loaded) => <FirstSteps classes={loaded} />}</Loaded>}
             {project.counts.images > 0 ? <Work /> : !guided && <DropZone onChoose={openImport} />}
             {trained && <LiveModels models={models} />}
-            {trained && advice.length > 0 && (
-              <Section title="What next">
-                <NextSteps advice={advice} />
-              </Section>
-            )}
+            {trained && <NextSteps advice={advice} />}
           </>
         );
       }}

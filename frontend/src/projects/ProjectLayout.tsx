@@ -15,7 +15,7 @@ import {
 import { Fragment } from "react";
 import { Link, Outlet, NavLink as RouterNavLink, useMatch } from "react-router";
 
-import { ApiError } from "../api/client";
+import { ApiError } from "../api/errors";
 import { Loaded } from "../components/Loaded";
 import { Importer } from "../exchange/Importer";
 import { isActive, type Job, useJobs, useRefreshAfterJobs } from "../jobs/queries";

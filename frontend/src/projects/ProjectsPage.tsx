@@ -10,10 +10,11 @@ import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { Page } from "../components/Page";
 import { useFields } from "../components/useFields";
+import { thumbnailUrl } from "../gallery/thumbnailUrl";
 import { ROLES } from "../team/roles";
-import classes from "./ProjectsPage.module.css";
+import classes from "./cards.module.css";
+import { progressText, StateBar } from "./Progress";
 import { type Project, useProjects } from "./queries";
-import { progressText, StateBar } from "./StateBar";
 
 const SEARCH_FROM = 7;
 
@@ -52,11 +53,7 @@ function ProjectCard({ project }: { project: Project }) {
   return (
     <Card component={Link} to={`/projects/${project.id}`} withBorder className={classes.card}>
       <Card.Section className={classes.cover}>
-        {cover === null ? (
-          <ImageIcon size={28} />
-        ) : (
-          <img src={`/api/images/${cover}/thumbnail`} alt="" loading="lazy" />
-        )}
+        {cover === null ? <ImageIcon size={28} /> : <img src={thumbnailUrl(cover)} alt="" loading="lazy" />}
       </Card.Section>
       <Stack gap={6} mt="sm">
         <Group justify="space-between" wrap="nowrap" gap="xs">

@@ -4,7 +4,7 @@ import { useNavigate } from "react-router";
 import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
 import { useConfirm } from "../components/ConfirmDialog";
-import { Form } from "../components/FormDialog";
+import { Form } from "../components/Form";
 import { notify } from "../components/notify";
 import { Page, Section } from "../components/Page";
 import { useFields } from "../components/useFields";

@@ -4,6 +4,7 @@ import { useEffect, useRef } from "react";
 import type { SwaggerRequest, SwaggerUIBundle } from "swagger-ui-dist";
 import bundleUrl from "swagger-ui-dist/swagger-ui-bundle.js?url";
 
+import { OWN_PAGE_HEADER } from "../api/client";
 import { usePageTitle } from "../components/usePageTitle";
 
 declare global {
@@ -14,7 +15,7 @@ declare global {
 
 /** Lets "Try it out" work with the visitor's session, as well as with a token. */
 function fromOurPage(request: SwaggerRequest): SwaggerRequest {
-  return { ...request, headers: { ...(request.headers as Record<string, string>), "X-Fewmask": "1" } };
+  return { ...request, headers: { ...(request.headers as Record<string, string>), ...OWN_PAGE_HEADER } };
 }
 
 /** Swagger UI, from this server and not a CDN, so that it works with no network. */

@@ -1,23 +1,16 @@
-import { Button, Stack, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
-import { CopyField } from "../components/CopyField";
+import { Dialog } from "../components/Dialog";
 import { fromNow } from "../components/format";
-import { Dialog } from "../components/FormDialog";
+import { ShownOnce } from "../components/ShownOnce";
 
 export function OneTimeLink({ link, onClose }: { link: Schemas["NewLink"]; onClose: () => void }) {
   return (
-    <Stack>
-      <CopyField label="Link" value={window.location.origin + link.path} />
-      <Text size="sm" c="dimmed">
-        Send it to the person yourself. It works once, ends {fromNow(link.expires_at)}, and is shown only now.
-      </Text>
-      <Button onClick={onClose} ml="auto">
-        Done
-      </Button>
-    </Stack>
+    <ShownOnce label="Link" value={window.location.origin + link.path} onClose={onClose}>
+      Send it to the person yourself. It works once, ends {fromNow(link.expires_at)}, and is shown only now.
+    </ShownOnce>
   );
 }
 

@@ -1,18 +1,19 @@
 import { useEffect, useRef } from "react";
 
 import type { Schemas } from "../api/client";
-import { project } from "../editor/canvas/maskPainter";
+import { project } from "../editor/canvas/projection";
 import { forEachSpan, type Mask, subtract } from "../editor/mask/mask";
 import { decode } from "../editor/mask/rle";
 import classes from "../gallery/Thumbnail.module.css";
+import { thumbnailUrl } from "../gallery/thumbnailUrl";
 
 const LONGEST_SIDE = 384;
 
 /** Blue and orange stay apart for colour-blind people, on any tissue or concrete. */
 export const AGREEMENT = {
-  agreed: { label: "Both agree", colour: "#ffffff66" },
-  missed: { label: "The model missed it", colour: "#1c7ed6cc" },
-  extra: { label: "The model added it", colour: "#ff922bcc" },
+  agreed: { label: "Both agree", colour: "#ffffff55" },
+  missed: { label: "The model missed it", colour: "#1c7ed6a0" },
+  extra: { label: "The model added it", colour: "#ff922ba0" },
 };
 
 /** A thumbnail with where a model's mask and the confirmed one differ. */
@@ -41,7 +42,7 @@ export function Comparison({ image }: { image: Schemas["ScoredImage"] }) {
 
   return (
     <div className={classes.frame}>
-      <img src={`/api/images/${image.image_id}/thumbnail`} alt="" />
+      <img src={thumbnailUrl(image.image_id)} alt="" />
       <canvas ref={canvas} width={width} height={height} aria-hidden />
     </div>
   );

@@ -1,15 +1,16 @@
-import { Badge, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import { Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
 
 import type { Schemas } from "../api/client";
 import { plural, score } from "../components/format";
 import { ALL_SLOTS, modelName, scoreIn, type Slot, SLOTS, STOCK } from "./slots";
+import { UncheckedBadge } from "./UncheckedBadge";
 
 function explanation(name: string | null, scored: Schemas["SlotScore"] | undefined): string {
   if (name === null) return "Training makes one that finds objects by itself.";
   if (name === STOCK) return "A general model, which has not seen your images.";
   if (scored?.basis !== "held-out") return "It has no score yet on images that it never saw.";
-  const beside = scored.stock_iou === null ? "" : ` Stock SAM: ${score(scored.stock_iou)}.`;
-  return `On ${plural(scored.images, "image")} that it never saw.${beside}`;
+  const beside = scored.stock_iou === null ? "" : `, where stock SAM scores ${score(scored.stock_iou)}`;
+  return `On ${plural(scored.images, "image")} that it never saw${beside}.`;
 }
 
 function LiveModel({ slot, models: { live, versions } }: { slot: Slot; models: Schemas["Models"] }) {
@@ -31,7 +32,7 @@ function LiveModel({ slot, models: { live, versions } }: { slot: Slot; models: S
               {score(scored.iou)}
             </Text>
           )}
-          {version && !checked && <Badge color="yellow">Unchecked</Badge>}
+          {version && !checked && <UncheckedBadge />}
         </Group>
         <Text size="xs" c="dimmed">
           {explanation(live[slot], scored)}

@@ -2,6 +2,7 @@ import { Anchor, Group, Stack, Text, ThemeIcon } from "@mantine/core";
 import { Link, useLocation } from "react-router";
 
 import type { Schemas } from "../api/client";
+import { Section } from "../components/Page";
 import { useProjectId } from "../projects/queries";
 
 type Advice = Schemas["Advice"];
@@ -25,27 +26,30 @@ function destination({ code, image_ids = [] }: Advice): [label: string, path: st
 export function NextSteps({ advice }: { advice: Advice[] }) {
   const projectId = useProjectId();
   const { pathname } = useLocation();
+  if (advice.length === 0) return null;
   return (
-    <Stack component="ol" gap="sm" m={0} p={0}>
-      {advice.map((item, index) => {
-        const [label, path] = destination(item) ?? [];
-        const to = `/projects/${projectId}/${path}`;
-        return (
-          <Group component="li" key={item.code} wrap="nowrap" align="flex-start" gap="sm">
-            <ThemeIcon variant="light" size={22} radius="xl" fz="xs" fw={700} aria-hidden>
-              {index + 1}
-            </ThemeIcon>
-            <Text size="sm">
-              {item.text}{" "}
-              {path && to !== pathname && (
-                <Anchor component={Link} to={to} underline="always" inherit>
-                  {label}
-                </Anchor>
-              )}
-            </Text>
-          </Group>
-        );
-      })}
-    </Stack>
+    <Section title="What next">
+      <Stack component="ol" gap="sm" m={0} p={0}>
+        {advice.map((item, index) => {
+          const [label, path] = destination(item) ?? [];
+          const to = `/projects/${projectId}/${path}`;
+          return (
+            <Group component="li" key={item.code} wrap="nowrap" align="flex-start" gap="sm">
+              <ThemeIcon variant="light" size={22} radius="xl" fz="xs" fw={700} aria-hidden>
+                {index + 1}
+              </ThemeIcon>
+              <Text size="sm">
+                {item.text}{" "}
+                {path && to !== pathname && (
+                  <Anchor component={Link} to={to} underline="always" inherit>
+                    {label}
+                  </Anchor>
+                )}
+              </Text>
+            </Group>
+          );
+        })}
+      </Stack>
+    </Section>
   );
 }

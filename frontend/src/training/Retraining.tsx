@@ -4,14 +4,14 @@ import { useState } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
-import { Form } from "../components/FormDialog";
+import { Form } from "../components/Form";
 import { Loaded } from "../components/Loaded";
 import { notify } from "../components/notify";
 import { NumberField } from "../components/NumberField";
 import { Section } from "../components/Page";
 import { useProjectId } from "../projects/queries";
+import { type Plan, PlanFields } from "./PlanFields";
 import { useMethods } from "./queries";
-import { type Plan, PlanFields } from "./TrainForm";
 
 type Rule = Required<Schemas["Retraining"]>;
 

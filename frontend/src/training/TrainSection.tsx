@@ -40,11 +40,7 @@ function LossCurves({ curve }: Pick<Job, "curve">) {
 }
 
 function outcome({ name, live_slots, scores }: Schemas["Version"]): string {
-  const uses = live_slots
-    .map((slot) =>
-      slot === "automatic" ? "for images with no box or click" : SLOTS[slot].title.toLowerCase(),
-    )
-    .join(" and ");
+  const uses = live_slots.map((slot) => SLOTS[slot].title.toLowerCase()).join(" and ");
   const heldBack = scores
     .filter(({ passed }) => !passed)
     .map(({ slot, reason }) => `${SLOTS[slot].short} – ${reason}`);

@@ -1,7 +1,7 @@
 import { SimpleGrid } from "@mantine/core";
 
 import { Loaded } from "../components/Loaded";
-import { Page, Section } from "../components/Page";
+import { Page } from "../components/Page";
 import { NoWorkerNotice } from "../jobs/NoWorkerNotice";
 import { isActive, useJobs } from "../jobs/queries";
 import { WorkersSection } from "../jobs/WorkersSection";
@@ -18,14 +18,17 @@ import { WeightsNotice } from "./WeightsNotice";
 
 /** One run can make two versions, and the first is in use long before the run ends. */
 const VERSIONS_POLL_MS = 3000;
+const REPORT_POLL_MS = 15_000;
 
 export default function TrainingPage() {
   const projectId = useProjectId();
   const isAdmin = useCan("admin");
   const jobs = useJobs(projectId).data ?? [];
   const trainings = jobs.filter(({ kind }) => kind === "train");
-  const modelsQuery = useModels(projectId, trainings.some(isActive) && VERSIONS_POLL_MS);
-  const report = useModelReport(projectId).data;
+  const isTraining = trainings.some(isActive);
+  const modelsQuery = useModels(projectId, isTraining && VERSIONS_POLL_MS);
+  const report = useModelReport(projectId, isTraining && REPORT_POLL_MS).data;
+  const advice = (report?.advice ?? []).filter(({ code }) => !(isTraining && code === "train"));
   return (
     <Page
       title="Training"
@@ -37,11 +40,7 @@ export default function TrainingPage() {
         {(models) => (
           <>
             <LiveModels models={models} />
-            {report && report.advice.length > 0 && (
-              <Section title="What next">
-                <NextSteps advice={report.advice} />
-              </Section>
-            )}
+            <NextSteps advice={advice} />
             <TrainSection jobs={trainings} canTrain={isAdmin} />
             {report && <Quality models={models} report={report} />}
             <Versions models={models} />

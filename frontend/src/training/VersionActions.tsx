@@ -7,20 +7,9 @@ import { asForm } from "../api/formData";
 import { useAction } from "../api/useAction";
 import { notify } from "../components/notify";
 import { useProjectId } from "../projects/queries";
+import { usePromote } from "./actions";
 import { PruneDialog } from "./PruneDialog";
 import { ALL_SLOTS, type Slot, SLOTS, STOCK } from "./slots";
-
-export function usePromote() {
-  const project_id = useProjectId();
-  return useAction((name: string) =>
-    unwrap(
-      api.POST("/api/projects/{project_id}/models/{name}/promote", {
-        params: { path: { project_id, name } },
-        body: {},
-      }),
-    ),
-  );
-}
 
 /** What an admin can do to the versions as a whole. */
 export function VersionActions({ models: { versions, live } }: { models: Schemas["Models"] }) {

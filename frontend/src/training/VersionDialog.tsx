@@ -1,10 +1,10 @@
 import { Code, Stack, Text } from "@mantine/core";
 
 import { DataTable } from "../components/DataTable";
+import { Dialog } from "../components/Dialog";
 import { Disclosure } from "../components/Disclosure";
 import { Figures } from "../components/Figures";
 import { fileSize, score } from "../components/format";
-import { Dialog } from "../components/FormDialog";
 import { SLOTS, type Version } from "./slots";
 
 export function VersionDialog({ version, onClose }: { version: Version; onClose: () => void }) {
@@ -26,7 +26,7 @@ export function VersionDialog({ version, onClose }: { version: Version; onClose:
             rows={version.scores}
             rowKey={(_, index) => index}
             columns={[
-              { title: "Help", cell: ({ slot }) => SLOTS[slot].short },
+              { title: "Use", cell: ({ slot }) => SLOTS[slot].short },
               {
                 title: "Scored on",
                 cell: ({ basis, images }) => `${images} ${basis === "held-out" ? "unseen" : "of its own"}`,

@@ -9,14 +9,16 @@ import { notify } from "../components/notify";
 import { Section } from "../components/Page";
 import { When } from "../components/When";
 import { useCan, useProjectId } from "../projects/queries";
+import { usePromote } from "./actions";
 import { ALL_SLOTS, scoreIn, type Slot, SLOTS, type Version } from "./slots";
-import { usePromote, VersionActions } from "./VersionActions";
+import { UncheckedBadge } from "./UncheckedBadge";
+import { VersionActions } from "./VersionActions";
 import { VersionDialog } from "./VersionDialog";
 
 function SlotScore({ version, slot }: { version: Version; slot: Slot }) {
   if (!version.slots.includes(slot)) return null;
   const scored = scoreIn(version, slot);
-  if (scored?.basis !== "held-out") return <Badge color="yellow">Unchecked</Badge>;
+  if (scored?.basis !== "held-out") return <UncheckedBadge />;
   return (
     <>
       <Text size="sm" fw={650}>
@@ -97,7 +99,7 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
   return (
     <Section
       title="Versions"
-      description="A new version is put to use only if it does no worse than the one before."
+      description="Scored on images that they never saw. A new one is put to use only if it does no worse than the one before."
       actions={isAdmin && <VersionActions models={models} />}
     >
       {models.versions.length > 0 && (

@@ -5,7 +5,7 @@ import { CloudDownload, TriangleAlert } from "lucide-react";
 import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
 import { fileSize } from "../components/format";
-import { ProgressBar } from "../jobs/JobProgress";
+import { ProgressBar } from "../components/ProgressBar";
 
 const POLL_MS = { ready: false, loading: 2000, downloading: 1000, missing: 15_000 } as const;
 

@@ -10,11 +10,12 @@ export function useModels(project_id: number, refetchInterval: number | false = 
   });
 }
 
-export function useModelReport(project_id: number) {
+export function useModelReport(project_id: number, refetchInterval: number | false = false) {
   return useQuery({
     queryKey: ["model-report", project_id],
     queryFn: () =>
       unwrap(api.GET("/api/projects/{project_id}/model-report", { params: { path: { project_id } } })),
+    refetchInterval,
   });
 }
 

@@ -8,7 +8,7 @@ export const STOCK = "sam";
 export const SLOTS: Record<Slot, { title: string; short: string }> = {
   box: { title: "When you draw a box", short: "Box" },
   click: { title: "When you click", short: "Click" },
-  automatic: { title: "With no help", short: "No help" },
+  automatic: { title: "With no box or click", short: "Automatic" },
 };
 
 export const ALL_SLOTS = Object.keys(SLOTS) as Slot[];

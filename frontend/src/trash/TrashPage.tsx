@@ -9,6 +9,7 @@ import { Empty } from "../components/Empty";
 import { plural } from "../components/format";
 import { Loaded } from "../components/Loaded";
 import { Page, Section } from "../components/Page";
+import { thumbnailUrl } from "../gallery/thumbnailUrl";
 import { useProjectId } from "../projects/queries";
 import { erase, restore, type TrashSelection } from "./actions";
 import { TrashTable } from "./TrashTable";
@@ -74,7 +75,7 @@ export default function TrashPage() {
               label="Deleted images"
               items={pages.flatMap(({ images }) => images)}
               picture={({ id }) => (
-                <Image src={`/api/images/${id}/thumbnail`} alt="" w={48} h={36} radius="sm" loading="lazy" />
+                <Image src={thumbnailUrl(id)} alt="" w={48} h={36} radius="sm" loading="lazy" />
               )}
               {...handlers("image_ids")}
             />

@@ -1,6 +1,6 @@
 import type { Position, Size } from "../geometry";
 import type { Editor } from "../session/editor";
-import type { Labeller } from "../session/labeller";
+import type { Labeller } from "../sheet/labeller";
 import type { Preview } from "../tools/tool";
 import { Guides } from "./guides";
 import { MaskPainter } from "./maskPainter";
@@ -86,7 +86,7 @@ export class Renderer {
 
   private draw(): void {
     const { editor, host } = this;
-    const { sheet } = editor.state;
+    const { sheet } = editor;
     for (const { canvas } of [this.picture, this.masks, this.guides]) canvas.hidden = sheet === null;
     if (sheet === null) {
       delete host.dataset.image;

@@ -2,8 +2,8 @@
 import type { LabelObject } from "../document/labels";
 import type { Position } from "../geometry";
 import { maskOf } from "../mask/rle";
-import type { Labeller } from "../session/labeller";
 import { colourOf } from "../session/workbench";
+import type { Labeller } from "../sheet/labeller";
 import { usesBrush } from "../tools";
 import type { Preview } from "../tools/tool";
 import type { Guides } from "./guides";

@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { boxArea, boxBetween, HANDLES, moveBox, resizeBox } from "../geometry";
 import { contains, forEachSpan } from "../mask/mask";
 import { forSeeds, grid, gridOf, randomMask, randomSize } from "../testing";
-import { project } from "./maskPainter";
+import { project } from "./projection";
 import { fit, pan, toImage, toScreen, zoomAt } from "./viewport";
 
 const SCREEN = { width: 120, height: 90 };

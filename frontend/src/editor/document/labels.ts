@@ -1,5 +1,5 @@
 import type { Box } from "../geometry";
-import type { Rle } from "../mask/rle";
+import { maskOf, type Rle } from "../mask/rle";
 
 /** `[x, y, 1]` is part of the object, and `[x, y, 0]` is not. */
 export type Point = readonly [number, number, number];
@@ -48,6 +48,12 @@ export function hasPrompt({ box, points }: LabelObject): boolean {
 /** Whether the object is a model's guess and nothing more. */
 export function isGuess(object: LabelObject): boolean {
   return object.state === "suggested" && object.box === null && object.points.length === 0;
+}
+
+/** The box round the object's mask or, with none, its prompt. */
+export function extent({ mask, box, points }: LabelObject): Box {
+  if (mask) return maskOf(mask).box;
+  return box ?? [points[0][0], points[0][1], points[0][0] + 1, points[0][1] + 1];
 }
 
 /** Replaces the object of the same id, or adds it on top. One left with no mask and no prompt is removed. */

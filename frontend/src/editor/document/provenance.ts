@@ -1,13 +1,18 @@
 /** Every way that a mask changes. The gate and the exports rely on `origin` and `model` being true. */
 import type { Size } from "../geometry";
 import { contains, isEmpty, type Mask } from "../mask/mask";
-import { encode, type Rle } from "../mask/rle";
-import { type LabelObject, NO_MASK } from "./labels";
+import { encode, maskOf, type Rle } from "../mask/rle";
+import { type LabelObject, NO_MASK, type Point } from "./labels";
 
 export interface ModelMask {
   readonly mask: Rle;
   readonly model: string;
   readonly score: number;
+}
+
+/** A click that the mask contradicts would mislead training and the next correction. */
+function pointsObeyedBy(mask: Mask, { points }: LabelObject): Point[] {
+  return points.filter(([x, y, positive]) => contains(mask, { x, y }) === (positive === 1));
 }
 
 export function confirmed(object: LabelObject): LabelObject {
@@ -25,6 +30,11 @@ export function correctedByClick(object: LabelObject, answer: ModelMask): LabelO
   return { ...object, ...answer, origin: "corrected" };
 }
 
+/** A correction has come to nothing, so its click is taken back. */
+export function uncorrected(object: LabelObject): LabelObject {
+  return object.mask ? { ...object, points: pointsObeyedBy(maskOf(object.mask), object) } : object;
+}
+
 /** The result of the brush, the eraser or a polygon. It is a person's work, so it needs no confirming. */
 export function editedByHand(object: LabelObject, mask: Mask, image: Size): LabelObject {
   if (isEmpty(mask)) return { ...object, ...NO_MASK, points: [] };
@@ -32,8 +42,7 @@ export function editedByHand(object: LabelObject, mask: Mask, image: Size): Labe
   if (rle.counts === object.mask?.counts) return object;
   return {
     ...object,
-    // A click that the new mask contradicts would mislead training and the next correction.
-    points: object.points.filter(([x, y, positive]) => contains(mask, { x, y }) === (positive === 1)),
+    points: pointsObeyedBy(mask, object),
     mask: rle,
     state: "confirmed",
     origin: object.mask === null || object.origin === "drawn" ? "drawn" : "corrected",

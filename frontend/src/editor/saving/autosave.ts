@@ -2,7 +2,7 @@ import { ApiError } from "../../api/errors";
 import { applyChanges, changesSince, isUnchanged, sharingObjects } from "../document/changes";
 import { LabelDocument } from "../document/document";
 import { type Annotation, type Labels, newId } from "../document/labels";
-import { type Save, saveAnnotation } from "../session/server";
+import { type Save, saveAnnotation } from "../server";
 import { Store } from "../store";
 import type { Drafts } from "./drafts";
 import { Effort } from "./effort";

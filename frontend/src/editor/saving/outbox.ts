@@ -1,14 +1,14 @@
 import { isGone } from "../../api/errors";
+import { DAY_MS } from "../../components/format";
 import { fetchTrashDays } from "../../trash/period";
 import type { Annotation } from "../document/labels";
-import { fetchAnnotation } from "../session/server";
+import { fetchAnnotation } from "../server";
 import { Store } from "../store";
 import { Autosave, type SaveEvents } from "./autosave";
 import type { Drafts } from "./drafts";
 
 /** Saved images whose undo steps are kept, for a person who goes back. */
 const REMEMBERED_IMAGES = 20;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Saves every image that has unsent work, whether or not it is on the screen. */
 export class Outbox extends Store<{ readonly unsaved: readonly Autosave[] }> {
@@ -24,6 +24,8 @@ export class Outbox extends Store<{ readonly unsaved: readonly Autosave[] }> {
   /** The image's one autosave, with any drafts of it recovered. */
   open(imageId: number, annotation: Annotation): Autosave {
     let autosave = this.autosaves.get(imageId);
+    // Others may have changed the image since it was last open here.
+    autosave?.receive(annotation);
     if (!autosave) {
       autosave = new Autosave(imageId, annotation, this.drafts, this.eventsOf(imageId));
       autosave.subscribe(() => {

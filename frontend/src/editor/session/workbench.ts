@@ -1,6 +1,6 @@
+import type { LabelClass } from "../../projects/queries";
 import { Store } from "../store";
 import type { Preferences } from "./preferences";
-import type { LabelClass } from "./server";
 
 export type Mode = "label" | "quick" | "review";
 
@@ -16,6 +16,7 @@ interface BenchState {
   readonly masksHidden: boolean;
   /** One line about the last thing that did not go as asked. */
   readonly notice: string | null;
+  readonly dialog: "keys" | "history" | "sendBack" | null;
 }
 
 const UNKNOWN_CLASS_COLOUR = "#868e96";
@@ -30,7 +31,16 @@ export class Workbench extends Store<BenchState> {
     readonly preferences: Store<Preferences>,
     mode: Mode,
   ) {
-    super({ mode, classes: [], model: null, removes: false, pans: false, masksHidden: false, notice: null });
+    super({
+      mode,
+      classes: [],
+      model: null,
+      removes: false,
+      pans: false,
+      masksHidden: false,
+      notice: null,
+      dialog: null,
+    });
   }
 
   /** The class of the next object. */

@@ -2,7 +2,7 @@ import type { LabelObject } from "../document/labels";
 import type { Position } from "../geometry";
 import { EMPTY_MASK, type Mask, union } from "../mask/mask";
 import { stroke } from "../mask/shapes";
-import type { Labeller } from "../session/labeller";
+import type { Labeller } from "../sheet/labeller";
 import type { Pointer, Preview, Tool } from "./tool";
 
 interface Stroke {

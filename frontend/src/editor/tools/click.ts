@@ -1,4 +1,4 @@
-import type { Labeller } from "../session/labeller";
+import type { Labeller } from "../sheet/labeller";
 import type { Pointer, Tool } from "./tool";
 
 /** A click makes an object, or corrects the selected one. It lands where it began, however the hand drifts. */

@@ -1,5 +1,5 @@
 import { distance } from "../geometry";
-import type { Labeller } from "../session/labeller";
+import type { Labeller } from "../sheet/labeller";
 import { DRAG_DISTANCE, type Pointer, type Preview, type Tool } from "./tool";
 
 type State =

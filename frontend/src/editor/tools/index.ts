@@ -1,4 +1,4 @@
-import type { Labeller } from "../session/labeller";
+import type { Labeller } from "../sheet/labeller";
 import { BoxTool } from "./box";
 import { BrushTool } from "./brush";
 import { ClickTool } from "./click";

@@ -1,6 +1,6 @@
 import { distance, type Position } from "../geometry";
 import { polygon } from "../mask/shapes";
-import type { Labeller } from "../session/labeller";
+import type { Labeller } from "../sheet/labeller";
 import { type Pointer, type Preview, REACH, type Tool } from "./tool";
 
 interface Outline {

@@ -1,10 +1,10 @@
 import { Button, Group, Loader, Slider, Text } from "@mantine/core";
 
 import { isGuess } from "../document/labels";
-import { IMAGE_COMMANDS, OBJECT_COMMANDS } from "../session/commands";
-import type { Labeller } from "../session/labeller";
+import { IMAGE_COMMANDS, OBJECT_COMMANDS } from "../input/commands";
 import { MAX_BRUSH_SIZE } from "../session/preferences";
-import type { Sheet } from "../session/sheet";
+import type { Labeller } from "../sheet/labeller";
+import type { Sheet } from "../sheet/sheet";
 import { usesBrush } from "../tools";
 import { CommandButton } from "./CommandButton";
 import classes from "./editor.module.css";
@@ -79,11 +79,15 @@ function Actions({ labeller }: { labeller: Labeller }) {
       )}
       {mode === "review" && (
         <>
-          <Button size="xs" variant="default" onClick={() => editor.set({ dialog: "sendBack" })}>
+          <Button size="xs" variant="default" onClick={() => editor.bench.set({ dialog: "sendBack" })}>
             Send back
           </Button>
           <CommandButton command={finish} variant={main}>
-            {editor.state.sheet?.isEdited() ? "Accept with fixes" : "Accept"}
+            {labeller.hasSuggestions
+              ? "Accept all"
+              : editor.sheet?.isEdited()
+                ? "Accept with fixes"
+                : "Accept"}
           </CommandButton>
         </>
       )}
@@ -95,7 +99,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
       )}
       {mode === "label" && objects.length > 0 && (
         <CommandButton command={finish} variant={main}>
-          {objects.some(({ state }) => state === "suggested") ? "Accept all and finish" : "Finish"}
+          {labeller.hasSuggestions ? "Accept all and finish" : "Finish"}
         </CommandButton>
       )}
     </>

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
 
-import { PointerInput } from "../canvas/pointerInput";
 import { Renderer } from "../canvas/renderer";
+import { PointerInput } from "../input/pointerInput";
 import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 

@@ -1,54 +1,16 @@
-import { ActionIcon, Button, Group, Kbd, Stack, Text, TextInput, Title, UnstyledButton } from "@mantine/core";
+import { ActionIcon, Group, Kbd, Stack, Text, TextInput, Title, UnstyledButton } from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 
-import { useAction } from "../../api/useAction";
-import { CLASS_KEYS } from "../session/commands";
-import { createClass } from "../session/server";
-import type { Sheet } from "../session/sheet";
+import { CLASS_KEYS } from "../input/commands";
+import type { Sheet } from "../sheet/sheet";
 import classes from "./editor.module.css";
-import { Swatch } from "./ObjectList";
+import { NewClassForm } from "./NewClassForm";
+import { Swatch } from "./Swatch";
 import { useEditor, useStore } from "./useStore";
 
 /** From this many classes on, the list can be searched. */
 const MANY = 12;
-
-export function NewClassForm({ projectId, onAdded }: { projectId: number; onAdded?: () => void }) {
-  const { bench } = useEditor();
-  const [name, setName] = useState("");
-  const add = useAction(() => createClass(projectId, name.trim()), {
-    inline: true,
-    onSuccess: ({ id }) => {
-      bench.preferences.set({ classId: id });
-      onAdded?.();
-    },
-  });
-  return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        add.mutate();
-      }}
-    >
-      <Group gap={6} align="flex-start" wrap="nowrap">
-        <TextInput
-          flex={1}
-          size="xs"
-          aria-label="Class name"
-          placeholder="Such as crack or cell"
-          required
-          autoFocus
-          value={name}
-          error={add.error?.message}
-          onChange={(event) => setName(event.currentTarget.value)}
-        />
-        <Button type="submit" size="xs" loading={add.isPending}>
-          Add
-        </Button>
-      </Group>
-    </form>
-  );
-}
 
 export function ClassList({ sheet: { labeller, image }, mayAdd }: { sheet: Sheet; mayAdd: boolean }) {
   const { bench } = useEditor();

@@ -2,7 +2,7 @@ import { ActionIcon, Button, type ButtonProps, type FloatingPosition, Tooltip } 
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-import type { Command } from "../session/commands";
+import type { Command } from "../input/commands";
 import classes from "./editor.module.css";
 import { useEditor } from "./useStore";
 

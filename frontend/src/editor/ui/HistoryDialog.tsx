@@ -2,13 +2,13 @@ import { Button, Group, Stack, Text } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 
 import type { Schemas } from "../../api/client";
+import { Dialog } from "../../components/Dialog";
 import { ErrorNotice } from "../../components/ErrorNotice";
 import { plural } from "../../components/format";
-import { Dialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Loaded";
 import { When } from "../../components/When";
-import { fetchHistory, restoreRevision } from "../session/server";
-import type { Sheet } from "../session/sheet";
+import { fetchHistory, restoreRevision } from "../server";
+import type { Sheet } from "../sheet/sheet";
 import { useEditor } from "./useStore";
 
 const ACTIONS: Record<Schemas["Action"], string> = {
@@ -37,7 +37,7 @@ export function HistoryDialog({
     mutationFn: async (revision: number) =>
       autosave.restored(await restoreRevision(image.id, revision, await autosave.savedRevision())),
     onSuccess: onClose,
-    onSettled: () => editor.refresh().then(() => history.refetch()),
+    onSettled: () => editor.pager.refresh().then(() => history.refetch()),
   });
   return (
     <Dialog title="History" onClose={onClose}>

@@ -1,7 +1,7 @@
 import { Group, Kbd, SimpleGrid, Stack, Switch, Text, Title } from "@mantine/core";
 
-import { Dialog } from "../../components/FormDialog";
-import { CLASS_KEYS, COMMAND_GROUPS } from "../session/commands";
+import { Dialog } from "../../components/Dialog";
+import { CLASS_KEYS, COMMAND_GROUPS } from "../input/commands";
 import { useEditor, useStore } from "./useStore";
 
 const POINTER_GESTURES: Record<string, readonly { label: string; keys: readonly string[] }[]> = {

@@ -3,19 +3,15 @@ import { Link } from "react-router";
 
 import type { Project } from "../../projects/queries";
 import { useModels } from "../../training/queries";
-import { IMAGE_COMMANDS } from "../session/commands";
-import type { Sheet } from "../session/sheet";
+import { FIRST_MASKS, isReadyToTrain } from "../../training/readiness";
+import { modelName, STOCK } from "../../training/slots";
+import { IMAGE_COMMANDS } from "../input/commands";
+import type { Sheet } from "../sheet/sheet";
 import { CommandButton } from "./CommandButton";
 import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 
-const STOCK = "sam";
-const MASKS_TO_TRAIN = 5;
 const POLL_MS = 30_000;
-
-function title(model: string): string {
-  return model === STOCK ? "stock SAM" : model;
-}
 
 export function ModelPicker({ sheet, project }: { sheet: Sheet; project: Project }) {
   const { bench } = useEditor();
@@ -25,11 +21,16 @@ export function ModelPicker({ sheet, project }: { sheet: Sheet; project: Project
   const models = useModels(project.id, POLL_MS).data;
   if (!models) return null;
   const { versions, live } = models;
-  const liveNames = [...new Set([live.box, live.click])].map(title).join(", ");
+  const liveNames = [...new Set([live.box, live.click])].map(modelName).join(", ");
   const canSuggest = live.automatic !== null || model !== null || objects.some(({ mask }) => mask === null);
+  const invitesToTrain =
+    versions.length === 0 &&
+    project.role === "admin" &&
+    isReadyToTrain(project) &&
+    project.counts.masks >= FIRST_MASKS;
   return (
     <section className={classes.section} aria-label="Model">
-      {versions.length === 0 && project.counts.masks >= MASKS_TO_TRAIN && project.role === "admin" && (
+      {invitesToTrain && (
         <Text size="sm" p="xs" bdrs="md" bg="var(--chosen)">
           {project.counts.masks} masks are confirmed: enough to{" "}
           <Link to={`/projects/${project.id}/training`} style={{ color: "inherit", fontWeight: 600 }}>
@@ -45,7 +46,7 @@ export function ModelPicker({ sheet, project }: { sheet: Sheet; project: Project
         data={[
           { value: "", label: `Live (${liveNames})` },
           ...versions.map(({ name }) => name),
-          { value: STOCK, label: "Stock SAM" },
+          { value: STOCK, label: modelName(STOCK) },
         ]}
         onChange={({ currentTarget }) => {
           bench.set({ model: currentTarget.value || null });

@@ -1,25 +1,19 @@
 import { ActionIcon, Button, Group, Text, Title, UnstyledButton } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Eye, EyeOff, Trash2 } from "lucide-react";
-import { type CSSProperties, useEffect, useRef } from "react";
+import { useEffect, useRef } from "react";
 
 import { count, plural } from "../../components/format";
-import type { LabelObject } from "../document/labels";
-import { VIEW_COMMANDS } from "../session/commands";
-import { extent } from "../session/labeller";
-import type { Sheet } from "../session/sheet";
+import { extent, type LabelObject } from "../document/labels";
+import { VIEW_COMMANDS } from "../input/commands";
 import { colourOf } from "../session/workbench";
+import type { Sheet } from "../sheet/sheet";
 import { CommandIcon } from "./CommandButton";
 import classes from "./editor.module.css";
+import { Swatch } from "./Swatch";
 import { useEditor, useStore } from "./useStore";
 
 const ROW_HEIGHT = 32;
-
-export function Swatch({ colour, state }: { colour: string; state?: string }) {
-  return (
-    <span className={classes.swatch} data-state={state} style={{ "--colour": colour } as CSSProperties} />
-  );
-}
 
 function describe({ state, origin, box }: LabelObject): string {
   if (state === null) return box ? "box" : "point";

@@ -7,7 +7,7 @@ import { useEditor, useStore } from "./useStore";
 function Problem({ autosave }: { autosave: Autosave }) {
   const editor = useEditor();
   const { status, problem, isSafe } = autosave.state;
-  const isOpen = autosave === editor.state.sheet?.autosave;
+  const isOpen = autosave === editor.sheet?.autosave;
   return (
     <Stack gap={6}>
       <Text size="sm">

@@ -3,7 +3,7 @@ import { Alert, Checkbox } from "@mantine/core";
 import type { Project } from "../../projects/queries";
 import { covers } from "../../team/roles";
 import { WeightsNotice } from "../../training/WeightsNotice";
-import type { Sheet } from "../session/sheet";
+import type { Sheet } from "../sheet/sheet";
 import { ClassList } from "./ClassList";
 import classes from "./editor.module.css";
 import { ModelPicker } from "./ModelPicker";

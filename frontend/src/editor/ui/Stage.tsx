@@ -8,13 +8,13 @@ import { finishedCount } from "../../gallery/states";
 import type { Project } from "../../projects/queries";
 import { covers } from "../../team/roles";
 import { Canvas } from "./Canvas";
-import { NewClassForm } from "./ClassList";
 import classes from "./editor.module.css";
+import { NewClassForm } from "./NewClassForm";
 import { useEditor, useStore } from "./useStore";
 
 function NoImage({ project }: { project: Project }) {
   const editor = useEditor();
-  const { problem } = editor.state;
+  const { problem } = editor.pager.state;
   const left = project.counts.images - finishedCount(project);
   const isReview = editor.bench.state.mode === "review";
   const actions = (label: string, onClick: () => Promise<void>) => (
@@ -32,13 +32,13 @@ function NoImage({ project }: { project: Project }) {
       <Empty
         icon={CircleAlert}
         title="The image could not be opened"
-        actions={actions("Try again", () => editor.retry())}
+        actions={actions("Try again", () => editor.pager.open())}
       >
         {problem.message}
       </Empty>
     );
   }
-  const again = actions("Look again", () => editor.startOver());
+  const again = actions("Look again", () => editor.pager.startOver());
   if (project.counts.images === 0) {
     return (
       <Empty icon={ImagePlus} title="This project has no images yet" actions={again}>
@@ -83,7 +83,7 @@ function FirstClass({ project }: { project: Project }) {
 
 export function Stage({ project }: { project: Project }) {
   const editor = useEditor();
-  const { sheet, isMoving } = useStore(editor);
+  const { sheet, isMoving } = useStore(editor.pager);
   const { notice, classes: labelClasses } = useStore(editor.bench);
   return (
     <main className={classes.stage}>

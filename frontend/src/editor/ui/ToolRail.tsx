@@ -15,8 +15,8 @@ import {
   ZoomOut,
 } from "lucide-react";
 
-import { OBJECT_COMMANDS, TOOL_COMMANDS, VIEW_COMMANDS } from "../session/commands";
-import type { Sheet } from "../session/sheet";
+import { OBJECT_COMMANDS, TOOL_COMMANDS, VIEW_COMMANDS } from "../input/commands";
+import type { Sheet } from "../sheet/sheet";
 import type { ToolName } from "../tools";
 import { CommandIcon, IconButton } from "./CommandButton";
 import { DisplayMenu } from "./DisplayMenu";

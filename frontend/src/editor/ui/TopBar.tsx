@@ -25,9 +25,9 @@ import { finishedCount, STATES } from "../../gallery/states";
 import type { Project } from "../../projects/queries";
 import { ColourSchemeButton } from "../../shell/ColourSchemeButton";
 import { covers } from "../../team/roles";
-import { IMAGE_COMMANDS, VIEW_COMMANDS } from "../session/commands";
-import type { Sheet } from "../session/sheet";
+import { IMAGE_COMMANDS, VIEW_COMMANDS } from "../input/commands";
 import type { Mode } from "../session/workbench";
+import type { Sheet } from "../sheet/sheet";
 import { CommandIcon, IconButton } from "./CommandButton";
 import classes from "./editor.module.css";
 import { SaveIndicator } from "./SaveIndicator";
@@ -59,7 +59,7 @@ function ImageName({ sheet: { image, document } }: { sheet: Sheet }) {
 
 export function TopBar({ project, onTogglePanel }: { project: Project; onTogglePanel: () => void }) {
   const editor = useEditor();
-  const { sheet, isMoving } = useStore(editor);
+  const { sheet, isMoving } = useStore(editor.pager);
   const { mode } = useStore(editor.bench);
   const { followsQueue } = useStore(editor.navigator);
   const back = followsQueue
@@ -119,7 +119,7 @@ export function TopBar({ project, onTogglePanel }: { project: Project; onToggleP
           label="History"
           icon={History}
           disabled={!sheet}
-          onClick={() => editor.set({ dialog: "history" })}
+          onClick={() => editor.bench.set({ dialog: "history" })}
         />
         <CommandIcon command={VIEW_COMMANDS.help} icon={Keyboard} />
         <ColourSchemeButton />

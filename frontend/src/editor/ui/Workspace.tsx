@@ -20,7 +20,7 @@ const ROOM_FOR_PANEL = 700;
 function useAddress(projectId: number): void {
   const editor = useEditor();
   const navigate = useNavigate();
-  const { sheet, isMoving, problem } = useStore(editor);
+  const { sheet, isMoving, problem } = useStore(editor.pager);
   const { mode } = useStore(editor.bench);
   const { followsQueue } = useStore(editor.navigator);
   const search = new URLSearchParams({
@@ -53,9 +53,10 @@ function releaseFocus({ target, detail, currentTarget }: MouseEvent): void {
 
 export function Workspace({ project }: { project: Project }) {
   const editor = useEditor();
-  const { sheet, dialog } = useStore(editor);
+  const { sheet } = useStore(editor.pager);
+  const { dialog } = useStore(editor.bench);
   const [showsPanel, setShowsPanel] = useState(window.innerWidth >= ROOM_FOR_PANEL);
-  const closeDialog = () => editor.set({ dialog: null });
+  const closeDialog = () => editor.bench.set({ dialog: null });
   usePageTitle(sheet?.image.name ?? project.name);
   useAddress(project.id);
   return (

@@ -1,8 +1,8 @@
 import { type Picture, PictureDecoder } from "../canvas/picture";
 import type { Annotation } from "../document/labels";
-import { fetchAnnotation, fetchImage, fetchView, type ImageDetails } from "./server";
+import { fetchAnnotation, fetchImage, fetchView, type ImageDetails } from "../server";
 
-export interface Loaded {
+interface Loaded {
   readonly image: ImageDetails;
   readonly annotation: Annotation;
 }

@@ -1,14 +1,14 @@
 /** The editor's calls to the server. Each throws `ApiError`. */
-import { api, type Schemas, unwrap } from "../../api/client";
-import { refusal, unreachable } from "../../api/errors";
-import { readFilters } from "../../gallery/filters";
-import type { Annotation, Labels, Point } from "../document/labels";
-import type { Box } from "../geometry";
-import type { Rle } from "../mask/rle";
-import type { Spent } from "../saving/effort";
+import { api, type Schemas, unwrap } from "../api/client";
+import { refusal, unreachable } from "../api/errors";
+import { asForm } from "../api/formData";
+import { readFilters } from "../gallery/filters";
+import type { Annotation, Labels, Point } from "./document/labels";
+import type { Box } from "./geometry";
+import type { Rle } from "./mask/rle";
+import type { Spent } from "./saving/effort";
 
 export type ImageDetails = Schemas["ImageDetail"];
-export type LabelClass = Schemas["ClassOut"];
 
 export interface Save {
   readonly id: string;
@@ -99,10 +99,6 @@ export function releaseImage(imageId: number) {
   return unwrap(api.DELETE("/api/images/{image_id}/lease", image(imageId)));
 }
 
-export function createClass(projectId: number, name: string) {
-  return unwrap(api.POST("/api/projects/{project_id}/classes", { ...project(projectId), body: { name } }));
-}
-
 export function prepareImage(imageId: number) {
   return unwrap(api.POST("/api/images/{image_id}/prepare", image(imageId)));
 }
@@ -116,9 +112,5 @@ export async function predict({ imageId, model, classId, box, points, mask }: Qu
     points: points?.length ? JSON.stringify(points) : null,
     mask: mask && JSON.stringify(mask),
   };
-  const form = new FormData();
-  for (const [name, value] of Object.entries(body)) if (value != null) form.set(name, String(value));
-  return unwrap(api.POST("/predict", { body, bodySerializer: () => form })) as Promise<
-    Schemas["Predictions"]
-  >;
+  return unwrap(api.POST("/predict", { body, bodySerializer: asForm })) as Promise<Schemas["Predictions"]>;
 }

@@ -1,4 +1,4 @@
-import { fetchNeighbours } from "./server";
+import { fetchNeighbours } from "../server";
 
 /**
  * The stretch of the gallery's listing round the open image. An image keeps its place once it is known, so a

@@ -1,8 +1,8 @@
+import type { Renderer } from "../canvas/renderer";
+import { toImage } from "../canvas/viewport";
 import { distance, type Position } from "../geometry";
 import type { Editor } from "../session/editor";
 import { type Pointer, takeBack, type Tool } from "../tools/tool";
-import type { Renderer } from "./renderer";
-import { toImage } from "./viewport";
 
 type Gesture =
   | { readonly name: "none" }
@@ -79,7 +79,7 @@ export class PointerInput {
     } else {
       this.gesture = { name: "tool", pointerId, tool, isTouch };
       this.last = at;
-      editor.state.sheet?.effort.click();
+      editor.sheet?.effort.click();
       tool.down(this.pointer(event));
     }
     this.renderer.redraw();
@@ -87,7 +87,7 @@ export class PointerInput {
 
   private move(event: PointerEvent): void {
     const { editor, gesture, renderer } = this;
-    editor.state.sheet?.effort.activity();
+    editor.sheet?.effort.activity();
     if (gesture.name === "view") return this.moveView(gesture.pointers, event);
     if (gesture.name === "tool" && gesture.pointerId !== event.pointerId) return;
     const pointer = this.pointer(event);

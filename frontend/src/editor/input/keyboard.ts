@@ -1,5 +1,5 @@
+import type { Editor } from "../session/editor";
 import { COMMAND_GROUPS } from "./commands";
-import type { Editor } from "./editor";
 
 const SHORT_NAMES: Record<string, string> = {
   Escape: "Esc",
@@ -45,7 +45,7 @@ export function listenToKeys(editor: Editor, signal: AbortSignal): void {
     if (key === " ") holdSpace(true);
     else if (!command) return;
     event.preventDefault();
-    editor.state.sheet?.effort.activity();
+    editor.sheet?.effort.activity();
     if (!event.repeat || command?.repeats) command?.run(editor, key);
   }
 

@@ -1,10 +1,10 @@
 import type { Picture } from "../canvas/picture";
 import type { Autosave } from "../saving/autosave";
+import type { ImageDetails } from "../server";
+import type { Workbench } from "../session/workbench";
 import { createTools } from "../tools";
 import { Labeller } from "./labeller";
 import { Prompter } from "./prompter";
-import type { ImageDetails } from "./server";
-import type { Workbench } from "./workbench";
 
 /** The open image and all that belongs to it. Replies go to their own sheet, so none can land on another image. */
 export type Sheet = Readonly<ReturnType<typeof openSheet>>;
@@ -16,5 +16,12 @@ export function openSheet(image: ImageDetails, picture: Picture, autosave: Autos
   const tools = createTools(labeller);
   const stepsAtOpening = document.state.past.length;
   const isEdited = () => document.state.past.length !== stepsAtOpening;
-  return { image, picture, autosave, document, effort, prompter, labeller, tools, isEdited };
+  /** Ends an unfinished gesture. A polygon with enough corners is kept, since it may be minutes of work. */
+  function settleGesture(): void {
+    for (const tool of Object.values(tools)) {
+      tool.finish?.();
+      tool.cancel();
+    }
+  }
+  return { image, picture, autosave, document, effort, prompter, labeller, tools, isEdited, settleGesture };
 }

@@ -1,5 +1,6 @@
 import type { LabelDocument } from "../document/document";
 import {
+  extent,
   hasPrompt,
   isGuess,
   type LabelObject,
@@ -7,27 +8,22 @@ import {
   newObject,
   NO_MASK,
   type Point,
-  without,
   withObject,
+  without,
 } from "../document/labels";
 import { confirmed, editedByHand } from "../document/provenance";
 import { type Box, boxArea, boxContains, distance, type Size, wholeImage } from "../geometry";
 import { area, contains, EMPTY_MASK, type Mask, subtract, union } from "../mask/mask";
 import { maskOf } from "../mask/rle";
+import type { Workbench } from "../session/workbench";
 import { Store } from "../store";
 import { type Pointer, REACH } from "../tools/tool";
 import type { Prompter } from "./prompter";
-import type { Workbench } from "./workbench";
 
 /** Neither is saved: hiding an object changes only what this screen shows. */
 interface Selection {
   readonly selectedId: string | null;
   readonly hidden: ReadonlySet<string>;
-}
-
-export function extent({ mask, box, points }: LabelObject): Box {
-  if (mask) return maskOf(mask).box;
-  return box ?? [points[0][0], points[0][1], points[0][0] + 1, points[0][1] + 1];
 }
 
 function nearPoint({ points }: LabelObject, { at, scale }: Pointer): Point | undefined {
@@ -57,6 +53,10 @@ export class Labeller extends Store<Selection> {
     return this.bench.state.masksHidden
       ? []
       : this.labels.objects.filter(({ id }) => !this.state.hidden.has(id));
+  }
+
+  get hasSuggestions(): boolean {
+    return this.labels.objects.some(({ state }) => state === "suggested");
   }
 
   get isQuickPass(): boolean {
@@ -226,7 +226,7 @@ export class Labeller extends Store<Selection> {
     const object = { ...target, points: [...target.points, point] };
     if (object.mask === null || this.isQuickPass) return this.reprompt(object);
     this.put(object);
-    void this.prompter.correct(object);
+    void this.prompter.correct(target, object);
   }
 
   /** Stores new prompts. A suggestion follows them; a confirmed mask is the person's, and stays. */

@@ -1,8 +1,8 @@
 import type { Outbox } from "../saving/outbox";
+import { clearSkips, takeFromQueue } from "../server";
+import type { Workbench } from "../session/workbench";
 import { Store } from "../store";
 import type { GalleryWalk } from "./galleryWalk";
-import { clearSkips, takeFromQueue } from "./server";
-import type { Workbench } from "./workbench";
 
 const IMAGES_AHEAD = 2;
 /** The most that the server takes. */

@@ -1,8 +1,9 @@
-import { Button, Group, TextInput } from "@mantine/core";
+import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { Check, Copy } from "lucide-react";
+import type { ReactNode } from "react";
 
-export function CopyField({ label, value }: { label: string; value: string }) {
+function CopyField({ label, value }: { label: string; value: string }) {
   const clipboard = useClipboard();
   return (
     <Group align="flex-end" gap="xs" wrap="nowrap">
@@ -27,5 +28,28 @@ export function CopyField({ label, value }: { label: string; value: string }) {
         </Button>
       )}
     </Group>
+  );
+}
+
+interface Props {
+  label: string;
+  value: string;
+  onClose: () => void;
+  /** What to do with it. */
+  children: ReactNode;
+}
+
+/** A secret, such as a token or a link, that the server will not give again. */
+export function ShownOnce({ label, value, onClose, children }: Props) {
+  return (
+    <Stack>
+      <CopyField label={label} value={value} />
+      <Text size="sm" c="dimmed">
+        {children}
+      </Text>
+      <Button onClick={onClose} ml="auto">
+        Done
+      </Button>
+    </Stack>
   );
 }

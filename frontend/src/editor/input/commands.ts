@@ -1,10 +1,12 @@
 /** Everything that has a key. The buttons, the keyboard and the list of keys all read this table. */
+import { extent } from "../document/labels";
 import { clamp, moveBox } from "../geometry";
+import type { Editor } from "../session/editor";
+import { MAX_BRUSH_SIZE } from "../session/preferences";
+import { finish, nothingHere } from "../session/verdicts";
+import type { Labeller } from "../sheet/labeller";
 import type { ToolName } from "../tools";
 import { takeBack } from "../tools/tool";
-import type { Editor } from "./editor";
-import { extent, type Labeller } from "./labeller";
-import { MAX_BRUSH_SIZE } from "./preferences";
 
 export interface Command {
   readonly label: string;
@@ -26,7 +28,7 @@ export const CLASS_KEYS = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"];
 
 function onImage(run: (labeller: Labeller, editor: Editor, key: string) => void): Command["run"] {
   return (editor, key) => {
-    const { sheet } = editor.state;
+    const { sheet } = editor;
     if (sheet) run(sheet.labeller, editor, key);
   };
 }
@@ -105,13 +107,13 @@ export const OBJECT_COMMANDS = {
   undo: {
     label: "Undo",
     keys: ["Ctrl+Z"],
-    run: unlessBusy(({ state }) => state.sheet?.document.undo()),
+    run: unlessBusy(({ sheet }) => sheet?.document.undo()),
     repeats: true,
   },
   redo: {
     label: "Redo",
     keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
-    run: ({ state }) => state.sheet?.document.redo(),
+    run: ({ sheet }) => sheet?.document.redo(),
     repeats: true,
   },
 } satisfies Record<string, Command>;
@@ -120,11 +122,11 @@ export const IMAGE_COMMANDS = {
   finish: {
     label: "Accept all, finish and go on",
     keys: ["A", "Shift+Enter"],
-    run: (editor) => editor.finish(true),
+    run: (editor) => finish(editor, true),
   },
-  nothingHere: { label: "Nothing here", keys: ["X"], run: (editor) => editor.nothingHere() },
-  next: { label: "Next image, without finishing", keys: ["F"], run: (editor) => void editor.next(true) },
-  previous: { label: "Previous image", keys: ["D"], run: (editor) => void editor.previous() },
+  nothingHere: { label: "Nothing here", keys: ["X"], run: nothingHere },
+  next: { label: "Next image, without finishing", keys: ["F"], run: ({ pager }) => void pager.next(true) },
+  previous: { label: "Previous image", keys: ["D"], run: ({ pager }) => void pager.previous() },
   suggest: {
     label: "Suggest masks",
     keys: ["S"],
@@ -158,7 +160,7 @@ export const VIEW_COMMANDS = {
     keys: ["Shift+H"],
     run: ({ bench }) => bench.set({ masksHidden: !bench.state.masksHidden }),
   },
-  help: { label: "List the keys", keys: ["?"], run: (editor) => editor.set({ dialog: "keys" }) },
+  help: { label: "List the keys", keys: ["?"], run: ({ bench }) => bench.set({ dialog: "keys" }) },
 } satisfies Record<string, Command>;
 
 export const COMMAND_GROUPS: Record<string, readonly Command[]> = {

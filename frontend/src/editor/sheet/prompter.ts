@@ -1,0 +1,138 @@
+import type { LabelDocument } from "../document/document";
+import { isGuess, type LabelObject, type Labels, newObject, withObject, without } from "../document/labels";
+import { correctedByClick, type ModelMask, suggested, uncorrected } from "../document/provenance";
+import { area, isEmpty, subtract } from "../mask/mask";
+import { maskOf, type Rle } from "../mask/rle";
+import { predict } from "../server";
+import type { Workbench } from "../session/workbench";
+import { Store } from "../store";
+
+interface Question {
+  /** The object as it was when the model was asked. */
+  readonly asked: LabelObject;
+  readonly answer: Promise<ModelMask>;
+}
+
+/** Whether an object is still as it was when the model was asked. If not, the reply is late and is dropped. */
+function isAsAsked({ id, box, points, mask }: LabelObject, asked: LabelObject): boolean {
+  return id === asked.id && box === asked.box && points === asked.points && mask === asked.mask;
+}
+
+function isMostlyInside(inner: Rle, outer: Rle | null): boolean {
+  const mask = maskOf(inner);
+  return outer !== null && area(subtract(mask, maskOf(outer))) < area(mask) / 2;
+}
+
+/** Asks the models about one image, and puts their replies where they still belong. */
+export class Prompter extends Store<{
+  readonly questions: readonly Question[];
+  readonly isSearching: boolean;
+}> {
+  private isOnScreen = true;
+
+  constructor(
+    private readonly imageId: number,
+    private readonly document: LabelDocument,
+    private readonly bench: Workbench,
+  ) {
+    super({ questions: [], isSearching: false });
+  }
+
+  /** A mask from the object's box and points alone. */
+  suggest(asked: LabelObject): Promise<void> {
+    return this.follow({ asked, answer: this.ask(asked, null) }, suggested);
+  }
+
+  /** A new mask for `asked`, which is `before` with one more click. */
+  correct(before: LabelObject, asked: LabelObject): Promise<void> {
+    // The server applies only the last click, so it needs the mask that earlier ones made, even if that is yet to come.
+    const earlier = this.questionAbout(before)?.answer;
+    const answer = earlier?.then(({ mask }) => this.ask(asked, mask)) ?? this.ask(asked, asked.mask);
+    // Nobody would see the new mask, so it must not take the place of a confirmed one.
+    const answered = (object: LabelObject, mask: ModelMask) =>
+      this.isOnScreen || object.state !== "confirmed" ? correctedByClick(object, mask) : uncorrected(object);
+    return this.follow({ asked, answer }, answered, uncorrected);
+  }
+
+  /** Whether a mask for the object, as it is now, is on its way. */
+  isAwaited(object: LabelObject): boolean {
+    return this.questionAbout(object) !== undefined;
+  }
+
+  leave(): void {
+    this.isOnScreen = false;
+  }
+
+  /** Replaces the earlier guesses with the automatic model's, leaving out what is marked already. */
+  async search(): Promise<void> {
+    const { document, bench } = this;
+    this.set({ isSearching: true });
+    try {
+      const { model, objects } = await predict({ imageId: this.imageId, model: bench.state.model });
+      if (document.labels.complete)
+        return bench.tell("This image is complete, so no suggestions were added.");
+      const kept = without(document.labels, isGuess);
+      const found = objects
+        .filter(({ mask }) => !kept.objects.some((object) => isMostlyInside(mask, object.mask)))
+        .flatMap(({ class_id, mask, score }) =>
+          class_id === null ? [] : suggested(newObject(class_id), { mask, model, score }),
+        );
+      if (found.length === 0) bench.tell("The model found nothing more in this image.");
+      else document.commit({ ...kept, objects: [...kept.objects, ...found] });
+    } catch (error) {
+      bench.tell((error as Error).message);
+    } finally {
+      this.set({ isSearching: false });
+    }
+  }
+
+  private questionAbout(object: LabelObject): Question | undefined {
+    return this.state.questions.find(({ asked }) => isAsAsked(object, asked));
+  }
+
+  private async ask({ class_id, state, box, points }: LabelObject, mask: Rle | null): Promise<ModelMask> {
+    const { classes, model: picked } = this.bench.state;
+    const { model, objects } = await predict({
+      imageId: this.imageId,
+      model: picked,
+      classId: classes.find(({ id }) => id === class_id)?.id,
+      // A confirmed mask may have been painted far beyond the box that began it.
+      box: state === "confirmed" ? null : box,
+      points,
+      mask,
+    });
+    if (objects.length === 0 || isEmpty(maskOf(objects[0].mask))) {
+      throw new Error(
+        mask
+          ? "That click would remove the whole mask. Use the eraser, or delete the object."
+          : "The model found nothing there. Click on the object, or paint it.",
+      );
+    }
+    return { mask: objects[0].mask, score: objects[0].score, model };
+  }
+
+  /** Waits for the answer, and gives it to each undo step in which the object is still as it was asked about. */
+  private async follow(
+    question: Question,
+    answered: (object: LabelObject, answer: ModelMask) => LabelObject,
+    unanswered?: (object: LabelObject) => LabelObject,
+  ): Promise<void> {
+    const { document, bench } = this;
+    const find = (labels: Labels) => labels.objects.find((object) => isAsAsked(object, question.asked));
+    const update = (change: (object: LabelObject) => LabelObject) =>
+      document.amend((labels) => {
+        const object = find(labels);
+        return object ? withObject(labels, change(object)) : labels;
+      });
+    this.set({ questions: [...this.state.questions, question] });
+    try {
+      const answer = await question.answer;
+      update((object) => answered(object, answer));
+    } catch (error) {
+      if (find(document.labels)) bench.tell((error as Error).message);
+      if (unanswered) update(unanswered);
+    } finally {
+      this.set({ questions: this.state.questions.filter((other) => other !== question) });
+    }
+  }
+}

@@ -1,0 +1,3 @@
+export function thumbnailUrl(imageId: number): string {
+  return `/api/images/${imageId}/thumbnail`;
+}

@@ -1,0 +1,9 @@
+import { Badge, Tooltip } from "@mantine/core";
+
+export function UncheckedBadge() {
+  return (
+    <Tooltip label="It has no score yet on images that it never saw.">
+      <Badge color="yellow">Unchecked</Badge>
+    </Tooltip>
+  );
+}
