@@ -1,7 +1,8 @@
 """Files by key, in a folder or on S3. A reader sees a whole file or none.
 
 Keys: an image's files lie under `image_folder(sha256)`, and all else that belongs to a project under
-`project_folder(id)`. Erasing an image or a project deletes that folder.
+`project_folder(id)`. Erasing an image or a project deletes that folder. `arriving/` notes
+the images that have files and no row yet.
 """
 
 import errno
@@ -107,6 +108,17 @@ class Storage:
     def delete(self, key: str) -> None:
         with _failures_explained(), suppress(FileNotFoundError):
             self.store.delete(key)
+
+    def delete_older(self, folder: str, moment: datetime) -> None:
+        if path := self.local_path(folder):
+            # Unlike a listing, this also finds what a killed process left half-written.
+            for file in list(path.rglob("*")):
+                with _failures_explained(), suppress(FileNotFoundError):
+                    if file.is_file() and file.stat().st_mtime < moment.timestamp():
+                        file.unlink()
+        else:
+            for key in list(self.keys(folder, older_than=moment)):
+                self.delete(key)
 
     def delete_folder(self, folder: str) -> None:
         if path := self.local_path(folder):

@@ -23,7 +23,7 @@ from fewmask_server.database.migrate import (
     migrate,
     migrations_folder,
 )
-from fewmask_server.gallery.rows import new_image
+from fewmask_server.images.rows import new_image
 from fewmask_server.projects.tables import Project
 
 HEAD = ScriptDirectory.from_config(alembic_config()).get_current_head()

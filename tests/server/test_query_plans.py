@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from sqlalchemy import event
 
-from fewmask_server.gallery.rows import new_image
+from fewmask_server.images.rows import new_image
 from tests.support.api import ok
 from tests.support.labels import MASKED
 

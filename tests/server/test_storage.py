@@ -56,3 +56,12 @@ def test_an_open_file_is_stored_from_where_it_stands(storage):
 def test_a_key_cannot_leave_the_store(storage):
     with pytest.raises(ValueError):
         storage.put("../outside", b"x")
+
+
+def test_only_old_files_of_the_folder_are_deleted_as_old(storage):
+    for key in ("a/b/c", "d/e"):
+        storage.put(key, b"x")
+    storage.delete_older("a", now() - timedelta(hours=1))
+    assert sorted(storage.keys()) == ["a/b/c", "d/e"]
+    storage.delete_older("a", now() + timedelta(hours=1))
+    assert list(storage.keys()) == ["d/e"]

@@ -85,8 +85,7 @@ def export_key(project_id: int, job_id: int) -> str:
 
 def sweep(storage: Storage, project_id: int) -> None:
     """Deletes a project's abandoned uploads, and its old reports and exports."""
-    for key in list(storage.keys(_exchange_folder(project_id), older_than=now() - KEPT_FOR)):
-        storage.delete(key)
+    storage.delete_older(_exchange_folder(project_id), now() - KEPT_FOR)
 
 
 def _exchange_folder(project_id: int) -> str:

@@ -3,15 +3,17 @@
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import timedelta
 from io import BytesIO
 
 import PIL.Image
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from fewmask_ml.masks import Pixels
 from fewmask_server.context import Context
+from fewmask_server.database import lock, now
 from fewmask_server.errors import Busy
-from fewmask_server.gallery.rows import hold_image_files
 from fewmask_server.images.decoding import rgb_array
 from fewmask_server.images.frames import reduced
 from fewmask_server.images.tables import Image
@@ -20,6 +22,8 @@ from fewmask_server.storage import Storage, image_folder
 THUMBNAIL_SIDE = 384
 JPEG, PNG = "image/jpeg", "image/png"
 SUFFIXES = {JPEG: ".jpg", PNG: ".png"}
+_ARRIVING = "arriving"
+_LONGEST_ARRIVAL = timedelta(days=1)
 
 
 def original_key(sha256: str) -> str:
@@ -28,6 +32,11 @@ def original_key(sha256: str) -> str:
 
 def made_view_key(sha256: str, frame: int | None) -> str:
     return f"{image_folder(sha256)}/view-{frame or 0}"
+
+
+def arrival_key(sha256: str) -> str:
+    """An empty file that exists from before a content's first file is stored until it has a row."""
+    return f"{_ARRIVING}/{sha256}"
 
 
 def thumbnail_key(view_key: str) -> str:
@@ -73,6 +82,11 @@ def load_thumbnail(storage: Storage, view_key: str) -> bytes:
     return thumbnail
 
 
+def hold_image_files(session: Session, *, to_erase: bool = False) -> None:
+    """Keeps erasing and adding apart: files seen to exist after this call outlast the transaction."""
+    lock(session, "image files", shared=not to_erase)
+
+
 def discard_unused(context: Context, sha256s: Iterable[str]) -> None:
     """Delete the files of contents that no image has, in any project or its trash."""
     for sha256 in sha256s:
@@ -80,3 +94,13 @@ def discard_unused(context: Context, sha256s: Iterable[str]) -> None:
             hold_image_files(session, to_erase=True)
             if session.scalar(select(Image.id).where(Image.sha256 == sha256).limit(1)) is None:
                 context.storage.delete_folder(image_folder(sha256))
+        context.storage.delete(arrival_key(sha256))
+
+
+def discard_abandoned(context: Context) -> None:
+    """Delete what a process stored before it was killed, and never gave a row.
+
+    Deleting every file that has no row would empty the store of a server started on the wrong database.
+    """
+    stale = context.storage.keys(_ARRIVING, older_than=now() - _LONGEST_ARRIVAL)
+    discard_unused(context, [key.removeprefix(f"{_ARRIVING}/") for key in stale])

@@ -13,14 +13,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fewmask_server.context import Context
-from fewmask_server.database import lock
+from fewmask_server.database import after_commit, lock
 from fewmask_server.errors import BadInput, Busy, TooLarge
-from fewmask_server.gallery.rows import hold_image_files, new_image
 from fewmask_server.images import files
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP, decode_frames
 from fewmask_server.images.frames import Frame
 from fewmask_server.images.names import clean_name
-from fewmask_server.images.tables import Image
+from fewmask_server.images.rows import new_image
+from fewmask_server.images.tables import Image, live_in
 from fewmask_server.settings import MEGABYTE
 from fewmask_server.storage import Storage
 
@@ -77,10 +77,13 @@ def prepare(
     name = clean_name(name)
     check_file_size(len(data), context.settings.max_file_bytes)
     sha256 = hashlib.sha256(data).hexdigest()
+    is_new = not context.storage.exists(files.original_key(sha256))
     prepared: list[PreparedImage] = []
     frames = decode_frames(data, context.settings.max_image_pixels, frame_step, reduce_to=_DESCRIPTOR_SIDE)
     try:
         for frame in frames:
+            if is_new and not prepared:
+                context.storage.put(files.arrival_key(sha256), b"", durable=False)
             view_key, view_type = _store_view(context.storage, sha256, frame)
             prepared.append(
                 PreparedImage(
@@ -101,7 +104,7 @@ def prepare(
     except (BadInput, TooLarge):
         discard_unregistered(context, prepared)
         raise
-    if not context.storage.exists(files.original_key(sha256)):
+    if is_new:
         context.storage.put(files.original_key(sha256), data)
     return prepared
 
@@ -116,7 +119,7 @@ def register(
 ) -> list[Registered]:
     """Add the rows, in the caller's write transaction. The results are in the same order."""
     lock(session, f"image names {project_id}")
-    hold_image_files(session)
+    files.hold_image_files(session)
     named = _images_named(session, project_id, list({name for image in prepared for name in _claims(image)}))
     results = []
     for image in prepared:
@@ -134,7 +137,14 @@ def register(
         raise Busy("An image with the same content was being erased at that moment: try again.")
     session.add_all(added)
     session.flush()
+    after_commit(session, lambda: _note_arrived(context.storage, {image.sha256 for image in added}))
     return results
+
+
+def _note_arrived(storage: Storage, sha256s: Iterable[str]) -> None:
+    with suppress(Busy):  # The rows are there, and the sweep removes a note that is left.
+        for sha256 in sha256s:
+            storage.delete(files.arrival_key(sha256))
 
 
 def discard_unregistered(context: Context, prepared: Iterable[PreparedImage]) -> None:
@@ -156,7 +166,7 @@ def _frame_name(file_name: str, index: int, view_type: str) -> str:
 
 
 def _images_named(session: Session, project_id: int, names: list[str]) -> dict[str, Image]:
-    live = select(Image).where(Image.project_id == project_id, Image.deleted_at.is_(None))
+    live = select(Image).where(live_in(project_id))
     return {
         image.name: image
         for start in range(0, len(names), _NAMES_A_QUERY)

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import BigInteger, ForeignKey, Index
+from sqlalchemy import BigInteger, ColumnElement, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fewmask_server.database.base import Base, now, partial_index
@@ -29,7 +29,7 @@ def _person() -> Mapped[int | None]:
 class Image(Base):
     """An image, and a summary of its labels that lets listings and the queue leave the labels unread.
 
-    Make one with `gallery.rows.new_image`. Only the annotations feature writes the summary.
+    Make one with `images.rows.new_image`. Only the annotations feature writes the summary.
     """
 
     __tablename__ = "images"
@@ -107,3 +107,8 @@ class Image(Base):
     assignee_id: Mapped[int | None] = _person()
     leased_by: Mapped[int | None] = _person()
     leased_until: Mapped[datetime | None]
+
+
+def live_in(project_id: int) -> ColumnElement[bool]:
+    """The project's images that are not in the trash."""
+    return (Image.project_id == project_id) & Image.deleted_at.is_(None)
