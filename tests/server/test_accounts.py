@@ -212,6 +212,14 @@ def test_disabling_ends_everything_for_good(api):
     ok(browser.sign_in(person.username))
 
 
+@pytest.mark.parametrize("change", [{"disabled": True}, {"is_admin": False}])
+def test_a_former_admin_cannot_come_back_by_a_reset_link_for_another(api, change):
+    leaving = api.person(is_admin=True)
+    link = secret_of(ok(leaving.post(f"/api/users/{api.admin.id}/reset-link"))["path"])
+    ok(api.admin.patch(f"/api/users/{leaving.id}", json=change))
+    refused(api.http.post("/api/auth/link", json={"token": link}), 404)
+
+
 def test_names_are_unique_whatever_their_case_and_hold_nothing_invisible(api):
     first, second = (f"/api/users/{api.person().id}" for _ in range(2))
     ok(api.admin.patch(first, json={"username": "Émile Straße"}))

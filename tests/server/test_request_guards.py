@@ -50,6 +50,14 @@ def test_an_unknown_caller_is_refused_before_any_body_is_read(api, project, head
         assert endless_request(api, path, headers) == (401, 0)
 
 
+def test_an_outsiders_upload_is_refused_before_any_of_it_is_read(api, project):
+    token = {"Authorization": f"Bearer {api.person().token}"}
+    staged = ok(api.admin.post(f"{project.path}/imports"))["id"]
+    for path in ("images", "models", f"imports/{staged}/files"):
+        assert endless_request(api, f"{project.path}/{path}", token) == (404, 0)
+    assert endless_request(api, "/api/projects/one/images", token) == (422, 0)
+
+
 def test_a_body_is_read_no_further_than_its_routes_limit(api, project):
     token = {"Authorization": f"Bearer {api.admin.token}"}
     staged = ok(api.admin.post(f"{project.path}/imports"))["id"]

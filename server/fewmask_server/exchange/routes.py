@@ -18,12 +18,7 @@ from fewmask_server.exchange.upload import REQUEST_BODY, receive_files
 from fewmask_server.fields import Id
 from fewmask_server.jobs import service as jobs
 from fewmask_server.jobs.schemas import Job
-from fewmask_server.users.access import CurrentUser, Role, require_role
-
-
-def _require_reviewer(project_id: Id, user: CurrentUser, context: AppContext) -> None:
-    with context.database.read() as session:
-        require_role(session, user, project_id, Role.REVIEWER)
+from fewmask_server.users.access import CurrentUser, require_reviewer
 
 
 def _staged(
@@ -40,7 +35,7 @@ def _open(staged: Annotated[StagedImport, Depends(_staged)]) -> StagedImport:
 OpenImport = Annotated[StagedImport, Depends(_open)]
 
 router = APIRouter(
-    prefix="/api/projects/{project_id}", tags=["import and export"], dependencies=[Depends(_require_reviewer)]
+    prefix="/api/projects/{project_id}", tags=["import and export"], dependencies=[Depends(require_reviewer)]
 )
 
 

@@ -16,7 +16,15 @@ from fewmask_server.images.frames import DICOM_TYPE
 from fewmask_server.images.schemas import Upload, UploadedImage
 from fewmask_server.images.tables import Image
 from fewmask_server.storage import CHUNK_BYTES
-from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, CurrentUser, Role, require_role
+from fewmask_server.trash.service import CONDEMNED
+from fewmask_server.users.access import (
+    MISSING_OR_HIDDEN,
+    Caller,
+    CurrentUser,
+    Role,
+    require_reviewer,
+    require_role,
+)
 
 router = APIRouter(prefix="/api", tags=["images"])
 
@@ -29,12 +37,7 @@ def _binary(*media_types: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": dict.fromkeys(media_types, _BINARY)}}}
 
 
-def _may_upload(context: AppContext, user: CurrentUser, project_id: Id) -> None:
-    with context.database.read() as session:
-        require_role(session, user, project_id, Role.REVIEWER)
-
-
-@router.post("/projects/{project_id}/images", status_code=201, dependencies=[Depends(_may_upload)])
+@router.post("/projects/{project_id}/images", status_code=201, dependencies=[Depends(require_reviewer)])
 def upload_image(
     context: AppContext,
     project_id: Id,
@@ -100,7 +103,7 @@ def _find(context: Context, user: Caller, image_id: int) -> Image:
     """Images in the trash count, because the trash shows them."""
     with context.database.read() as session:
         image = session.get(Image, image_id)
-        if image is None:
+        if image is None or image.deleted_at == CONDEMNED:
             raise NotFound(MISSING_OR_HIDDEN)
         require_role(session, user, image.project_id, Role.ANNOTATOR)
         return image

@@ -23,7 +23,7 @@ def protect(app: FastAPI, context: Context) -> None:
     app.state.hashing_turns = anyio.Semaphore(_HASHES_AT_ONCE)
     describe_authentication(app)
     # A request meets these from the last to the first.
-    app.add_middleware(LimitBodies, context.settings)
+    app.add_middleware(LimitBodies, context)
     app.add_middleware(Authenticate, context.database)
     app.add_middleware(CheckOrigin, context.settings)
     app.add_middleware(SecurityHeaders)

@@ -4,24 +4,30 @@ import codecs
 import re
 
 from fastapi import params
+from fastapi.concurrency import run_in_threadpool
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fewmask_server.errors import BadInput
+from fewmask_server.context import Context
+from fewmask_server.errors import ApiError, BadInput
+from fewmask_server.fields import Id
 from fewmask_server.security.guard import Guard
-from fewmask_server.settings import MEGABYTE, Settings
+from fewmask_server.settings import MEGABYTE
+from fewmask_server.users.access import Role, require_role
 
 MAX_STRANGERS_BYTES = 32 * 1024
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _NO_NUL = "Text may not hold the NUL character; remove it."
+_ID: TypeAdapter[int] = TypeAdapter(Id)
 
 
 class LimitBodies(Guard):
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, context: Context) -> None:
         super().__init__(app)
-        self._settings = settings
+        self._context = context
 
     async def check(self, request: HTTPConnection) -> None:
         # PostgreSQL cannot store or compare it.
@@ -30,7 +36,7 @@ class LimitBodies(Guard):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
-            receive = _Body(scope, receive, self._settings).receive
+            receive = _Body(scope, receive, self._context).receive
         await super().__call__(scope, receive, send)
 
 
@@ -41,15 +47,16 @@ class _Body:
     Refusals are HTTPExceptions, the only kind that FastAPI lets out of its body parsing.
     """
 
-    def __init__(self, scope: Scope, receive: Receive, settings: Settings) -> None:
-        self._scope, self._receive, self._settings = scope, receive, settings
+    def __init__(self, scope: Scope, receive: Receive, context: Context) -> None:
+        self._scope, self._receive = scope, receive
+        self._settings, self._database = context.settings, context.database
         self._limit: int | None = None
         self._size = 0
         self._json: bytearray | None = None
 
     async def receive(self) -> Message:
         if self._limit is None:
-            self._limit = self._choose_limit()
+            self._limit = await self._choose_limit()
             _check_size(int(HTTPConnection(self._scope).headers.get("content-length", 0)), self._limit)
         message = await self._receive()
         chunk = message.get("body", b"")
@@ -61,16 +68,31 @@ class _Body:
                 _check_json(self._json)
         return message
 
-    def _choose_limit(self) -> int:
+    async def _choose_limit(self) -> int:
         declared = getattr(self._scope.get("route"), "body_field", None)
         if declared is None:  # The route streams the body itself, after checking the caller's role.
             limit = self._settings.max_upload_bytes
         elif isinstance(declared.field_info, params.Form):
+            if "project_id" in self._scope["path_params"]:
+                await run_in_threadpool(self._require_member)
             limit = self._settings.max_file_bytes + self._settings.max_request_bytes
         else:
             limit = self._settings.max_request_bytes
             self._json = bytearray()
         return limit if self._scope["user"] else MAX_STRANGERS_BYTES
+
+    def _require_member(self) -> None:
+        """FastAPI spools a whole form to disk before its route can check the caller's role."""
+        try:
+            project_id = _ID.validate_python(self._scope["path_params"]["project_id"])
+            with self._database.read() as session:
+                require_role(session, self._scope["user"], project_id, Role.ANNOTATOR)
+        except ValidationError as error:
+            raise HTTPException(
+                422, "The project's id in the address is not a valid one; correct it."
+            ) from error
+        except ApiError as error:
+            raise HTTPException(error.status, error.detail, error.headers) from error
 
 
 def _check_size(size: int, limit: int) -> None:

@@ -7,7 +7,9 @@ from fastapi import Depends, Request
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
+from fewmask_server.context import AppContext
 from fewmask_server.errors import Forbidden, NotFound
+from fewmask_server.fields import Id
 from fewmask_server.projects.tables import Project
 from fewmask_server.users.roles import Role
 from fewmask_server.users.tables import Membership
@@ -18,6 +20,7 @@ __all__ = [
     "CurrentUser",
     "Role",
     "SiteAdmin",
+    "require_reviewer",
     "require_role",
     "require_site_admin",
     "role_in",
@@ -86,3 +89,9 @@ def require_role(
     if not role.covers(needed):
         raise Forbidden(f"That needs the {needed} role and yours is {role}; ask an admin of the project.")
     return role
+
+
+def require_reviewer(context: AppContext, user: CurrentUser, project_id: Id) -> None:
+    """A dependency, for routes that have no other use for a session."""
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.REVIEWER)

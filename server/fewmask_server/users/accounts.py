@@ -57,8 +57,11 @@ def change_account(session: Session, user_id: int, change: AccountChange) -> Use
     # Locked, so that two admins cannot each demote the other at the same moment.
     admins = list(session.scalars(ACTIVE_ADMINS.with_for_update(key_share=True)))
     user = get_user(session, user_id)
-    if admins == [user] and (change.disabled or change.is_admin is False):
-        raise Conflict("This is the server's only admin; make someone else an admin first.")
+    if user in admins and (change.disabled or change.is_admin is False):
+        if len(admins) == 1:
+            raise Conflict("This is the server's only admin; make someone else an admin first.")
+        # They may have kept a link that they made, which would open someone else's account.
+        session.execute(delete(Link).filter_by(kind=LinkKind.RESET))
     if change.username is not None:
         rename(session, user, change.username)
     if change.is_admin is not None:
