@@ -1,4 +1,4 @@
-"""What an API process does for jobs and models beside answering requests."""
+"""What an API process does beside answering requests."""
 
 import threading
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from fewmask_server.context import Context
 from fewmask_server.exchange.staging import sweep
+from fewmask_server.images.files import discard_abandoned
 from fewmask_server.jobs.broker import Dispatcher
 from fewmask_server.jobs.leases import release_expired
 from fewmask_server.jobs.periodic import repeat
@@ -17,6 +18,7 @@ from fewmask_server.models.files import sweep_unused
 from fewmask_server.models.training import retrain_where_due
 from fewmask_server.predictions.engine import Engine
 from fewmask_server.predictions.warming import Warmer
+from fewmask_server.projects.recounts import finish_recounts
 from fewmask_server.projects.tables import Project
 from fewmask_server.trash.purge import purge
 
@@ -30,6 +32,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(release_expired, context.database), 2.0, stop),
             repeat(partial(retrain_where_due, context.database), 3.0, stop),
             repeat(partial(_sweep_files, context), 3600.0, stop, first_after=60.0),
+            repeat(partial(finish_recounts, context.database), 60.0, stop, first_after=20.0),
             repeat(partial(purge, context), 60.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
             repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
@@ -52,3 +55,4 @@ def _sweep_files(context: Context) -> None:
     for project_id in project_ids:
         sweep(context.storage, project_id)
         sweep_unused(context, project_id)
+    discard_abandoned(context)

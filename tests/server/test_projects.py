@@ -2,7 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from fewmask_server.errors import Busy
+from fewmask_server.projects import recounts
 from fewmask_server.projects.classes import create_class
+from fewmask_server.trash.purge import purge
 from tests.support.api import ok, refused
 from tests.support.labels import BOX, MASKED
 
@@ -105,3 +108,29 @@ def test_a_save_naming_an_erased_class_brings_it_back_to_the_trash(api, project)
     ok(api.admin.save(image, [MASKED | {"class_id": 1}]))
     rescued = api.admin.annotation(image)
     assert (classes_of(rescued), rescued["orphans"]) == ([1], [])
+
+
+def test_a_recount_goes_in_steps_and_outlasts_an_outage_and_an_erasure(api, project, monkeypatch):
+    for image in project.add_images(3):
+        ok(api.admin.save(image, [MASKED]))
+    recount, batches = recounts.recount, []
+
+    def fail_after_one(*arguments):
+        batches.append(arguments)
+        if len(batches) > 1:
+            raise Busy("An outage.")
+        recount(*arguments)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(recounts, "_BATCH", 2)
+        patched.setattr(recounts, "recount", fail_after_one)
+        ok(api.admin.delete(f"{project.path}/classes/2"))
+        ok(api.admin.post(f"{project.path}/trash/erase", json={"class_ids": [2]}))
+        assert ok(api.admin.get(project.path))["counts"]["masks"] == 1
+
+    recounts.finish_recounts(api.context.database)
+    purge(api.context)
+
+    counts = ok(api.admin.get(project.path))["counts"]
+    assert (counts["masks"], counts["unlabelled"]) == (0, 3)
+    assert api.admin.annotation(image)["orphans"] == []

@@ -7,9 +7,11 @@ from sqlalchemy import func, select, update
 
 from fewmask_server.annotations.tables import HistoryEntry
 from fewmask_server.database import now
+from fewmask_server.images import files, ingest
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.tables import Project
 from fewmask_server.storage import image_folder, project_folder
+from fewmask_server.trash import service
 from fewmask_server.trash.purge import purge
 from tests.support.api import ok, refused
 from tests.support.labels import BOX, MASKED
@@ -98,3 +100,41 @@ def test_the_purge_erases_after_thirty_days_and_no_sooner(api, project):
     purge(api.context)
 
     assert [ages[image["id"]] for image in ok(api.admin.get(f"{project.path}/trash"))["images"]] == [29.9]
+
+
+def test_namesakes_are_restored_across_batches(api, project, monkeypatch):
+    monkeypatch.setattr(service, "_BATCH", 2)
+    images = []
+    for seed in range(3):
+        images.append(project.upload("a.png", encoded(blob(seed)[0])))
+        ok(api.admin.delete(f"/api/images/{images[-1]}"))
+
+    assert ok(api.admin.post(f"{project.path}/trash/restore", json={"everything": True}))["images"] == 3
+
+    names = [image["name"] for image in ok(api.admin.get(f"{project.path}/images"))["items"]]
+    assert names == [f"a (restored {images[0]}).png", f"a (restored {images[1]}).png", "a.png"]
+
+
+def test_an_erased_image_is_out_of_reach_before_its_files_go(api, project):
+    (image,) = project.add_images(1)
+    with api.context.database.write() as session:
+        session.execute(update(Image).where(Image.id == image).values(deleted_at=service.CONDEMNED))
+    for part in ("view", "thumbnail", "original"):
+        refused(api.admin.get(f"/api/images/{image}/{part}"), 404)
+
+
+def test_files_that_never_got_a_row_are_swept_and_no_others(api, project, monkeypatch):
+    killed, retried, unknown = (encoded(blob(seed)[0]) for seed in (102, 103, 104))
+    for content in (killed, retried):
+        ingest.prepare(api.context, "a.png", content)
+    project.upload("a.png", retried)
+    # As the store looks to a server that was started on another database.
+    api.context.storage.put(files.original_key(hashlib.sha256(unknown).hexdigest()), unknown)
+    files.discard_abandoned(api.context)
+    assert has_files(api, killed)
+
+    monkeypatch.setattr(files, "_LONGEST_ARRIVAL", timedelta(minutes=-1))
+    files.discard_abandoned(api.context)
+
+    assert [has_files(api, content) for content in (killed, retried, unknown)] == [False, True, True]
+    assert not any(api.context.storage.keys("arriving"))

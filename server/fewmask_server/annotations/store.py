@@ -121,22 +121,23 @@ def redraw(session: Session, project_id: int, class_ids: Iterable[int]) -> None:
     session.execute(_images_with(project_id, class_ids).values(overlay_version=Image.overlay_version + 1))
 
 
-def recount(session: Session, project_id: int, class_ids: Iterable[int], *, make_stale: bool = False) -> None:
-    """Mends the summaries of images with these stored classes, after the classes came or went."""
-    classes = class_map(session, project_id)
-    live = [stored for stored, resolved in classes.items() if resolved]
+def make_stale(session: Session, project_id: int, class_ids: Iterable[int]) -> None:
+    """Refuses the next save from any editor that is open on an image with these stored classes."""
+    session.execute(_images_with(project_id, class_ids).values(revision=Image.revision + 1))
+
+
+def recount(session: Session, project_id: int, image_ids: Sequence[int]) -> None:
+    """Mends the summaries of a few hundred images, after classes came or went."""
+    # Given the live classes instead, SQLite would look up each of them for each image.
+    hidden = [stored for stored, live in class_map(session, project_id).items() if not live]
 
     def total(column: InstrumentedAttribute[int]) -> ColumnElement[int]:
-        uses = (ClassUse.image_id == Image.id, ClassUse.class_id.in_(live))
+        uses = (ClassUse.image_id == Image.id, ClassUse.class_id.not_in(hidden))
         return select(func.coalesce(func.sum(column), 0)).where(*uses).scalar_subquery()
 
-    affected = _images_with(project_id, class_ids)
-    session.execute(
-        affected.values(
-            {name: total(getattr(ClassUse, name)) for name in Counts._fields}
-            | {"overlay_version": Image.overlay_version + 1, "revision": Image.revision + int(make_stale)}
-        )
-    )
+    affected = update(Image).where(Image.id.in_(image_ids)).execution_options(synchronize_session=False)
+    totals = {name: total(getattr(ClassUse, name)) for name in Counts._fields}
+    session.execute(affected.values(totals | {"overlay_version": Image.overlay_version + 1}))
     unfinished_state = case(
         (Image.mask_count + Image.weak_count > 0, ImageState.STARTED.value),
         (Image.suggested_count > 0, ImageState.SUGGESTED.value),

@@ -1,23 +1,26 @@
-"""Renaming, merging, deleting and restoring classes. None of these rewrites a stored object."""
+"""Renaming, merging, deleting and restoring classes. None of these rewrites a stored object.
+
+After deleting or restoring, commit and call `recounts.finish_recounts`.
+"""
 
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
-from fewmask_server.annotations.store import recount, redraw
+from fewmask_server.annotations.store import make_stale, redraw
 from fewmask_server.annotations.tables import ClassUse
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput, NotFound
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.classes import check_name_is_free, class_map, lock_classes, pick_live, stored_ids
+from fewmask_server.projects.recounts import note_recounts
 from fewmask_server.projects.schemas import ClassChange, ClassUsage
 from fewmask_server.projects.tables import LabelClass
 
 
 def change_class(session: Session, project_id: int, class_id: int, change: ClassChange) -> LabelClass:
-    rows = lock_classes(session, project_id)
-    row = pick_live(rows, class_id)
+    row = pick_live(lock_classes(session, project_id), class_id)
     if change.name is not None:
-        check_name_is_free(rows, change.name, class_id)
+        check_name_is_free(session, project_id, change.name, class_id)
     if change.color not in (None, row.color):
         redraw(session, project_id, stored_ids(session, project_id, class_id))
     for field, value in change.model_dump(exclude_none=True).items():
@@ -33,10 +36,10 @@ def trash_class(session: Session, project_id: int, class_id: int, *, merge_into:
     affected = stored_ids(session, project_id, class_id)
     row.deleted_at, row.merged_into = now(), merge_into
     session.flush()
-    (redraw if merge_into else recount)(session, project_id, affected)
+    (redraw if merge_into else note_recounts)(session, project_id, affected)
 
 
-def pick_trashed(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
+def _pick_trashed(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
     row = rows.get(class_id)
     if row is None or row.deleted_at is None or row.erased:
         raise NotFound(f"Class {class_id} is not in the trash.")
@@ -45,13 +48,14 @@ def pick_trashed(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
 
 def restore_class(session: Session, project_id: int, class_id: int) -> LabelClass:
     """Undoes a deletion or a merge."""
-    rows = lock_classes(session, project_id)
-    row = pick_trashed(rows, class_id)
-    check_name_is_free(rows, row.name)
+    row = _pick_trashed(lock_classes(session, project_id), class_id)
+    check_name_is_free(session, project_id, row.name)
     row.deleted_at = row.merged_into = None
     session.flush()
+    affected = stored_ids(session, project_id, class_id)
     # An editor that opened meanwhile was not shown these objects as they now are, and would save over them.
-    recount(session, project_id, stored_ids(session, project_id, class_id), make_stale=True)
+    make_stale(session, project_id, affected)
+    note_recounts(session, project_id, affected)
     return row
 
 

@@ -4,7 +4,7 @@ import colorsys
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from fewmask_server.database import lock, now
@@ -55,9 +55,13 @@ def live_classes(session: Session, project_id: int) -> Sequence[LabelClass]:
 
 def lock_classes(session: Session, project_id: int) -> dict[int, LabelClass]:
     """All rows, deleted ones too, which nobody else can add to or change until the transaction ends."""
-    lock(session, f"classes of {project_id}")
+    _lock_names_and_ids(session, project_id)
     query = select(LabelClass).where(LabelClass.project_id == project_id).order_by(LabelClass.id)
     return {row.id: row for row in session.scalars(query.with_for_update())}
+
+
+def _lock_names_and_ids(session: Session, project_id: int) -> None:
+    lock(session, f"classes of {project_id}")
 
 
 def pick_live(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
@@ -67,8 +71,9 @@ def pick_live(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
     return row
 
 
-def check_name_is_free(rows: dict[int, LabelClass], name: str, own_id: int | None = None) -> None:
-    if any(row.name == name and row.deleted_at is None and row.id != own_id for row in rows.values()):
+def check_name_is_free(session: Session, project_id: int, name: str, own_id: int | None = None) -> None:
+    holder = select(LabelClass.id).filter_by(project_id=project_id, name=name, deleted_at=None)
+    if session.scalar(holder) not in (None, own_id):
         raise Conflict(f"There is already a class called {name!r}: rename one of the two.")
 
 
@@ -83,14 +88,9 @@ def create_class(
     wanted_id: int | None = None,
 ) -> LabelClass:
     """It gets `wanted_id` if no class ever had that id, and otherwise the one after the highest."""
-    rows = lock_classes(session, project_id)
-    check_name_is_free(rows, name)
-    is_free = wanted_id is not None and wanted_id not in rows and 1 <= wanted_id <= MAX_CLASS_ID
-    class_id = wanted_id if wanted_id and is_free else max(rows, default=0) + 1
-    if class_id > MAX_CLASS_ID:
-        class_id = next((free for free in range(1, MAX_CLASS_ID) if free not in rows), 0)
-    if not class_id:
-        raise BadInput(f"A project can have at most {MAX_CLASS_ID:,} classes: start another project.")
+    _lock_names_and_ids(session, project_id)
+    check_name_is_free(session, project_id, name)
+    class_id = _free_id(session, project_id, wanted_id)
     row = LabelClass(
         project_id=project_id,
         id=class_id,
@@ -102,6 +102,17 @@ def create_class(
     session.add(row)
     session.flush()
     return row
+
+
+def _free_id(session: Session, project_id: int, wanted: int | None) -> int:
+    if wanted and 1 <= wanted <= MAX_CLASS_ID and session.get(LabelClass, (project_id, wanted)) is None:
+        return wanted
+    highest = session.scalar(select(func.max(LabelClass.id)).filter_by(project_id=project_id)) or 0
+    if highest < MAX_CLASS_ID:
+        return highest + 1
+    if gaps := set(range(1, MAX_CLASS_ID)) - class_map(session, project_id).keys():
+        return min(gaps)
+    raise BadInput(f"A project can have at most {MAX_CLASS_ID:,} classes: start another project.")
 
 
 def default_color(class_id: int) -> str:

@@ -5,6 +5,7 @@ from fewmask_server.database import now
 from fewmask_server.fields import Id, Name
 from fewmask_server.jobs.service import cancel_training
 from fewmask_server.projects import class_changes, classes, service
+from fewmask_server.projects.recounts import finish_recounts
 from fewmask_server.projects.schemas import (
     ClassChange,
     ClassOut,
@@ -106,3 +107,4 @@ def delete_class(context: AppContext, user: CurrentUser, project_id: Id, class_i
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
         class_changes.trash_class(session, project_id, class_id)
+    finish_recounts(context.database, project_id)

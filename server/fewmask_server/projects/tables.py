@@ -43,3 +43,14 @@ class LabelClass(Base):
     deleted_at: Mapped[datetime | None]
     merged_into: Mapped[int | None]
     erased: Mapped[bool] = mapped_column(default=False)
+
+
+class Recount(Base):
+    """A class came or went, and the summaries of its images are not all mended yet."""
+
+    __tablename__ = "recounts"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True)
+    class_id: Mapped[int] = mapped_column(primary_key=True)
+    done_through: Mapped[int]
+    """The id of the last image that was mended."""

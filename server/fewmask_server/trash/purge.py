@@ -14,7 +14,7 @@ from fewmask_server.exchange.staging import KEPT_FOR, exports_folder
 from fewmask_server.images.files import discard_unused
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.classes import lock_classes
-from fewmask_server.projects.tables import LabelClass, Project
+from fewmask_server.projects.tables import LabelClass, Project, Recount
 from fewmask_server.storage import image_folder, project_folder
 from fewmask_server.trash.service import CONDEMNED
 from fewmask_server.trash.tables import DoomedFolder
@@ -81,9 +81,11 @@ def _erase_project(session: Session, cutoff: datetime) -> bool:
 
 
 def _erase_class(session: Session, cutoff: datetime) -> bool:
+    # A recount finds its images by the very rows that erasing deletes.
+    recounting = select(Recount).where(Recount.project_id == LabelClass.project_id).exists()
     due = session.execute(
         select(LabelClass.project_id, LabelClass.id)
-        .where(LabelClass.deleted_at <= cutoff, ~LabelClass.erased)
+        .where(LabelClass.deleted_at <= cutoff, ~LabelClass.erased, ~recounting)
         .limit(1)
     ).first()
     if due is None:

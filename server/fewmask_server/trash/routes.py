@@ -6,6 +6,7 @@ from fewmask_server.context import AppContext, Context
 from fewmask_server.errors import Busy
 from fewmask_server.fields import Id
 from fewmask_server.projects import service as projects
+from fewmask_server.projects.recounts import finish_recounts
 from fewmask_server.projects.schemas import ProjectOut
 from fewmask_server.trash import service
 from fewmask_server.trash.purge import purge
@@ -29,7 +30,11 @@ def restore_from_trash(
     """An image whose name was taken meanwhile comes back as `name (restored ID)`."""
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
-        return service.restore(session, project_id, selection)
+        classes = service.restore_classes(session, project_id, selection)
+    finish_recounts(context.database, project_id)
+    return TrashResult(
+        images=service.restore_images(context.database, project_id, selection), classes=classes
+    )
 
 
 @router.post("/projects/{project_id}/trash/erase")

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from sqlalchemy import ColumnElement, false, func, or_, select, true, update
 from sqlalchemy.orm import Session, aliased
 
-from fewmask_server.database import lock
+from fewmask_server.database import Database, lock
 from fewmask_server.errors import NotFound
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.class_changes import restore_class
@@ -19,6 +19,7 @@ CONDEMNED = datetime(1970, 1, 1, tzinfo=UTC)
 """Erasing backdates a deletion to this. The thing is out of reach at once, and the purge does the rest."""
 
 _PAGE = 200
+_BATCH = 500
 
 
 def describe(row: Image | LabelClass | Project, days: float) -> TrashedItem:
@@ -44,15 +45,28 @@ def contents(session: Session, project_id: int, cursor: int | None, days: float)
     )
 
 
-def restore(session: Session, project_id: int, selection: TrashSelection) -> TrashResult:
+def restore_classes(session: Session, project_id: int, selection: TrashSelection) -> int:
     class_ids = _selected_classes(session, project_id, selection)
     for class_id in class_ids:
         restore_class(session, project_id, class_id)
-    lock(session, f"image names {project_id}")
-    selected = _selected_images(project_id, selection)
-    _rename_clashes(session, project_id, selected)
-    images = session.connection().execute(update(Image).where(selected).values(deleted_at=None)).rowcount
-    return TrashResult(images=images, classes=len(class_ids))
+    return len(class_ids)
+
+
+def restore_images(database: Database, project_id: int, selection: TrashSelection) -> int:
+    """In short transactions that let saves through. Of namesakes, the newest keeps its name."""
+    with database.read() as session:
+        selected = select(Image.id).where(_selected_images(project_id, selection))
+        image_ids = session.scalars(selected.order_by(Image.id.desc())).all()
+    restored = 0
+    for start in range(0, len(image_ids), _BATCH):
+        batch = _trashed_images(project_id) & Image.id.in_(image_ids[start : start + _BATCH])
+        with database.write() as session:
+            lock(session, f"image names {project_id}")
+            _rename_clashes(session, project_id, batch)
+            restored += (
+                session.connection().execute(update(Image).where(batch).values(deleted_at=None)).rowcount
+            )
+    return restored
 
 
 def condemn(session: Session, project_id: int, selection: TrashSelection) -> TrashResult:
