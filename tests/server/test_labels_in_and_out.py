@@ -5,9 +5,9 @@ import hashlib
 from fewmask_ml.geometry import Point
 from fewmask_ml.pool import LabelledObject
 from fewmask_server.annotations import reader
+from fewmask_server.annotations.imported import ImportedLabels, import_labels
 from fewmask_server.annotations.schemas import AnnotatedObject
-from fewmask_server.annotations.service import ImportedLabels, import_labels
-from fewmask_server.gallery.rows import is_held_out
+from fewmask_server.images.rows import is_held_out
 from tests.support.api import ok
 from tests.support.labels import BOX, MASK, MASKED, suggest
 from tests.support.pictures import rectangle

@@ -1,6 +1,6 @@
 """Objects that fit the images of `Project.add_images`."""
 
-from fewmask_server.annotations.service import Suggestions, store_suggestions
+from fewmask_server.annotations.suggestions import Suggestions, store_suggestions
 from tests.support.pictures import rectangle
 
 MASK = rectangle(10, 10, 30, 20)

@@ -1,1 +1,1 @@
-"""Labels on images: saving, history, review, the queue and the dashboard."""
+"""Labels on images: saves, imports, suggestions, history and review."""

@@ -14,7 +14,7 @@ from fewmask_server.annotations.schemas import AnnotatedObject, Annotation, Imag
 from fewmask_server.annotations.tables import Labels
 from fewmask_server.database import Database
 from fewmask_server.gallery.rows import image_gone
-from fewmask_server.images.tables import Image
+from fewmask_server.images.tables import Image, live_in
 from fewmask_server.projects.classes import class_map
 
 HAS_LABELS = Image.complete | (Image.mask_count > 0) | (Image.weak_count > 0)
@@ -60,8 +60,7 @@ def read_labels(database: Database, project_id: int, *where: ColumnElement[bool]
     query = (
         select(Image, Labels.document)
         .outerjoin(Labels, Labels.image_id == Image.id)
-        .where(Image.project_id == project_id, Image.deleted_at.is_(None))
-        .where(Image.state != ImageState.REJECTED.value, *where)
+        .where(live_in(project_id), Image.state != ImageState.REJECTED.value, *where)
         .order_by(Image.id)
         .limit(_BATCH)
     )

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
 
@@ -69,6 +69,9 @@ class AnnotatedObject(BaseModel):
     def is_label(self) -> bool:
         """A person stands behind it. A suggestion with no prompts is no label."""
         return self.is_confirmed or self.is_weak
+
+    def without_mask(self) -> Self:
+        return self.model_copy(update=dict.fromkeys(("mask", "state", "origin", "model", "score")))
 
 
 class Annotation(BaseModel):

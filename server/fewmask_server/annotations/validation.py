@@ -59,7 +59,7 @@ def _checked(
     if item.mask is None:
         if item.box is None and not item.points:
             raise BadInput("It marks nothing. Give it a box, a point or a mask.")
-        return item.model_copy(update=changes | dict.fromkeys(("state", "origin", "model", "score")))
+        return item.model_copy(update=changes).without_mask()
     masks.validate(item.mask, image.height, image.width)
     if item.state == "suggested":
         return item.model_copy(

@@ -7,7 +7,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.annotations.tables import Effort
 from fewmask_server.dashboard.schemas import Dashboard, DayPace, Pace, PersonProgress
-from fewmask_server.images.tables import Image
+from fewmask_server.images.tables import Image, live_in
 from fewmask_server.projects.service import count_images
 from fewmask_server.users.tables import User
 
@@ -43,7 +43,7 @@ def dashboard(session: Session, project_id: int, only_person: int | None) -> Das
 def _by_state(
     session: Session, project_id: int, person: InstrumentedAttribute[int | None]
 ) -> defaultdict[int | None, Counter[str]]:
-    live = (Image.project_id == project_id, Image.deleted_at.is_(None), person.is_not(None))
+    live = (live_in(project_id), person.is_not(None))
     counts: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
     for user_id, state, images in session.execute(
         select(person, Image.state, func.count()).where(*live).group_by(person, Image.state)

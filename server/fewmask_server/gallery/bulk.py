@@ -25,7 +25,6 @@ _APPLIES_TO: dict[str, Condition] = {
     "accept_suggestions": Image.suggested_count > 0,
     "clear_suggestions": Image.suggested_count > 0,
 }
-_NO_MASK = dict.fromkeys(("mask", "state", "origin", "model", "score"))
 
 
 def act(database: Database, user: Caller, project_id: int, request: BulkAction) -> BulkResult:
@@ -107,4 +106,4 @@ def _settled(item: AnnotatedObject, accepting: bool) -> AnnotatedObject | None:
         return item
     if accepting:
         return item.model_copy(update={"state": "confirmed", "origin": item.origin or "accepted"})
-    return item.model_copy(update=_NO_MASK) if item.box or item.points else None
+    return item.without_mask() if item.box or item.points else None

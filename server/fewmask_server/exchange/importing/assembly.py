@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fewmask_ml import masks
 from fewmask_ml.geometry import Window, enclosing, pixel_box
 from fewmask_ml.masks import Rle
+from fewmask_server.annotations.imported import ImportedLabels
 from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject
-from fewmask_server.annotations.service import ImportedLabels
 from fewmask_server.errors import TooLarge
 from fewmask_server.exchange.importing.mask_values import BACKGROUND
 from fewmask_server.exchange.importing.reading import Contribution, Use
@@ -121,13 +124,14 @@ def _not_yet_among(earlier: list[Placed], marks: list[Placed], *, other_format: 
     masked: dict[int, list[Window]] = defaultdict(list)
     for class_id, mark in earlier if other_format else ():
         masked[class_id] += [_extent(mark)] if mark.mask else []
+    extents = {class_id: np.array(windows) for class_id, windows in masked.items() if windows}
     fresh = [
         (class_id, mark, _extent(mark)) for class_id, mark in marks if _identity(class_id, mark) not in known
     ]
     return [
         (class_id, mark)
         for class_id, mark, extent in fresh
-        if not any(_mostly_shared(extent, other) for other in masked[class_id])
+        if class_id not in extents or not _mostly_inside_one(extent, extents[class_id])
     ]
 
 
@@ -141,9 +145,10 @@ def _extent(mark: Mark) -> Window:
     return Window.covering(mark.box or enclosing(pixel_box(point) for point in mark.points if point.positive))
 
 
-def _mostly_shared(extent: Window, other: Window) -> bool:
-    shared = extent.overlap(other)
-    return shared is not None and 2 * shared.width * shared.height >= extent.width * extent.height
+def _mostly_inside_one(extent: Window, others: NDArray[np.int64]) -> bool:
+    """`others` has a box a row."""
+    sides = (np.minimum(others[:, 2:], extent[2:]) - np.maximum(others[:, :2], extent[:2])).clip(0)
+    return bool((2 * sides.prod(1) >= max(extent.width * extent.height, 1)).any())
 
 
 def _united(parts: Sequence[Rle]) -> Rle | None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fewmask_server.annotations.imported import ImportedLabels, ImportOutcome, import_labels
 from fewmask_server.annotations.reader import HAS_LABELS
-from fewmask_server.annotations.service import ImportedLabels, ImportOutcome, import_labels
 from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ClassResolver
 from fewmask_server.exchange.importing.images import BATCH

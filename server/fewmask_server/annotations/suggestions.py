@@ -1,0 +1,74 @@
+"""Masks that a model suggests. They make no revision, and mark nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from fewmask_ml.masks import Rle
+from fewmask_server.annotations import store
+from fewmask_server.annotations.schemas import AnnotatedObject, ImageState
+from fewmask_server.annotations.validation import checked_document
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """What a model made of one image."""
+
+    image_id: int
+    revision: int
+    """The revision that the model was shown. If a person has saved since, nothing is stored."""
+    model: str
+    for_weak: Mapping[str, tuple[Rle, float | None]]
+    """A mask and its score for weak objects, by object id."""
+    found: Sequence[tuple[int, Rle, float | None]] | None = None
+    """Class id, mask and score of what it found unprompted. Kept only where nobody has marked anything."""
+    doubt: float | None = None
+    dispute: float | None = None
+    """0 to 1. From 0.5 on the image is listed for a second look, unless a reviewer has accepted it."""
+
+
+def store_suggestions(session: Session, project_id: int, batch: Sequence[Suggestions]) -> int:
+    """Returns how many images took them. It makes no revision, and leaves every person's label as it is."""
+    sheets = store.open_sheets(session, project_id, (entry.image_id for entry in batch))
+    taken, changed = 0, {}
+    for entry in batch:
+        sheet = sheets.get(entry.image_id)
+        if sheet is None or sheet.image.revision != entry.revision:
+            continue
+        taken += 1
+        image = sheet.image
+        sheet.document = checked_document(
+            _with_suggestions(sheet, entry), sheet.stored.ignore, image, sheet.classes, sheet.stored
+        )
+        if sheet.document != sheet.stored:
+            changed[image.id] = sheet
+        if entry.doubt is not None:
+            image.doubt, image.priority = entry.doubt, -entry.doubt
+        if entry.dispute is not None and image.state != ImageState.ACCEPTED:
+            image.dispute = entry.dispute
+    store.write(session, list(changed.values()), None)
+    return taken
+
+
+def _with_suggestions(sheet: store.Sheet, entry: Suggestions) -> list[AnnotatedObject]:
+    objects = sheet.stored.visible(sheet.classes)
+    made = {"state": "suggested", "model": entry.model}
+    # A negative point or a correction is no label yet, but a person put it there.
+    untouched = not sheet.image.complete and not any(
+        item.is_label or item.points or item.origin for item in objects
+    )
+    if entry.found is not None and untouched:
+        prefix = f"suggested-{sheet.image.overlay_version}"
+        return [
+            AnnotatedObject(id=f"{prefix}-{place}", class_id=class_id, mask=mask, score=score).model_copy(
+                update=made
+            )
+            for place, (class_id, mask, score) in enumerate(entry.found)
+            if sheet.classes.get(class_id)
+        ]
+    for place, item in enumerate(objects):
+        if item.is_weak and item.origin is None and item.id in entry.for_weak:
+            mask, score = entry.for_weak[item.id]
+            objects[place] = item.model_copy(update=made | {"mask": mask, "score": score})
+    return objects
