@@ -226,8 +226,12 @@ def test_uploads_go_with_their_job_and_old_files_are_swept(desk):
     long_ago = time.time() - staging.KEPT_FOR.total_seconds() - 60
     for key in exchange_keys(desk):
         os.utime(storage.local_path(key), (long_ago, long_ago))
+    half_written = storage.local_path(f"{staging.export_key(desk.project.id, 0)}#1")
+    half_written.touch()
+    os.utime(half_written, (long_ago, long_ago))
     desk.export("coco")
     staging.sweep(storage, desk.project.id)
+    assert not half_written.exists()
     assert len(exchange_keys(desk)) == 1
     assert "export again" in refused(desk.admin.get(f"{desk.path}/exports/{old_export['id']}"), 404)
     assert "expired" in refused(desk.admin.post(f"{abandoned}/start", json={}), 404)
@@ -263,5 +267,5 @@ def test_an_export_does_not_keep_an_image_that_is_erased_meanwhile(desk, monkeyp
 
 def test_an_image_that_returns_under_another_name_is_pointed_out(anywhere):
     assert not anywhere.bring_all({"a.jpg": photo()})["notes"]
-    (note,) = anywhere.bring_all({"images/a.jpg": photo(), "images/b.jpg": photo(1)})["notes"]
+    (note,) = anywhere.bring_all({"images/c.jpg": photo(), "images/b.jpg": photo(1)})["notes"]
     assert "copies of another" in note and note.endswith(": 1.")

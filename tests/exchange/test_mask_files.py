@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter
 
 from fewmask_ml import masks
 from fewmask_server.errors import BadInput
+from fewmask_server.exchange.formats import value_patches
 from fewmask_server.exchange.formats.mask_pixels import read_mask
 from fewmask_server.exchange.labels import COLOUR
 from tests.exchange.desk import HEIGHT, WIDTH, binary, block, disc, photo, pixels, saved
@@ -273,3 +274,20 @@ def test_value_0_does_not_take_the_id_of_a_class_that_comes_later(desk):
         labels = {f"{name}.png": saved(disc().astype(np.uint8) * value)}
         desk.bring_all({f"{name}.jpg": photo(value)}, labels, background="none", ignore=3)
     assert desk.classes() == {1: "class 1", 2: "class 2", 4: "class 0"}
+
+
+def test_values_are_found_across_the_strips_of_a_large_mask(desk, monkeypatch):
+    monkeypatch.setattr(value_patches, "_STRIP_PIXELS", 500)
+    ids = np.kron(np.random.default_rng(0).integers(0, 40, (8, 12)), np.ones((8, 8))).astype(np.uint8)
+    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(ids)})
+    assert np.array_equal(desk.flat("a.jpg"), ids)
+
+
+def test_hundreds_of_objects_come_back_from_a_voc_export(desk):
+    source = desk.another(["cell"])
+    source.bring_all({"a.jpg": photo()})
+    source.label(
+        "a.jpg", [{"mask": block(x, y, x + 4, y + 4)} for x in range(0, 96, 4) for y in range(0, 48, 4)]
+    )
+    desk.bring_all(source.export("voc", images=True))
+    assert [item.mask for item in desk.objects("a.jpg")] == [item.mask for item in source.objects("a.jpg")]

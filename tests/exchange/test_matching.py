@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from fewmask_server.exchange.names import patient_matcher, with_suffix_unique
+from fewmask_server.exchange.importing.groups import patient_matcher
+from fewmask_server.exchange.names import with_suffix_unique
 from tests.exchange.desk import HEIGHT, WIDTH, binary, block, coco, disc, photo, saved, zipped
 
 SIX = ["a.jpg", "a.png", "x/a.jpg", "A.JPG", "a.rgb.jpg", "site 1/é.png"]
@@ -217,14 +218,15 @@ def on_black(colour, format="PNG", shape=None):
         (photo(), on_black((200, 30, 30))),
         (photo(), on_black((128, 128, 128))),
         (photo(), on_black((0, 0, 0))),
+        (photo(), on_black((255, 255, 255))),
         (on_black((255, 255, 255), "JPEG"), on_black((255, 255, 255))),
     ],
-    ids=["red", "grey", "black", "two drawings"],
+    ids=["red", "grey", "black", "white", "two drawings"],
 )
 def test_a_flat_picture_beside_its_namesake_stays_an_image(desk, jpeg, png):
     report = desk.bring_all(six_images() | {"a.jpg": jpeg, "A.JPG": jpeg, "a.png": png})
     assert sorted(desk.stored()) == sorted(SIX) and not report["images_labelled"]
-    assert "kept as images: 1" in " ".join(report["notes"])
+    assert "kept as images: 1. One is 'a.png'" in " ".join(report["notes"])
 
 
 @pytest.mark.parametrize(("colour", "count"), [((255, 255, 255), 1), ((1, 1, 1), 1), ((200, 30, 30), 3)])
@@ -259,3 +261,38 @@ def test_exported_images_differ_even_where_case_is_ignored(desk):
     files = desk.export("coco", images=True)
     assert (files["images/a.jpg.jpg"], files["images/A.JPG"]) == (photo(), photo(1))
     assert len({name.casefold() for name in files}) == len(files)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_folder_and_its_parent_give_each_image_once(desk, order):
+    inner = {"a.jpg": photo(), "b.png": on_black((255, 255, 255))}
+    outer = {f"site/{name}": content for name, content in inner.items()}
+    first, second = [inner, outer][::order]
+    desk.bring_all(first)
+    report = desk.bring_all(second, {f"{name[:-4]}.png": binary(block(0, 0, 5, 5)) for name in second})
+    assert (report["images_added"], report["images_present"], report["images_labelled"]) == (0, 2, 2)
+    assert desk.stored().keys() == first.keys()
+
+
+def test_a_returning_image_keeps_its_labels_apart_from_its_namesakes(desk):
+    desk.bring_all({"a.jpg": photo()})
+    images = {"p/images/a.jpg": photo(1), "q/images/a.jpg": photo(), "r/images/a.jpg": photo()}
+    labels = {f"{site}/masks/a.png": binary(block(0, 0, n, 1)) for n, site in enumerate("pqr", 1)}
+    for _ in range(2):
+        desk.bring_all(images | labels)
+        sizes = {name: desk.flat(name).sum() for name in desk.stored()}
+        assert sizes == {"p/images/a.jpg": 1, "a.jpg": 2, "r/images/a.jpg": 3}
+
+
+def test_equal_files_that_are_sent_together_stay_two_images(desk):
+    desk.bring_all({"a.jpg": photo()})
+    desk.bring_all({"a.jpg": photo(), "x/a.jpg": photo()})
+    assert list(desk.stored()) == ["a.jpg", "x/a.jpg"]
+
+
+def test_each_label_file_takes_the_nearest_list_of_classes(desk):
+    images = {f"{folder}/a.jpg": photo(seed) for seed, folder in enumerate(["p", "q/deep", "r"])}
+    labels = {name.replace("jpg", "txt"): "0 0.5 0.5 0.2 0.2" for name in images}
+    lists = {"classes.txt": "top", "p/classes.txt": "own", "p/info.yaml": "a: b", "q/classes.txt": "above"}
+    desk.bring_all(images, labels | lists)
+    assert [desk.classes()[desk.objects(name)[0].class_id] for name in images] == ["own", "above", "top"]

@@ -258,6 +258,8 @@ def test_label_studio_tasks(desk):
         ("0.45 0.4 2 0.55 0.6 2", ""),
         ("0.45 0.4 1 0 0 0", ""),
         ("0.45 0.4 2", ""),
+        ("0.5 0.3 0.4 0.4 0.6 0.4 0.42 0.7 0.58 0.7 0 0", ""),
+        ("0.5 0.3 0.9 0.4 0.4 0.8 0.6 0.4 0.7 0.42 0.7 0.9", ""),
         ("0.45 0.4 0.55 0.6", "kpt_shape: [2, 2]"),
         ("0.45 0.4 0.9 0.55 0.6 0.8 0.95", "kpt_shape: [2, 3]"),
     ],
@@ -271,3 +273,26 @@ def test_a_yolo_pose_is_its_box_and_no_polygon(desk, key_points, data):
 def test_a_yolo_polygon_along_the_border_is_no_pose(desk):
     desk.bring_all(IMAGES, {"a.txt": "0 0 0 1 0 1 1 0 1 0 0"})
     assert desk.flat("a.jpg").all()
+
+
+def yolo_line(*numbers):
+    return "0 " + " ".join(f"{number:.6f}" for number in np.concatenate(numbers, axis=None))
+
+
+@pytest.mark.parametrize("key_points", [2, 4, 17])
+def test_a_folder_of_yolo_poses_needs_no_kpt_shape(desk, key_points):
+    random, lines = np.random.default_rng(0), []
+    for _ in range(30):
+        middle, size = random.uniform(0.3, 0.7, 2), random.uniform(0.1, 0.4, 2)
+        lines.append(yolo_line(middle, size, middle + size * random.uniform(-0.5, 0.5, (key_points, 2))))
+    desk.bring_all(IMAGES, {"a.txt": "\n".join(lines)})
+    assert [bool(item.mask) for item in desk.objects("a.jpg")] == [False] * 30
+
+
+@pytest.mark.parametrize("corners", [3, 4, 40])
+def test_yolo_polygons_that_would_fit_a_pose_stay_polygons_and_are_pointed_out(desk, corners):
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    ring = 0.05 * np.stack([np.cos(angles), np.sin(angles)], 1)
+    report = desk.bring_all(IMAGES, {"a.txt": "\n".join(yolo_line(ring + 0.4 + n / 50) for n in range(5))})
+    assert [bool(item.mask) for item in desk.objects("a.jpg")] == [True] * 5
+    assert "kpt_shape" in " ".join(report["notes"])

@@ -3,9 +3,7 @@
 import posixpath
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
-
-PATIENT = "{patient}"
+from collections.abc import Sequence
 
 
 def stem(name: str) -> str:
@@ -42,28 +40,3 @@ def unique_stems(names: Sequence[str]) -> list[str]:
 def with_suffix_unique(names: Sequence[str], new_suffix: str) -> list[str]:
     """`a.jpg` becomes `a.png`; beside another `a`, it becomes `a.jpg.png`."""
     return [unique + new_suffix for unique in unique_stems(names)]
-
-
-def patient_matcher(pattern: str) -> Callable[[str], str | None]:
-    """Finds the patient key in a name, by a pattern in which `*` stands for any text.
-
-    A pattern with no slash is matched against the file's own name, else against the whole path. Each piece of
-    text is found at its first place, so the time is linear whatever the pattern.
-    """
-    before, _, after = pattern.partition(PATIENT)
-    first, *others = before.split("*")
-    closing = after.split("*")[0]
-
-    def find(name: str) -> str | None:
-        rest = name if "/" in pattern else posixpath.basename(name)
-        if not rest.startswith(first):
-            return None
-        rest = rest[len(first) :]
-        for piece in filter(None, others):
-            rest = rest.partition(piece)[2]
-        if not closing:
-            return stem(rest) or None
-        key, found, _ = rest.partition(closing)
-        return key if found and key else None
-
-    return find

@@ -8,17 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from fewmask_server.errors import BadInput
-from fewmask_server.images.frames import Frame, make_upright, refusing_damage
+from fewmask_server.images.frames import Frame, refusing_damage
 from fewmask_server.images.stills import open_header, read_still
-
-__all__ = [
-    "DEFAULT_FRAME_STEP",
-    "decode_frames",
-    "decode_pixels",
-    "make_upright",
-    "open_picture",
-    "rgb_array",
-]
 
 DEFAULT_FRAME_STEP = 30
 

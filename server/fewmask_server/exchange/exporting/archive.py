@@ -30,33 +30,29 @@ class Archive:
         self._open.close()
 
     def write(self, path: str, content: bytes) -> None:
-        entry = zipfile.ZipInfo(path, self._time)
-        entry.external_attr = 0o644 << 16
         method = zipfile.ZIP_STORED if is_image_name(path) else zipfile.ZIP_DEFLATED
         with self._lock:
-            self._require_free(path)
-            self._zip.writestr(entry, content, method, 1)
+            self._zip.writestr(self._new_entry(path), content, method, 1)
 
     def scratch(self) -> IO[bytes]:
         """A file to gather part of a large one in. It goes with the archive."""
         return self._open.enter_context(TemporaryFile())
 
     def join(self, path: str, parts: Sequence[str | IO[bytes]]) -> None:
-        entry = zipfile.ZipInfo(path, self._time)
-        entry.external_attr, entry.compress_type = 0o644 << 16, zipfile.ZIP_DEFLATED
-        with self._lock:
-            self._require_free(path)
-            with self._zip.open(entry, "w", force_zip64=True) as target:
-                for part in parts:
-                    if isinstance(part, str):
-                        target.write(part.encode())
-                    else:
-                        part.seek(0)
-                        shutil.copyfileobj(part, target)
+        with self._lock, self._zip.open(self._new_entry(path), "w", force_zip64=True) as target:
+            for part in parts:
+                if isinstance(part, str):
+                    target.write(part.encode())
+                else:
+                    part.seek(0)
+                    shutil.copyfileobj(part, target)
 
-    def _require_free(self, path: str) -> None:
+    def _new_entry(self, path: str) -> zipfile.ZipInfo:
         if path in self._zip.NameToInfo:
             raise BadInput(f"Two files of the export would be called {path!r}: choose another format.")
+        entry = zipfile.ZipInfo(path, self._time)
+        entry.external_attr, entry.compress_type = 0o644 << 16, zipfile.ZIP_DEFLATED
+        return entry
 
 
 def append_json(items: IO[bytes], text: str) -> None:

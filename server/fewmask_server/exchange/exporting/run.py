@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -13,6 +12,7 @@ from fewmask_server.annotations.reader import ImageLabels, read_labels
 from fewmask_server.annotations.schemas import AnnotatedObject, ImageState
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.exporting.archive import Archive, append_json
+from fewmask_server.exchange.exporting.file_names import FileNames, choose_names
 from fewmask_server.exchange.formats.interface import Page, Writer
 from fewmask_server.exchange.formats.registry import WRITERS
 from fewmask_server.exchange.importing.classes import imported_as
@@ -24,28 +24,19 @@ from fewmask_server.exchange.manifest import (
     ManifestObject,
     Split,
 )
-from fewmask_server.exchange.names import suffix, unique_stems
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ExportOptions, ExportReport
 from fewmask_server.exchange.staging import export_key
-from fewmask_server.images.files import JPEG, PNG
-from fewmask_server.images.tables import Image
+from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
 from fewmask_server.projects.classes import live_classes
 from fewmask_server.projects.tables import LabelClass, Project
 from fewmask_server.trash.service import CONDEMNED
 
-UNFINISHED = "Not every object in the image is marked, so the rest of it is not all background."
-_VIEW_SUFFIXES = {JPEG: (".jpg", ".jpeg"), PNG: (".png",)}
+_UNFINISHED = "Not every object in the image is marked, so the rest of it is not all background."
 _LEFT_OUT = "Objects were left out, because they have no mask that this export may hold."
 _IGNORE_LOST = "The ignored region was left out."
 _POINTS_LOST = "Points beside a box were left out."
-
-
-@dataclass(frozen=True)
-class _Names:
-    stem: str
-    file_name: str
 
 
 def store_export(job: RunningJob, options: ExportOptions) -> ExportReport:
@@ -69,7 +60,7 @@ def _unerased(job: RunningJob) -> set[int]:
 
 
 def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> ExportReport:
-    live = (Image.project_id == job.project_id) & Image.deleted_at.is_(None)
+    live = live_in(job.project_id)
     with job.context.database.read() as session:
         project = session.get_one(Project, job.project_id).name
         images = session.execute(
@@ -81,7 +72,7 @@ def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> E
     changes: Counter[str] = Counter()
     with Archive(file) as archive:
         writer = WRITERS[options.format](archive, classes, options)
-        names = _names([(row.id, row.name, row.view_type) for row in images], writer)
+        names = choose_names([(row.id, row.name, row.view_type) for row in images], writer)
         entries, lists = archive.scratch(), {"train": archive.scratch(), "val": archive.scratch()}
         for done, (entry, is_labelled) in enumerate(_write_images(job, writer, names), 1):
             job.report(0.95 * done / len(names), f"Exporting images: {done:,} of {len(names):,}")
@@ -131,33 +122,8 @@ def _described(row: LabelClass) -> ManifestClass:
     )
 
 
-def _names(images: list[tuple[int, str, str]], writer: Writer) -> dict[int, _Names]:
-    """Chosen among all of the project's images, so that labelling one more renames no other's file."""
-    # Without regard to case, as on the disks of Windows and macOS.
-    owners = {name.casefold(): image_id for image_id, name, _ in reversed(images)}
-    # The first keeps an image called `manifest` from taking the manifest's own file.
-    reserved = [MANIFEST] if writer.options.format == "labelme" else []
-    stems = unique_stems(reserved + [name for _, name, _ in images])[len(reserved) :]
-    names = {}
-    for (image_id, name, view_type), stem in zip(images, stems, strict=True):
-        file_name = _view_name(name, view_type) if writer.options.images else name
-        if writer.options.images and writer.pairs_by_stem:
-            file_name = stem + file_name[-len(suffix(file_name)) :]
-        elif writer.options.images:
-            while owners.setdefault(file_name.casefold(), image_id) != image_id:
-                file_name += suffix(file_name)
-        names[image_id] = _Names(stem, file_name)
-    return names
-
-
-def _view_name(name: str, view_type: str) -> str:
-    """The view is what gets exported: labels line up with it in any program, and it has no DICOM header."""
-    suffixes = _VIEW_SUFFIXES[view_type]
-    return name if suffix(name) in suffixes else name + suffixes[0]
-
-
 def _write_images(
-    job: RunningJob, writer: Writer, names: dict[int, _Names]
+    job: RunningJob, writer: Writer, names: dict[int, FileNames]
 ) -> Iterator[tuple[ManifestImage, bool]]:
     def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
         image = labels.image
@@ -191,7 +157,7 @@ def _write_images(
     return map_ahead(write, pages) if writer.one_file_an_image else map(write, pages)
 
 
-def _page(labels: ImageLabels, names: _Names, writer: Writer) -> tuple[Page, bool]:
+def _page(labels: ImageLabels, names: FileNames, writer: Writer) -> tuple[Page, bool]:
     """What the writer is to have of an image, and whether that is all that is in the image."""
     image = labels.image
     wanted = [kept for item in labels.objects if (kept := _as_wanted(item, writer.options.suggestions))]
@@ -205,7 +171,7 @@ def _page(labels: ImageLabels, names: _Names, writer: Writer) -> tuple[Page, boo
     if len(objects) < len(wanted):
         page.changes.add(_LEFT_OUT)
     elif objects and not image.complete:
-        page.changes.add(UNFINISHED)
+        page.changes.add(_UNFINISHED)
     if ignore and not writer.holds_ignore and (objects or image.complete):
         page.changes.add(_IGNORE_LOST)
     if not writer.holds_points and any(item.points and not item.mask for item in objects):
@@ -219,7 +185,7 @@ def _as_wanted(item: AnnotatedObject, suggestions: bool) -> AnnotatedObject | No
         return item
     if not (item.box or any(positive for _, _, positive in item.points)):
         return None
-    return item.model_copy(update=dict.fromkeys(("mask", "state", "origin", "model", "score")))
+    return item.without_mask()
 
 
 def _provenance(item: AnnotatedObject) -> ManifestObject:

@@ -52,7 +52,7 @@ def index_names(file: SourceFile) -> dict[int, str]:
     if suffix(file.name) not in _YAML:
         return dict(enumerate(_lines(file)))
     names = _yolo_data(file).names
-    return names if isinstance(names, dict) else dict(enumerate(names))
+    return dict(sorted(names.items()) if isinstance(names, dict) else enumerate(names))
 
 
 def key_point_values(file: SourceFile) -> int:

@@ -2,15 +2,14 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
 from fewmask_ml.geometry import Box, Point
-from fewmask_server.errors import BadInput
 from fewmask_server.exchange.formats.csv_cells import Numbers, guarded, unguarded
+from fewmask_server.exchange.formats.csv_header import find_header
 from fewmask_server.exchange.formats.interface import Page, Reader, Writer, outer_box
 from fewmask_server.exchange.formats.parsing import declared_size, require
 from fewmask_server.exchange.formats.xml_text import number_text
@@ -34,31 +33,7 @@ HEADER = [
     "image_height",
 ]
 
-_NAMES = {
-    "image": "image filename file imagename imagefile imagepath filepath path img photo imageid",
-    "class": "class label classname labelname category categoryname type name classid",
-    "object": "object objectid instance instanceid",
-    "positive": "positive",
-    "image_width": "imagewidth imgwidth",
-    "image_height": "imageheight imgheight",
-}
-_CORNERS = (
-    "xmin ymin xmax ymax",
-    "x0 y0 x1 y1",
-    "x1 y1 x2 y2",
-    "left top right bottom",
-    "minx miny maxx maxy",
-)
-_SIZED = (
-    "x y width height",
-    "x y w h",
-    "bboxx bboxy bboxwidth bboxheight",
-    "left top width height",
-    "xmin ymin width height",
-)
-_POINTS = ("x y", "pointx pointy")
 _GEOMETRY = ("x0", "y0", "x1", "y1", "box_width", "box_height", "x", "y")
-_TITLE_LINES = 30
 _POSITIVE = dict.fromkeys(("", "1", "true", "yes", "y"), True) | dict.fromkeys(
     ("0", "false", "no", "n"), False
 )
@@ -89,7 +64,7 @@ def _lines(file: SourceFile) -> Iterator[str]:
 
 
 def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
-    skipped, delimiter, header, columns = _find_header(file)
+    skipped, delimiter, header, columns = find_header(_lines(file))
     numbers = Numbers(delimiter)
     if unread := [cell for place, cell in enumerate(header) if cell and place not in columns.values()]:
         cure = "" if "class" in columns else " If one holds the classes, call it class."
@@ -121,46 +96,6 @@ def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
         "Its coordinates all lie between 0 and 1: multiply them by the image's width and height.",
     )
     return numbers
-
-
-def _find_header(file: SourceFile) -> tuple[int, str, list[str], dict[str, int]]:
-    """The header's line number, the delimiter, the header's cells, and each column's place."""
-    for number, line in enumerate(islice(_lines(file), _TITLE_LINES), 1):
-        for delimiter in ",;\t|":
-            header = [
-                cell.strip()
-                for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            ]
-            if columns := _columns(header):
-                return number, delimiter, header, columns
-    raise BadInput(
-        "It has no header that names an image column and coordinates: use image, class, x0, y0, x1, y1 for"
-        " boxes, or image, class, x, y for points."
-    )
-
-
-def _columns(header: list[str]) -> dict[str, int] | None:
-    plain = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell.lower()) for cell in header]
-
-    def places(choices: tuple[str, ...], keys: str) -> dict[str, int]:
-        names = next((choice.split() for choice in choices if set(choice.split()) <= set(plain)), None)
-        return dict(zip(keys.split(), map(plain.index, names), strict=True)) if names else {}
-
-    columns: dict[str, int] = {}
-    for key, names in _NAMES.items():
-        columns |= places(tuple(names.split()), key)
-    sized = places(_SIZED, "x0 y0 box_width box_height")
-    if corners := places(_CORNERS, "x0 y0 x1 y1"):
-        # Beside corners, a width and a height may be the image's or the box's, so they go unread.
-        geometry = corners | places(_POINTS, "x y")
-    else:
-        geometry = sized or places(_POINTS, "x y")
-    if "image" not in columns or not geometry:
-        return None
-    columns |= geometry
-    for place in columns.values():
-        require(plain.count(plain[place]) == 1, f"It has two columns called {header[place]!r}: remove one.")
-    return columns
 
 
 def _draw(rows: list[_Row], numbers: Numbers, reading: Reading, drawing: Drawing) -> None:

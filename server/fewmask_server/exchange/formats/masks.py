@@ -7,11 +7,12 @@ import numpy as np
 
 from fewmask_ml import masks
 from fewmask_ml.geometry import Window
-from fewmask_ml.masks import Mask, Patch, Rle
+from fewmask_ml.masks import Patch, Rle
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.formats.class_lists import is_class, is_class_list, value_names
 from fewmask_server.exchange.formats.interface import Page, Reader, Writer
 from fewmask_server.exchange.formats.mask_pixels import read_mask
+from fewmask_server.exchange.formats.value_patches import value_patches
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
@@ -31,7 +32,11 @@ def read(file: SourceFile, reading: Reading) -> None:
         )
     manifest, meanings = reading.manifests.over(file), reading.mask_values[file.source]
     mask = read_mask(file.read(), reading.max_pixels, as_stored=manifest is not None)
-    names = manifest.class_names if manifest else reading.companion(file, is_class_list, value_names) or {}
+    names = (
+        manifest.class_names
+        if manifest
+        else reading.neighbours.nearest(file, is_class_list, value_names) or {}
+    )
     background = 0 if manifest else meanings.background
     ignore = manifest.head.ignore_value if manifest else meanings.ignore
 
@@ -40,22 +45,24 @@ def read(file: SourceFile, reading: Reading) -> None:
         if not manifest:
             meanings.see(mask.values, lossy=mask.lossy)
             listed = (item for item in names.items() if item[0] not in (background, ignore))
-            reading.declare(ClassRef(name, "masks", value) for value, name in listed if is_class(name, value))
+            classes = (ClassRef(name, "masks", value) for value, name in listed if is_class(name, value))
+            reading.declare_list(names, classes)
         if mask.snapped:
             reading.reporter.note("Masks whose soft edges or JPEG noise went to the nearest value: {count}.")
-        for value in mask.values:
+        marked = (value for value in mask.values if value == ignore or value != background)
+        for value, patch in value_patches(mask, marked):
             name = names.get(value)
             if value == ignore:
-                drawing.ignore = masks.encode(mask.pixels == value)
-            elif value != background and (manifest or not name or not value or is_class(name, value)):
-                for region in _regions(mask.pixels == value):
+                drawing.ignore = drawing.encode(patch)
+            elif manifest or not name or not value or is_class(name, value):
+                for region in _regions(patch):
                     drawing.add_mask(ClassRef(name, "masks", value), region)
 
     reading.label(file, "masks", draw, size=(mask.pixels.shape[1], mask.pixels.shape[0]))
 
 
-def _regions(pixels: Mask) -> list[Patch]:
-    regions = masks.regions(pixels)
+def _regions(patch: Patch) -> list[Patch]:
+    regions = [Patch(patch.x + x, patch.y + y, pixels) for x, y, pixels in masks.regions(patch.pixels)]
     if len(regions) <= MAX_REGIONS:
         return regions
     regions.sort(key=lambda region: -np.count_nonzero(region.pixels))
@@ -88,10 +95,11 @@ def paint_png(
     """Paints in order, last on top, over the ignored region and the places of objects with no mask."""
     deep = ignore_value > 255
     canvas = np.zeros((page.height, page.width), np.uint16 if deep else np.uint8)
-    for item in page.unmasked:
+    # A point says nothing of how far its object reaches.
+    whole = Window(0, 0, page.width, page.height)
+    for window in {Window.covering(item.box) if item.box else whole for item in page.unmasked}:
         page.changes.add(_UNMASKED)
-        # A point says nothing of how far its object reaches.
-        canvas[Window.covering(item.box).slices if item.box else ...] = ignore_value
+        canvas[window.slices] = ignore_value
     for place, (value, rle) in enumerate([(ignore_value, page.ignore), *layers] if page.ignore else layers):
         patch = masks.decode_patch(rle)
         target = canvas[patch.window.slices]

@@ -18,6 +18,7 @@ from fewmask_server.exchange.formats.mask_pixels import read_mask
 from fewmask_server.exchange.formats.masks import MaskWriter, paint_png
 from fewmask_server.exchange.formats.parsing import Coordinate, Length, declared_size, require, xml_events
 from fewmask_server.exchange.formats.shapes import fill_opencv, pairs
+from fewmask_server.exchange.formats.value_patches import value_patches
 from fewmask_server.exchange.formats.xml_text import DECLARATION, add_children, to_text
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
@@ -97,7 +98,7 @@ def _twin(file: SourceFile, folder: str, reading: Reading) -> SourceFile | None:
     if "Annotations" not in parts[:-1]:
         return None
     parts[parts.index("Annotations")] = folder
-    return reading.sibling(file, "/".join(parts) + ".png")
+    return reading.neighbours.named(file, "/".join(parts) + ".png")
 
 
 def _object_masks(
@@ -115,8 +116,7 @@ def _object_masks(
     numbers = [value for value in mask.values if value not in (0, ignore)]
     if mask.pixels.shape != (drawing.height, drawing.width) or max(numbers, default=0) > len(objects):
         return {}
-    patches = {number: Patch(0, 0, mask.pixels == number).trimmed() for number in numbers}
-    patches = {number: patch._replace(pixels=patch.pixels.copy()) for number, patch in patches.items()}
+    patches = dict(value_patches(mask, numbers))
     for number, patch in patches.items():
         box = Window.covering(_box(objects[number - 1])).overlap(patch.window)
         if box is None or patch.crop(box).sum() < _BOX_SLACK * patch.pixels.sum():

@@ -1,7 +1,8 @@
 """YOLO: a text file an image, with a box or a polygon a line, in fractions of the image's size."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import yaml
@@ -14,31 +15,35 @@ from fewmask_server.exchange.formats.interface import Page, Reader, Writer, oute
 from fewmask_server.exchange.formats.outlines import outlines
 from fewmask_server.exchange.formats.parsing import require
 from fewmask_server.exchange.formats.shapes import fill_opencv, pairs
+from fewmask_server.exchange.formats.yolo_poses import Shape, is_pose, judge_lines
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.names import suffix
+from fewmask_server.exchange.problems import BAD_FILE
 
 # Some tools round a vertex to its pixel and others cut it off. A quarter in, both get the same.
 _INTO_PIXEL = 0.25
 _SLACK = 0.5
-_ROUNDING = 0.001
+_MAY_BE_POSES = (
+    "YOLO lines that could also be a box with key points were read as polygons: {count}. If they are poses,"
+    " add a data.yaml with their kpt_shape, and import again."
+)
 
 
 def read(file: SourceFile, reading: Reading) -> None:
-    lines = [
-        (number, line.partition("#")[0].split()) for number, line in enumerate(file.text().splitlines(), 1)
-    ]
-    lines = [(number, words) for number, words in lines if words]
+    lines = _lines(file)
     require(
         not lines or any(words[0][0].isdigit() for _, words in lines),
         "It is text, but not YOLO labels (a class index and numbers a line): convert it, if need be.",
     )
-    names = reading.companion(file, is_class_list, index_names) or {}
-    after_box = reading.companion(file, is_class_list, key_point_values)
+    names = reading.neighbours.nearest(file, is_class_list, index_names) or {}
+    after_box = reading.neighbours.nearest(file, is_class_list, key_point_values)
+    shape = None if after_box else reading.neighbours.judged(file, _shape_of_folder)
 
     def draw(drawing: Drawing) -> None:
-        listed = ((index, name) for index, name in sorted(names.items()) if name != GAP_NAME.format(index))
-        reading.declare(ClassRef(name, "yolo", index) for index, name in listed)
+        listed = ((index, name) for index, name in names.items() if name != GAP_NAME.format(index))
+        reading.declare_list(names, (ClassRef(name, "yolo", index) for index, name in listed))
         if not names:
             reading.reporter.note(
                 "The YOLO labels came with no data.yaml or classes.txt to name their classes."
@@ -46,12 +51,30 @@ def read(file: SourceFile, reading: Reading) -> None:
         for number, words in lines:
             with drawing.attempt(f"Line {number}"):
                 index, *values = map(_number, words)
-                if _is_pose(values, after_box):
+                if is_pose(values, after_box) or (shape is Shape.POSE and len(values) > 5):
                     reading.reporter.note("YOLO pose lines gave their boxes, not their key points: {count}.")
                     del values[4:]
+                elif shape is Shape.EITHER:
+                    reading.reporter.note(_MAY_BE_POSES)
                 _draw_line(index, values, names, drawing)
 
     reading.label(file, "yolo", draw)
+
+
+def _lines(file: SourceFile) -> list[tuple[int, list[str]]]:
+    """The number and the words of each line that has any."""
+    numbered = enumerate(file.text().splitlines(), 1)
+    return [(number, words) for number, line in numbered if (words := line.partition("#")[0].split())]
+
+
+def _shape_of_folder(files: Sequence[SourceFile]) -> Shape:
+    def lines() -> Iterator[list[float]]:
+        for file in files:
+            if suffix(file.name) == ".txt" and not is_class_list(file):
+                with suppress(*BAD_FILE):  # Reading it reports what is wrong.
+                    yield from (list(map(_number, words))[1:] for _, words in _lines(file))
+
+    return judge_lines(lines())
 
 
 def _number(word: str) -> float:
@@ -62,28 +85,6 @@ def _number(word: str) -> float:
     except ValueError:
         pass
     raise BadInput(f"{word[:40]!r} is not a number: correct it.")
-
-
-def _is_pose(values: list[float], declared: int | None) -> bool:
-    """A box and then key points: as many as are `declared`, or each with a visibility of 0, 1 or 2."""
-    after_box = values[4:]
-    if declared and len(after_box) in (declared, declared + 1):  # Saved predictions add a confidence.
-        return True
-    visibilities = set(after_box[2::3])
-    if len(after_box) % 3 or not visibilities or not visibilities <= {0, 1, 2}:
-        return False
-    if 2 in visibilities:
-        return True
-    # A polygon along the image's border has 0 and 1 there too, but it does not start with a box round itself.
-    x, y, width, height = values[:4]
-    return (
-        min(x - width / 2, y - height / 2, 1 - x - width / 2, 1 - y - height / 2) > -_ROUNDING
-        and all(
-            point == (0, 0) or (abs(point[0] - x) <= width / 2 and abs(point[1] - y) <= height / 2)
-            for point in zip(after_box[0::3], after_box[1::3], strict=True)
-        )
-        and min(width, height) > 0
-    )
 
 
 def _draw_line(index: float, values: list[float], names: dict[int, str], drawing: Drawing) -> None:

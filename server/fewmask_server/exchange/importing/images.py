@@ -1,20 +1,18 @@
 """Stores an import's images: decoded in threads, and entered a batch to a transaction."""
 
-import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
 from sqlalchemy import select
 
-from fewmask_server.errors import BadInput
+from fewmask_server.exchange.importing.groups import grouping
 from fewmask_server.exchange.importing.manifests import Manifests
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
-from fewmask_server.exchange.names import patient_matcher
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.images.ingest import PreparedImage, discard_unregistered, prepare, register
-from fewmask_server.images.tables import Image
+from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
 
 BATCH = 100
@@ -25,23 +23,24 @@ def store_images(
     job: RunningJob,
     files: Sequence[SourceFile],
     manifests: Manifests,
+    returning: Mapping[str, str],
     options: ImportOptions,
     reporter: Reporter,
     progress: Callable[[int, int], None],
 ) -> dict[str, bool]:
-    """Returns each name that was sent, and whether the project now has that very image under it."""
-    group_of = _grouping(options)
+    """Returns each image's name, and whether the project now has that very image under it."""
+    group_of = grouping(options)
     arrived: dict[str, bool] = {}
     # Stored files that no row names: those of conflicts, and those under way when a job is cancelled.
     rowless: dict[tuple[str, str], PreparedImage] = {}
     with job.context.database.read() as session:
-        live = (Image.project_id == job.project_id) & Image.deleted_at.is_(None)
-        contents = set(session.scalars(select(Image.sha256).where(live)))
+        contents = set(session.scalars(select(Image.sha256).where(live_in(job.project_id))))
 
     def decode(file: SourceFile) -> list[PreparedImage]:
-        name = manifests.image_name(file) or file.name
+        sent_as = manifests.image_name(file) or file.name
+        name = returning.get(sent_as, sent_as)
         with reporter.attempt(file.shown):
-            prepared = prepare(job.context, name, file.read(), group_of(name), options.frame_step)
+            prepared = prepare(job.context, name, file.read(), group_of(sent_as), options.frame_step)
             rowless.update({(image.name, image.sha256): image for image in prepared})
             return prepared
         arrived.setdefault(name, False)
@@ -57,7 +56,6 @@ def store_images(
             else:
                 rowless.pop((image.name, image.sha256), None)
             if result.outcome == "added" and not image.frame:
-                # Importing a folder and then its parent gives each file a second name.
                 reporter.note(_COPIES, image.sha256 in contents)
                 contents.add(image.sha256)
             reporter.totals.images_added += result.outcome == "added"
@@ -77,19 +75,3 @@ def store_images(
     finally:
         discard_unregistered(job.context, list(rowless.values()))
     return arrived
-
-
-def _grouping(options: ImportOptions) -> Callable[[str], str | None]:
-    if options.group_by == "folder":
-        return lambda name: posixpath.dirname(name) or None
-    if options.patient_pattern is None:
-        return lambda _: None  # Ingest groups DICOM files by the patient in their header.
-    find = patient_matcher(options.patient_pattern)
-
-    def patient(name: str) -> str:
-        # Left ungrouped, the image could put a held-out patient into training.
-        if (key := find(name)) is None:
-            raise BadInput(f"Its name does not fit {options.patient_pattern!r}: rename it, or the pattern.")
-        return key
-
-    return patient

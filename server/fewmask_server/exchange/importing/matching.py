@@ -30,6 +30,11 @@ class Candidate(NamedTuple):
     fresh: bool = False
     """It came with this import."""
 
+    @property
+    def identity(self) -> int | str:
+        """The same under each name that the image answers to."""
+        return self.id or self.name
+
 
 class Match(NamedTuple):
     image: Candidate
@@ -43,7 +48,7 @@ class ImageIndex:
     def __init__(self, images: Iterable[Candidate]) -> None:
         self._plain = lru_cache(maxsize=1024)(plain_folders)
         self._by_name = {image.name: image for image in images}
-        self.fresh_count = sum(image.fresh for image in self._by_name.values())
+        self.fresh_count = len({image.identity for image in self._by_name.values() if image.fresh})
         self._inside: dict[tuple[str, Folders], list[Candidate]] = defaultdict(list)
         self._below: dict[tuple[str, Folders], list[Candidate]] = defaultdict(list)
         """By every shorter ending of their folders."""
@@ -108,7 +113,7 @@ class ImageIndex:
         if not options:
             return None
         best = max(fit for fit, _ in options)
-        winners = sorted({image.name: image for fit, image in options if fit == best}.values())
+        winners = sorted({image.identity: image for fit, image in options if fit == best}.values())
         if len(winners) > 1:
             first, second = winners[0].name, winners[1].name
             raise BadInput(

@@ -1,16 +1,17 @@
 """What a format's reader is given: a way to find each image, and a place for what it draws on it."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
 from fewmask_server.exchange.importing.mask_values import MaskValues
 from fewmask_server.exchange.importing.matching import Candidate, ImageIndex, Match
+from fewmask_server.exchange.importing.neighbours import Neighbours
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.turning import turned
@@ -19,7 +20,6 @@ from fewmask_server.exchange.manifest import ManifestClass
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.exchange.spool import Spool
 
-Parsed = TypeVar("Parsed")
 Size = tuple[int, int]
 """Width, then height."""
 
@@ -75,38 +75,22 @@ class Reading:
         self.formats: set[str] = set()
         self.consumed: set[SourceFile] = set()
         """Files that a reader has used beside its own."""
-        self._by_name = {(file.source, file.name): file for file in files}
-        self._companions: dict[Callable[[SourceFile], bool], list[SourceFile]] = {}
-        self._parsed: dict[tuple[SourceFile, object], object] = {}
+        self.neighbours = Neighbours(files)
+        self._declared_lists: dict[int, object] = {}
 
     def has_image(self, name: str) -> bool:
         return bool(self._index.namesakes(name))
-
-    def sibling(self, file: SourceFile, name: str) -> SourceFile | None:
-        return self._by_name.get((file.source, name))
-
-    def companion(
-        self, file: SourceFile, wanted: Callable[[SourceFile], bool], parse: Callable[[SourceFile], Parsed]
-    ) -> Parsed | None:
-        """What `parse` makes of the nearest wanted file that says anything, such as a list of classes."""
-        if wanted not in self._companions:
-            self._companions[wanted] = [other for other in self._by_name.values() if wanted(other)]
-
-        def nearness(other: SourceFile) -> tuple[bool, int, int]:
-            shared = posixpath.commonpath([file.folder, other.folder])
-            return other.source == file.source, len(shared), -len(other.folder)
-
-        for other in sorted(self._companions[wanted], key=nearness, reverse=True):
-            if (other, parse) not in self._parsed:
-                self._parsed[other, parse] = parse(other)
-            if parsed := self._parsed[other, parse]:
-                return cast(Parsed, parsed)
-        return None
 
     def declare(self, classes: Iterable[ClassRef]) -> None:
         """Classes that the data set has, in its own order, whether or not an object uses them."""
         for label in classes:
             self.declared.setdefault(label, None)
+
+    def declare_list(self, names: Mapping[int, str], classes: Iterable[ClassRef]) -> None:
+        """As `declare`, for `names` that many files share: `classes` is read only the first time."""
+        if names and id(names) not in self._declared_lists:
+            self._declared_lists[id(names)] = names
+            self.declare(classes)
 
     def label(
         self,

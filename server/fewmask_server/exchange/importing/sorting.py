@@ -101,7 +101,8 @@ def _masks_by_look(
 
     A flat one is a mask on two of three signs: it has a mask's values, its namesake is a photo, and such
     pairs are the custom of the set. Where labels are `given` apart, a file beside its namesake is a mask
-    only if it is among them.
+    only if it is among them. Where none are, a stray one beside its namesake stays an image if the set has
+    other images in its format.
     """
     names = [*stored, *(file.name for file in plain)]
     uses = Counter(_key(name) for name in names)
@@ -123,20 +124,29 @@ def _masks_by_look(
     }
     is_custom = len(pairs) >= _PAIRS_OF_A_CUSTOM or 2 * len(pairs) > len(others)
 
+    image_formats = {suffix(name) for name in others}
+
     def is_mask(file: SourceFile) -> bool:
+        is_stray = not (is_custom or given) and posixpath.dirname(pairs[file][0]) == file.folder
+        if is_stray and suffix(file.name) in image_formats:
+            return False
         if (flat[file] is Look.MASK) == is_custom:
             return is_custom
         return all(look(others[name]) is Look.PHOTO for name in pairs[file] if name in others)
 
     masks = {file for file, mask in zip(pairs, map_ahead(is_mask, pairs), strict=True) if mask}
-    reporter.note(
-        "Files that share an image's name and look like masks were taken for its mask: {count}.", len(masks)
-    )
-    reporter.note(
-        "Flat pictures that share an image's name were kept as images: {count}. If they are masks, name them"
-        " like x_mask.png.",
-        len(pairs) - len(masks),
-    )
+    if kept := [file for file in pairs if file not in masks]:
+        reporter.note(
+            "Flat pictures that share an image's name were kept as images: {count}. One is"
+            f" {kept[0].name!r}. If they are masks, delete them here, and import them named like x_mask.png.",
+            len(kept),
+        )
+    if taken := [file for file in pairs if file in masks]:
+        reporter.note(
+            "Files that share an image's name and look like masks were taken for its mask: {count}. One is"
+            f" {taken[0].name!r}. If they are images, give them names of their own.",
+            len(taken),
+        )
     return masks
 
 
