@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from fewmask_ml.errors import FewmaskError, WeightsMissing
-from fewmask_server.errors import ApiError, BadInput, Busy, DiskFull
+from fewmask_server.errors import ApiError, BadInput, DiskFull, Unavailable
 from fewmask_server.storage import is_disk_full
 
 _FAULTS_NAMED = 3
@@ -18,7 +18,7 @@ def add_error_replies(app: FastAPI) -> None:
 
     @app.exception_handler(FewmaskError)
     async def impossible(_request: Request, error: FewmaskError) -> JSONResponse:
-        return _reply(Busy(str(error), 10) if isinstance(error, WeightsMissing) else BadInput(str(error)))
+        return _reply((Unavailable if isinstance(error, WeightsMissing) else BadInput)(str(error)))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_request: Request, error: RequestValidationError) -> JSONResponse:

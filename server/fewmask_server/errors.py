@@ -52,6 +52,12 @@ class BadInput(ApiError):
     status = 422
 
 
+class Unavailable(ApiError):
+    """The server lacks something, and waiting will not bring it."""
+
+    status = 503
+
+
 class Busy(ApiError):
     """The same request may succeed later."""
 
