@@ -246,3 +246,13 @@ def test_the_commands(made, tmp_path, monkeypatch):
     from_the_future(data / "fewmask.db")
     assert "newer release" in run("backup", tmp_path / "failed")
     assert list((tmp_path / "failed").iterdir()) == []
+
+
+def test_data_in_an_open_folder_is_readable_only_by_its_owner(tmp_path):
+    tmp_path.chmod(0o755)
+    for _ in ("new", "opened up since"):
+        assert CliRunner().invoke(commands, ["migrate", "--data", str(tmp_path)]).exit_code == 0
+        for path in (tmp_path / "fewmask.db", tmp_path / "files"):
+            assert not path.stat().st_mode & 0o077
+            path.chmod(0o755)
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o755

@@ -34,4 +34,4 @@ def _is_export(folder: Path) -> bool:
     if not (folder / MANIFEST).is_file():
         return False
     with (folder / MANIFEST).open("rb") as manifest:
-        return b"fewmask" in manifest.read(1000).lower()
+        return b'"fewmask_manifest"' in manifest.read(100)

@@ -1,8 +1,9 @@
 """For the commands that open the database and the files themselves, instead of calling a server."""
 
+import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,12 +50,25 @@ def open_installation(
     configure_logging(settings)
     all_tables()
     try:
-        with closing(Context.open(settings)) as context:
+        with _kept_private(settings.data), closing(Context.open(settings)) as context:
             if upgrade:
                 _migrate(context, _DATABASE_WAIT_SECONDS if wait else 0)
             yield context
     except (FewmaskError, ApiError) as error:
         raise ClientError(str(error)) from error
+
+
+@contextmanager
+def _kept_private(data: Path) -> Iterator[None]:
+    """A folder that the user made is usually open to all, and may hold other things, so it keeps its mode."""
+    for path in (*data.glob("fewmask.db*"), data / "files", data / "work"):
+        with suppress(FileNotFoundError, PermissionError):
+            path.chmod(path.stat().st_mode & 0o700)
+    earlier = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(earlier)
 
 
 def _migrate(context: "Context", patience: float) -> None:

@@ -29,9 +29,11 @@ def back_up(context: Context, folder: Path, progress: Progress) -> Manifest:
         return _fill(context, folder, progress)
     except BaseException:
         # The folder itself stays: it may be a mount point.
-        shutil.rmtree(folder / layout.FILES, ignore_errors=True)
-        for file in folder.iterdir():
-            file.unlink()
+        for path in folder.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink()
         raise
 
 
