@@ -5,6 +5,7 @@ import hashlib
 from fewmask_ml.geometry import Point
 from fewmask_ml.pool import LabelledObject
 from fewmask_server.annotations import reader
+from fewmask_server.annotations.batches import in_batches
 from fewmask_server.annotations.imported import ImportedLabels, import_labels
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.images.rows import is_held_out
@@ -108,3 +109,8 @@ def test_fifteen_in_a_hundred_are_held_out_and_groups_stay_together():
     sides = [{is_held_out(sha256, f"patient {n}") for sha256 in hashes[:10]} for n in range(40)]
     assert all(len(side) == 1 for side in sides)
     assert set.union(*sides) == {True, False}
+
+
+def test_a_batch_ends_at_so_many_images_or_so_many_objects():
+    objects = [1, 1, 1, 3000, 3000, 9000, 1]
+    assert list(in_batches(objects, int, 3)) == [[1, 1, 1], [3000, 3000], [9000], [1]]

@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from fewmask_server.annotations import review, store
+from fewmask_server.annotations.batches import in_batches
 from fewmask_server.annotations.document import Document
 from fewmask_server.annotations.saving import prepare_revision
 from fewmask_server.annotations.schemas import Action, AnnotatedObject, ImageState
@@ -57,13 +58,14 @@ def _check(session: Session, project_id: int, request: BulkAction) -> None:
 
 
 def _batches(database: Database, where: list[Condition], image_ids: list[int] | None) -> Iterator[list[int]]:
-    query = select(Image.id).where(*where).order_by(Image.id)
+    objects = Image.mask_count + Image.weak_count + Image.suggested_count
+    query = select(Image.id, objects.label("objects")).where(*where).order_by(Image.id)
     if image_ids is not None:
         query = query.where(Image.id.in_(image_ids))
     with database.read() as session:
-        selected = list(session.scalars(query))
-    for start in range(0, len(selected), _BATCH):
-        yield selected[start : start + _BATCH]
+        selected = session.execute(query).all()
+    for batch in in_batches(selected, lambda row: row.objects, _BATCH):
+        yield [row.id for row in batch]
 
 
 def _apply(

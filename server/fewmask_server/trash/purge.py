@@ -3,9 +3,10 @@
 import time
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session, undefer
 
+from fewmask_server.annotations.batches import in_batches
 from fewmask_server.annotations.document import Document
 from fewmask_server.annotations.tables import ClassUse, HistoryEntry, Labels
 from fewmask_server.context import Context
@@ -109,7 +110,10 @@ def _erase_class(session: Session, cutoff: datetime) -> bool:
 
 def _erase_objects(session: Session, project_id: int, class_ids: set[int]) -> bool:
     of_classes = (ClassUse.project_id == project_id) & ClassUse.class_id.in_(class_ids)
-    image_ids = session.scalars(select(ClassUse.image_id).where(of_classes).limit(_BATCH)).all()
+    objects = select(func.sum(HistoryEntry.object_count)).where(HistoryEntry.image_id == ClassUse.image_id)
+    uses = select(ClassUse.image_id, objects.scalar_subquery().label("objects")).where(of_classes)
+    batches = in_batches(session.execute(uses.limit(_BATCH)).all(), lambda row: row.objects or 0, _BATCH)
+    image_ids = [row.image_id for row in next(batches, [])]
     history = (
         select(HistoryEntry)
         .where(HistoryEntry.image_id.in_(image_ids))

@@ -36,7 +36,7 @@ def pack(pixels: Picture) -> Values:
         return pixels
     red, green, blue = np.moveaxis(pixels, -1, 0)
     # In place, because each copy of a 150-megapixel mask would be 600 MB.
-    packed = red.astype(np.int32)
+    packed: NDArray[np.int32] = red.astype(np.int32)
     for channel in (green, blue):
         packed <<= 8
         packed |= channel

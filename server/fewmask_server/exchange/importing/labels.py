@@ -1,11 +1,12 @@
 """Stores what was read: classes first, then labels, a batch to a transaction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fewmask_server.annotations.batches import in_batches
 from fewmask_server.annotations.imported import ImportedLabels, ImportOutcome, import_labels
 from fewmask_server.annotations.reader import HAS_LABELS
 from fewmask_server.exchange.importing.assembly import Assembler
@@ -52,13 +53,14 @@ def store_labels(
             return Assembled(first.file, first.image, labels, all(part.incidental for part in contributions))
         return None
 
-    batch: list[Assembled] = []
-    for done, assembled in enumerate(map_ahead(assemble, keys), 1):
-        progress(done, len(keys))
-        batch += [assembled] if assembled else []
-        if len(batch) == BATCH or done == len(keys):
-            _save(job, batch, options, reporter)
-            batch.clear()
+    def all_assembled() -> Iterator[Assembled]:
+        for done, assembled in enumerate(map_ahead(assemble, keys), 1):
+            progress(done, len(keys))
+            if assembled:
+                yield assembled
+
+    for batch in in_batches(all_assembled(), lambda item: len(item.labels.objects), BATCH):
+        _save(job, batch, options, reporter)
 
 
 def _assembler(job: RunningJob, reading: Reading, options: ImportOptions) -> Assembler:
