@@ -1,6 +1,10 @@
 """Projects of generated images with known labels."""
 
+import secrets
+
 from fewmask_ml import masks
+from fewmask_server.models.service import add_version
+from fewmask_server.models.tables import SlotHolder, VersionRow
 from tests.support.api import ok
 from tests.support.pictures import blob
 
@@ -16,6 +20,23 @@ def label(project, count, first_seed=0, *, weak=False, **fields):
         marks = {"box": list(masks.bounding_box(true_mask(seed)))} if weak else {"mask": true_mask(seed)}
         ok(project.api.admin.save(image_id, [{"id": "a", "class_id": 1, **marks, **fields}], complete=True))
     return image_ids
+
+
+def add_live_version(session, project, slots, **fields):
+    """The rows of a prompt version that has no files."""
+    sizes = dict.fromkeys(("masks", "masked_images", "weak_labels", "size_bytes"), 1)
+    version = VersionRow(
+        project_id=project.id,
+        method="prompt",
+        token=secrets.token_hex(16),
+        info={"class_ids": [1], "settings": {}, "training": {}},
+        class_ids=[1],
+        scores=[],
+        unchecked=True,
+        **sizes | fields,
+    )
+    add_version(session, version)
+    session.add_all(SlotHolder(project_id=project.id, slot=slot, version_id=version.id) for slot in slots)
 
 
 def overlap(first, second):

@@ -38,8 +38,8 @@ def samples(prefix, count, made_by=None, row=GOOD):
 
 
 OWN, HELD = samples("own", 5), samples("held", 5)
-CHECKED = Holder("prompt-1", False, {each.key for each in OWN}, {}, labels=5)
-UNCHECKED = Holder("prompt-1", True, {each.key for each in OWN + HELD}, {}, labels=5)
+CHECKED = Holder("prompt-1", False, {each.key for each in OWN}, {}, labels=5, class_ids=[1])
+UNCHECKED = Holder("prompt-1", True, {each.key for each in OWN + HELD}, {}, labels=5, class_ids=[1])
 
 
 @pytest.fixture(scope="module")
@@ -124,8 +124,10 @@ def test_someone_who_accepts_all_of_stock_sams_masks_still_gets_a_model(judge, n
     assert judge(new, stock=1.0, **accepted).passed == passed
 
 
+# An inverted mask is most of its image, so a model that has learnt such masks scores very well on them.
+@pytest.mark.parametrize("fit", [0.6, 0.96])
 @pytest.mark.parametrize("unchecked", [False, True])
-def test_a_version_that_learnt_spoiled_labels_is_held_back_even_where_it_wins_on_them(judge, unchecked):
+def test_a_version_that_learnt_spoiled_labels_is_held_back_even_where_it_wins_on_them(judge, unchecked, fit):
     good = OWN if unchecked else HELD
     holder = replace(UNCHECKED if unchecked else CHECKED, scores={"box": {each.key: 0.94 for each in good}})
     spoiled = {
@@ -133,9 +135,24 @@ def test_a_version_that_learnt_spoiled_labels_is_held_back_even_where_it_wins_on
         "held": [] if unchecked else samples("held", 5, row=SPOILED),
     }
     for slot in ("box", "click"):
-        verdict = judge(0.6, new_row=SPOILED, holder=holder, old=0.94, slot=slot, **spoiled)
+        verdict = judge(fit, new_row=SPOILED, holder=holder, old=0.94, slot=slot, **spoiled)
         assert not verdict.passed
         assert "spoiled" in verdict.reason
+
+
+@pytest.mark.parametrize(("stock_then", "passed"), [(0.3, True), (0.9, False)])
+def test_stock_sam_tells_mended_labels_from_spoiled_ones(scorer_of, stock_then, passed):
+    holder = replace(CHECKED, scores={"box": {each.key: 0.9 for each in HELD}}, stock_iou=stock_then)
+    scorer = scorer_of({NEW: Painter(0.9), "prompt-1": Painter(0.9, SPOILED), "sam": Painter(0.7)})
+    verdict, _ = Gate(HELD, OWN, scorer.compare, has_stock=True, labels=5).judge("box", holder)
+    assert verdict.passed == passed
+
+
+def test_a_class_added_to_old_images_is_no_sign_of_spoiling(judge):
+    holder = replace(CHECKED, scores={"automatic": {each.key: 0.9 for each in HELD}})
+    tool = LabelledObject(2, mask=rectangle(60, 40, 80, 60))
+    held = [replace(each, objects=[*each.objects, tool]) for each in HELD]
+    assert judge(0.96, slot="automatic", holder=holder, old=0.9, held=held).passed
 
 
 def test_a_version_as_good_as_the_holder_is_not_taken_to_have_learnt_spoiled_labels(judge):

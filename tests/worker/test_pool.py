@@ -2,12 +2,12 @@
 
 import pytest
 
-from fewmask_server.gallery.rows import is_held_out
+from fewmask_server.images.rows import is_held_out
 from fewmask_server.models.pool import build_pool
 from fewmask_server.models.training import retrain_where_due
 from tests.support.api import ok, refused
 from tests.support.pictures import blob, encoded, rectangle
-from tests.worker.labelling import label, true_mask
+from tests.worker.labelling import add_live_version, label, true_mask
 
 
 def pool_ids(project):
@@ -101,6 +101,28 @@ def test_a_project_retrains_by_itself_as_masks_are_confirmed(api, project):
     assert (newest["user_id"], newest["params"]["method"]) == (None, "prompt")
     ok(api.admin.post(f"/api/jobs/{newest['id']}/cancel"))
     assert runs_after(5, 11) == 2
+
+
+def test_masks_in_the_trash_do_not_put_off_retraining(api, project):
+    unwanted = label(project, 4)[1:]
+    job = ok(api.admin.post(f"{project.path}/train", json={}))
+    ok(api.admin.put(f"{project.path}/retraining", json={"enabled": True, "every": 2}))
+    ok(api.admin.post(f"/api/jobs/{job['id']}/cancel"))
+    ok(api.admin.post(f"{project.path}/images/bulk", json={"action": "delete", "image_ids": unwanted}))
+    retrain_where_due(api.context.database)
+    assert len(training_jobs(project)) == 1
+    label(project, 2, 4)
+    retrain_where_due(api.context.database)
+    assert len(training_jobs(project)) == 2
+
+
+def test_the_report_does_not_take_a_prompt_model_to_have_learnt_from_boxes(api, project):
+    label(project, 1)
+    label(project, 20, 1, weak=True)
+    with api.context.database.write() as session:
+        add_live_version(session, project, ["box"], weak_labels=20)
+    advice = ok(api.admin.get(f"{project.path}/model-report"))["advice"]
+    assert advice[0]["text"] == "No version has learnt from the boxes and points yet. Train with Auto."
 
 
 def test_the_report_leads_a_newcomer_on_and_asks_for_fair_held_out_masks(api, project):

@@ -16,10 +16,10 @@ from fewmask_server.jobs.running import JobStopped, RunningJob
 from fewmask_server.models import service
 from fewmask_server.models.files import Record, VersionFiles, load_for_project
 from fewmask_server.models.gate import Gate, Holder
-from fewmask_server.models.pool import without_inverted
+from fewmask_server.models.pool import labels_learnt, without_inverted
 from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.tables import SlotHolder, VersionRow
-from fewmask_server.projects.classes import class_map
+from fewmask_server.projects.classes import ClassMap, class_map
 from fewmask_worker.scoring import MOST_IMAGES, NEW, Scorer
 
 # An image costs about as much as one of its objects, and only a few of those are tried.
@@ -36,7 +36,8 @@ class Publisher:
         self._held_out = [sample for sample in pool.held_out if sample.key not in seen]
         self._masked = without_inverted([sample for sample in pool.samples if sample.has_masks])
         objects = [labelled for sample in pool.samples for labelled in sample.objects]
-        self._masks, self._labels = sum(each.mask is not None for each in objects), len(objects)
+        self._masks = sum(labelled.mask is not None for labelled in objects)
+        self._weak_labels = len(objects) - self._masks
         self._stock_images = 0
         with job.context.database.read() as session:
             self._scorer = Scorer(session, job.project_id, image_ids)
@@ -108,20 +109,29 @@ class Publisher:
         scorer.predictors[NEW] = cache(partial(load_predictor, folder, compiled=False))
         scorer.predictors[NEW]()
         deadline = time.monotonic() + seconds
-        gate = Gate(self._held_out, self._masked, scorer.compare, self._stock_images > 0, self._labels)
+        labels = labels_learnt(info.method, self._masks, self._weak_labels)
+        gate = Gate(self._held_out, self._masked, scorer.compare, self._stock_images > 0, labels)
         verdicts, record = [], Record(seen=sorted(self._seen))
         for done, slot in enumerate(slots):
             scorer.deadline = time.monotonic() + (deadline - time.monotonic()) / (len(slots) - done)
-            verdict, scores = gate.judge(slot, self._holder(rivals[slot]) if slot in rivals else None)
+            holder = self._holder(rivals[slot], classes) if slot in rivals else None
+            verdict, scores = gate.judge(slot, holder)
             verdicts.append(verdict)
             record.scores[slot] = dict(scores)
         scorer.predictors = {}
         return verdicts, record
 
-    def _holder(self, version: VersionRow) -> Holder:
+    def _holder(self, version: VersionRow, classes: ClassMap) -> Holder:
         record = VersionFiles.of(version).record(self._job.context.storage)
-        labels = version.masks + version.weak_labels
-        return Holder(version.name, version.unchecked, set(record.seen), record.scores, labels)
+        return Holder(
+            version.name,
+            version.unchecked,
+            set(record.seen),
+            record.scores,
+            labels=labels_learnt(version.method, version.masks, version.weak_labels),
+            class_ids=version.present_classes(classes),
+            stock_iou=next((each["stock_iou"] for each in version.scores if each["slot"] == "box"), None),
+        )
 
     def _row(self, files: VersionFiles, folder: Path, info: ModelInfo) -> VersionRow:
         return VersionRow(
@@ -133,7 +143,7 @@ class Publisher:
             class_ids=info.class_ids,
             masks=self._masks,
             masked_images=sum(sample.has_masks for sample in self._pool.samples),
-            weak_labels=self._labels - self._masks,
+            weak_labels=self._weak_labels,
             size_bytes=(folder / WEIGHTS_FILE).stat().st_size,
         )
 

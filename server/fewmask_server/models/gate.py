@@ -36,6 +36,10 @@ class Holder:
     """On each image, when it was itself judged."""
     labels: int
     """How many masks, boxes and points it learnt from."""
+    class_ids: Collection[int]
+    """The project's present classes that it knows."""
+    stock_iou: float | None = None
+    """Stock SAM's score on boxes, when it was itself judged."""
 
 
 class Compare(Protocol):
@@ -91,8 +95,8 @@ class Gate:
             reason = f"unchecked; {fit}."
         if passed and basis.within_chance(_CLEAR_LOSS):
             reason += " That gap is within chance."
-        if passed and holder and (slip := self._slip(slot, holder)):
-            passed, reason = False, slip
+        if passed and holder and (sign := self._sign_of_spoiling(slot, holder)):
+            passed, reason = False, sign
         if passed and slot == "automatic" and not self._has_learnt():
             passed = False
             reason = (
@@ -145,27 +149,48 @@ class Gate:
             "Correct a few held-out masks carefully, then train again."
         )
 
-    def _slip(self, slot: Slot, holder: Holder) -> str | None:
+    def _sign_of_spoiling(self, slot: Slot, holder: Holder) -> str | None:
         """Spoiled labels reach the held-out images too, and there a model that has learnt them wins.
 
-        So it must also come near to what the holder once scored, on the very images that gave that score.
+        So both are tried again on the images that the holder went live on.
         """
         # One click is too noisy a measure, so the box speaks for both.
         measure: Slot = "automatic" if slot == "automatic" else "box"
         then = holder.scores.get(measure, {})
-        samples = [sample for sample in (*self.held_out, *self.trained_on) if sample.key in then]
-        ours = self.compare(measure, None, samples, []).ours
-        since = Comparison(ours, {key: then[key] for key in ours})
-        if holder.unchecked:
-            allowed = _MOST_SLIP_FROM_MEMORISED if slot == "automatic" else _MOST_SLIP
+        samples = [
+            sample
+            for sample in (*self.held_out, *self.trained_on)
+            if sample.key in then and all(each.class_id in holder.class_ids for each in sample.objects)
+        ]
+        now = self.compare(measure, holder.name, samples, [holder.name])
+        at_first = {key: then[key] for key in now.ours}
+        holders_fall = Comparison(now.theirs, at_first)
+        # An unchecked holder has learnt these masks by heart, so even a careful correction costs it dearly.
+        if -holders_fall.lead > (_MOST_SLIP_FROM_MEMORISED if holder.unchecked else _MOST_SLIP):
+            if self._labels_were_mended(measure, holder, samples):
+                return None
+            evidence = f"{holder.name} itself now has {holders_fall.in_words('the earlier masks', 'image')}"
         else:
-            allowed = min(max(_CLEAR_LOSS * since.standard_error, MOST_BAD_LUCK), _MOST_SLIP)
-        if -since.lead <= allowed:
-            return None
+            slip = Comparison(now.ours, at_first) if holder.unchecked else now
+            if -slip.lead <= _allowed_slip(slot, holder, slip):
+                return None
+            evidence = slip.in_words(holder.name, "image")
         return (
-            f"{since.in_words(holder.name, 'image')} that {holder.name} went live on. Labels may have been "
-            "spoiled since: check them, or promote this version if the change was meant."
+            f"{evidence} that {holder.name} went live on. Labels may have been spoiled since: "
+            "check them, or promote this version if the change was meant."
         )
+
+    def _labels_were_mended(self, slot: Slot, holder: Holder, samples: Sequence[Sample]) -> bool:
+        """Stock SAM has learnt from neither the old masks nor the new, so it can say which make sense."""
+        if holder.stock_iou is None:
+            return False
+        return (self.compare(slot, STOCK, samples, [STOCK]).their_mean or 0) > holder.stock_iou
+
+
+def _allowed_slip(slot: Slot, holder: Holder, comparison: Comparison) -> float:
+    if holder.unchecked:
+        return _MOST_SLIP_FROM_MEMORISED if slot == "automatic" else _MOST_SLIP
+    return min(max(_CLEAR_LOSS * comparison.standard_error, MOST_BAD_LUCK), _MOST_SLIP)
 
 
 def _whole_image_score(sample: Sample) -> float:

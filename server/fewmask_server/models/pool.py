@@ -7,6 +7,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, func, select, text
 from sqlalchemy.orm import Session
 
+from fewmask_ml.catalogue import ModelKind
 from fewmask_ml.masks import area
 from fewmask_ml.pool import Pool, Sample
 from fewmask_server.annotations.reader import HAS_LABELS, ImageLabels, read_labels
@@ -17,6 +18,8 @@ from fewmask_server.images.tables import LIVE, MASKED, WEAK, Image
 from fewmask_server.models.schemas import PoolCounts
 from fewmask_server.storage import Storage
 
+FIRST_MASKS = 5
+"""Masked images that are worth a first model."""
 CHECKED_FROM = 20
 """With fewer masked images than this, none can be spared."""
 # One video or one patient can put most of a small project on the held-out side.
@@ -70,6 +73,11 @@ def without_inverted(masked: Sequence[Sample]) -> Sequence[Sample]:
         if all(2 * area(each.mask) <= sample.width * sample.height for each in sample.objects if each.mask)
     ]
     return usual if len(masked) - len(usual) <= len(masked) * _MOST_ODD_SHARE else masked
+
+
+def labels_learnt(kind: ModelKind, masks: int, weak_labels: int) -> int:
+    """Of a pool's labels, how many teach this kind of model."""
+    return masks if kind == "prompt" else masks + weak_labels
 
 
 def holds_out(masked_images: int, held_out_masked_images: int) -> bool:

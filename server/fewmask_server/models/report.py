@@ -11,11 +11,17 @@ from fewmask_server.annotations.reader import labelled_object, read_labels
 from fewmask_server.context import Context
 from fewmask_server.images.tables import DISPUTED, LIVE, WEAK, Image
 from fewmask_server.models import service
-from fewmask_server.models.pool import CHECKED_FROM, count_images, holds_out, pool_counts
+from fewmask_server.models.pool import (
+    CHECKED_FROM,
+    FIRST_MASKS,
+    count_images,
+    holds_out,
+    labels_learnt,
+    pool_counts,
+)
 from fewmask_server.models.schemas import Advice, LearningPoint, PoolCounts, Report, ScoredImage, Version
 from fewmask_server.models.tables import ImageScoreRow, VersionRow
 
-_FIRST_MASKS = 5
 _FAIR_IMAGES_WANTED = 5
 _MORE_MASKS = 1.25
 _PLATEAU = 0.01
@@ -25,6 +31,7 @@ def build_report(context: Context, project_id: int) -> Report:
     with context.database.read() as session:
         counts = pool_counts(session, project_id)
         versions = service.describe(session, project_id).versions
+        finished = count_images(session, project_id, LIVE, Image.complete.is_(True))
         disputed = count_images(session, project_id, DISPUTED)
         bare = count_images(session, project_id, WEAK, Image.suggested_count == 0)
         untouched = count_images(
@@ -41,7 +48,7 @@ def build_report(context: Context, project_id: int) -> Report:
     )
     live = {slot: version for version in versions for slot in version.live_slots}
     advice = [
-        *_on_training(counts, versions),
+        *_on_training(counts, versions, finished),
         *_on_held_out(context, project_id, counts, live),
         *_on_labelling(counts, live, disputed, bare + untouched * ("automatic" in live)),
         *_on_curve(curve),
@@ -49,12 +56,12 @@ def build_report(context: Context, project_id: int) -> Report:
     return Report(pool=counts, learning_curve=curve, advice=advice)
 
 
-def _on_training(counts: PoolCounts, versions: Sequence[Version]) -> Iterator[Advice]:
+def _on_training(counts: PoolCounts, versions: Sequence[Version], finished: int) -> Iterator[Advice]:
     trained = [version for version in versions if not version.uploaded]
     if not counts.images:
         yield Advice(code="add-images", text="Add some images: drop files, a folder or a zip on the project.")
-    elif not trained and counts.masked_images < _FIRST_MASKS:
-        missing = _FIRST_MASKS - counts.masked_images
+    elif not trained and counts.masked_images < FIRST_MASKS:
+        missing = FIRST_MASKS - counts.masked_images
         yield Advice(code="confirm-masks", text=f"Confirm masks on {_images(missing, 'more ')}, then train.")
     elif not trained:
         yield Advice(code="train", text="There are enough masks for a first model. Train now.")
@@ -63,11 +70,12 @@ def _on_training(counts: PoolCounts, versions: Sequence[Version]) -> Iterator[Ad
     newest = trained[0]
     checked = holds_out(counts.masked_images, counts.held_out_masked_images)
     usable = counts.masked_images - counts.held_out_masked_images * checked
-    if usable >= max(newest.masked_images * _MORE_MASKS, newest.masked_images + _FIRST_MASKS):
+    if usable >= max(newest.masked_images * _MORE_MASKS, newest.masked_images + FIRST_MASKS):
         new = _images(usable - newest.masked_images, "more masked ")
         yield Advice(code="train", text=f"There are {new} than {newest.name} learnt from. Train again.")
-    elif counts.weak_images >= CHECKED_FROM and not any(version.weak_labels for version in trained):
-        yield Advice(code="train", text="No version has learnt from the boxes and points yet. Train again.")
+    elif counts.weak_images >= CHECKED_FROM and not any(map(_learnt_from_weak_labels, trained)):
+        cure = "Train with Auto." if finished else "Finish some images, so that it can learn the background."
+        yield Advice(code="train", text=f"No version has learnt from the boxes and points yet. {cure}")
     if not newest.live_slots and (lost := next((score for score in newest.scores if not score.passed), None)):
         yield Advice(code="held-back", text=f"{newest.name} is not live. {lost.reason}")
     if counts.masked_images < CHECKED_FROM:
@@ -76,6 +84,10 @@ def _on_training(counts: PoolCounts, versions: Sequence[Version]) -> Iterator[Ad
             text=f"Scores so far show only how a model fits its own masks. Confirm masks on "
             f"{_images(CHECKED_FROM - counts.masked_images, 'more ')} to get an honest one.",
         )
+
+
+def _learnt_from_weak_labels(version: Version) -> bool:
+    return labels_learnt(version.method, version.masks, version.weak_labels) > version.masks
 
 
 def _on_held_out(

@@ -64,7 +64,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             unchecked=row.unchecked,
             slots=list(SLOTS[row.method]),
             live_slots=[slot for slot in ALL_SLOTS if live.get(slot) == row.name],
-            class_ids=sorted({present for each in row.class_ids if (present := classes.get(each))}),
+            class_ids=row.present_classes(classes),
             masks=row.masks,
             masked_images=row.masked_images,
             weak_labels=row.weak_labels,

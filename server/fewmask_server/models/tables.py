@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from fewmask_ml.catalogue import Method, ModelKind, Slot
 from fewmask_ml.masks import Rle
 from fewmask_server.database import Base, now
+from fewmask_server.projects.classes import ClassMap
 
 
 class VersionRow(Base):
@@ -40,6 +41,10 @@ class VersionRow(Base):
     @property
     def name(self) -> str:
         return f"{self.method}-{self.number}"
+
+    def present_classes(self, classes: ClassMap) -> list[int]:
+        """The classes that it knows, after any merging and deleting."""
+        return sorted({present for each in self.class_ids if (present := classes.get(each))})
 
 
 class SlotHolder(Base):

@@ -14,20 +14,22 @@ from fewmask_server.images.tables import MASKED
 from fewmask_server.jobs import service as jobs
 from fewmask_server.jobs.schemas import Job
 from fewmask_server.jobs.tables import JobRow
-from fewmask_server.models.pool import CHECKED_FROM, count_images
+from fewmask_server.models.pool import CHECKED_FROM, FIRST_MASKS, count_images
 from fewmask_server.models.schemas import MethodInfo, PrelabelRequest, Retraining, Setting, TrainRequest
 from fewmask_server.models.service import lock_models
 from fewmask_server.models.tables import RetrainingRow
 from fewmask_server.projects.tables import Project
 
-_FIRST_RUN_MASKS = 5
 _MOST_WAITING = 20
 _TITLES: Mapping[Method, tuple[str, str]] = {
     "auto": ("Auto", "Tunes a prompt model, which then teaches an automatic one. Uses every kind of label."),
     "prompt": ("Prompt model", "SAM 2.1, tuned on your masks. Answers boxes, clicks and corrections."),
     "box-guided": ("Box-guided", "Learns from a few masks and many boxes. Answers boxes."),
     "pnl": ("Point-neighborhood learning", "Learns from a few masks and many points. Needs no prompt."),
-    "automatic": ("Automatic model", "The second half of Auto alone, with no prompt model to teach it."),
+    "automatic": (
+        "Automatic model",
+        "The second half of Auto alone. Learns from masks only, and needs no prompt.",
+    ),
 }
 # With few masks, and with enough to check a version.
 _MINUTES: Mapping[Method, tuple[float, float]] = {
@@ -87,23 +89,34 @@ def retrain_where_due(database: Database) -> None:
     """Every API process calls this; the lock lets only one of them start a run."""
     enabled = select(RetrainingRow).join(Project).where(RetrainingRow.enabled, Project.deleted_at.is_(None))
     with database.read() as session:
-        due = [row.project_id for row in session.scalars(enabled).all() if _is_due(session, row)]
-    for project_id in due:
+        counted = [
+            (row, count_images(session, row.project_id, MASKED)) for row in session.scalars(enabled).all()
+        ]
+        changed = [
+            row.project_id
+            for row, masked in counted
+            if masked < row.masked_images_at_last_run or _is_due(session, row, masked)
+        ]
+    for project_id in changed:
         with database.write() as session:
-            lock_models(session, project_id)
-            row = session.get(RetrainingRow, project_id)
-            if row and _is_due(session, row):
-                start_training(
-                    session, project_id, None, TrainRequest(method=row.method, minutes=row.minutes)
-                )
+            _retrain_if_due(session, project_id)
 
 
-def _is_due(session: Session, row: RetrainingRow) -> bool:
+def _retrain_if_due(session: Session, project_id: int) -> None:
+    lock_models(session, project_id)
+    row, masked = session.get(RetrainingRow, project_id), count_images(session, project_id, MASKED)
+    if row is None:
+        return
+    # Or masks that went to the trash would have to be made up for before any new one counted.
+    row.masked_images_at_last_run = min(row.masked_images_at_last_run, masked)
+    if _is_due(session, row, masked):
+        start_training(session, project_id, None, TrainRequest(method=row.method, minutes=row.minutes))
+
+
+def _is_due(session: Session, row: RetrainingRow, masked: int) -> bool:
     since = row.masked_images_at_last_run
-    needed = since + row.every if since else min(row.every, _FIRST_RUN_MASKS)
-    return count_images(session, row.project_id, MASKED) >= needed and not jobs.has_job(
-        session, row.project_id, "train", "queued", "running"
-    )
+    needed = since + row.every if since else min(row.every, FIRST_MASKS)
+    return masked >= needed and not jobs.has_job(session, row.project_id, "train", "queued", "running")
 
 
 def describe_methods(session: Session, project_id: int) -> list[MethodInfo]:
