@@ -1,8 +1,12 @@
 """/predict with stock SAM and a prompt model: the contract, bad input, and a full queue."""
 
+import gc
 import json
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,14 +15,15 @@ from fewmask_ml import masks
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.models.files import VersionFiles
 from fewmask_server.models.gate import Gate
-from fewmask_server.models.tables import SlotHolder, VersionRow
 from fewmask_server.predictions import predictors
 from fewmask_server.predictions.ahead import Ahead
-from fewmask_server.predictions.choice import ChosenModel
+from fewmask_server.predictions.choice import ChosenModel, live_model
+from fewmask_server.predictions.memory import import_for_good
+from fewmask_server.predictions.warming import Warmer
 from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, refused, running_api
 from tests.support.pictures import blob, encoded, rectangle
-from tests.worker.labelling import label, overlap, true_mask
+from tests.worker.labelling import add_live_version, label, overlap, true_mask
 
 BOX = list(masks.bounding_box(true_mask(0)))
 CENTRE = [(BOX[0] + BOX[2]) / 2, (BOX[1] + BOX[3]) / 2]
@@ -145,22 +150,7 @@ def test_the_old_model_answers_while_a_new_one_loads_until_training_has_ended(
         job.state = "running"
         session.add(job)
         session.flush()
-        sizes = dict.fromkeys(("masks", "masked_images", "weak_labels", "size_bytes"), 1)
-        version = VersionRow(
-            project_id=project.id,
-            job_id=job.id,
-            number=1,
-            method="prompt",
-            token="new",
-            info={"class_ids": [1]},
-            class_ids=[1],
-            scores=[],
-            unchecked=True,
-            **sizes,
-        )
-        session.add(version)
-        session.flush()
-        session.add(SlotHolder(project_id=project.id, slot="box", version_id=version.id))
+        add_live_version(session, project, ["box"], job_id=job.id)
     assert ok(ask(boxes=[BOX]))["model"] == "sam"
 
     with api.context.database.write() as session:
@@ -223,6 +213,60 @@ def test_models_are_loaded_once_and_dropped_when_over_the_limit_or_idle(api, mon
     cache.drop_idle()
     assert loads_for("c") == "c"
     cache.close()
+
+
+def test_a_replaced_model_leaves_memory_once_its_successor_has_loaded(new_settings, monkeypatch):
+    may_load = threading.Event()
+    monkeypatch.setattr(predictors.Predictors, "_load", lambda *given: may_load.wait(60))
+    with running_api(new_settings("sqlite")) as api:
+        engine, project = api.app.state.engine, api.project()
+        eager = replace(api.context, settings=api.context.settings.model_copy(update={"warm_up": True}))
+        warmer, ready = Warmer(eager, engine), engine.predictors.is_ready
+
+        def go_live(slots, staying):
+            may_load.clear()
+            with api.context.database.write() as session:
+                add_live_version(session, project, slots)
+                session.flush()
+                model = live_model(session, project.id, slots[0])
+            warmer.warm()
+            assert all(map(ready, staying))
+            may_load.set()
+            engine.predictors.get(model).result()
+            warmer.warm()
+            return model
+
+        may_load.set()
+        engine.predictors.get(stock := ChosenModel()).result()
+        first = go_live(["box", "click"], staying=[stock])
+        assert (ready(stock), ready(first)) == (False, True)
+        second = go_live(["box"], staying=[first])
+        assert (ready(first), ready(second)) == (True, True)
+        go_live(["click"], staying=[first, second])
+        assert (ready(first), ready(second)) == (False, True)
+
+
+def test_the_model_whose_loading_imported_the_libraries_can_still_be_freed(monkeypatch):
+    def import_leaving_a_traceback():
+        try:
+            raise ImportError
+        except ImportError as error:
+            error.cycle = error
+
+    def load():
+        import_for_good(import_leaving_a_traceback)
+        model = threading.Event()
+        return weakref.ref(model)
+
+    # As in a new process. The real table of modules stays as it is.
+    monkeypatch.setattr("fewmask_server.predictions.memory.sys", SimpleNamespace(modules={}))
+    try:
+        model = load()
+        gc.collect()
+        assert gc.get_freeze_count()
+        assert model() is None
+    finally:
+        gc.unfreeze()
 
 
 def test_without_weights_the_reply_says_what_to_do(new_settings, tmp_path):

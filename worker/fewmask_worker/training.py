@@ -1,6 +1,5 @@
 """The training job. `minutes` bounds all of it, from the start of its process to the last upload."""
 
-import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +21,7 @@ from fewmask_server.models.pool import build_pool
 from fewmask_server.models.schemas import PrelabelRequest, TrainRequest
 from fewmask_server.models.tables import VersionRow
 from fewmask_server.models.training import get_retraining
+from fewmask_server.predictions.memory import import_for_good
 from fewmask_worker.publishing import Publisher
 from fewmask_worker.scratch import checkpoint_folder, job_folder
 
@@ -86,7 +86,7 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
     report("Reading the labels")
     pool, image_ids = build_pool(job.context, job.project_id)
     check_pool(pool)
-    _import_libraries(kinds[0])
+    import_for_good(lambda: method_module(kinds[0], "training"))
     out_dir, published = job_folder(job) / "models", {version.method: version for version in _published(job)}
     with checkpoint_folder(job) as checkpoints:
         publisher = Publisher(job, pool, image_ids, _note_history(checkpoints, pool))
@@ -115,16 +115,6 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
                 # Whatever training left unused is the gate's, unless another model still needs it.
                 spare = budget - job.elapsed() - _CLOSING_SECONDS if folder.name == kinds[-1] else 0
                 publisher.publish(folder, max(scoring, min(spare, _FOR_JUDGING.most_seconds)))
-
-
-def _import_libraries(kind: ModelKind) -> None:
-    """They make nearly a million objects that all stay, which the collector would search again and again."""
-    gc.disable()
-    try:
-        method_module(kind, "training")
-        gc.freeze()
-    finally:
-        gc.enable()
 
 
 def _published(job: RunningJob) -> Sequence[VersionRow]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, Self
 
-from sqlalchemy import Row, bindparam, or_, select
+from sqlalchemy import Row, Select, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import SLOTS, Slot
@@ -42,6 +42,7 @@ _HOLDER = (
     .order_by(SlotHolder.id.desc())
     .limit(1)
 )
+_PREVIOUS_HOLDER = _HOLDER.offset(1)
 _LONGEST_STAND_IN = timedelta(seconds=60)
 
 
@@ -92,9 +93,7 @@ def class_names(session: Session, project_id: int) -> dict[int, str]:
 
 
 def live_model(session: Session, project_id: int, slot: Slot, class_id: int | None = None) -> ChosenModel:
-    row = session.connection().execute(_HOLDER, {"project": project_id, "slot": slot}).first()
-    if row is not None and row.token is not None:
-        model = ChosenModel.of(row, class_map(session, project_id))
+    if model := _holder(session, _HOLDER, project_id, slot):
         if slot == "box" and not model.knows(class_id):
             return live_model(session, project_id, "click")
         return _knowing(model, class_id)
@@ -121,9 +120,19 @@ def stand_in_for(session: Session, model: ChosenModel, slot: Slot) -> ChosenMode
     )
     if session.scalar(unannounced) is None:
         return None
-    project_id = model.files.project_id
-    row = session.connection().execute(_HOLDER.offset(1), {"project": project_id, "slot": slot}).first()
-    return ChosenModel.of(row, class_map(session, project_id)) if row and row.token else ChosenModel()
+    return _holder(session, _PREVIOUS_HOLDER, model.files.project_id, slot) or ChosenModel()
+
+
+def replaced_models(session: Session, project_id: int) -> list[ChosenModel]:
+    """The slots' previous holders, stock SAM included, apart from those that still answer in any slot."""
+
+    def holders(query: Select[*tuple[Any, ...]]) -> dict[str, ChosenModel]:
+        found = {slot: _holder(session, query, project_id, slot) for slot in service.ALL_SLOTS}
+        models = [model or ChosenModel() for slot, model in found.items() if model or slot != "automatic"]
+        return {model.key: model for model in models}
+
+    live = holders(_HOLDER)
+    return [model for key, model in holders(_PREVIOUS_HOLDER).items() if key not in live]
 
 
 def named_model(session: Session, project_id: int, name: str, class_id: int | None) -> ChosenModel:
@@ -131,6 +140,13 @@ def named_model(session: Session, project_id: int, name: str, class_id: int | No
         return ChosenModel()
     version = service.find_version(session, project_id, name)
     return _knowing(ChosenModel.of(version, class_map(session, project_id)), class_id)
+
+
+def _holder(
+    session: Session, query: Select[*tuple[Any, ...]], project_id: int, slot: Slot
+) -> ChosenModel | None:
+    row = session.connection().execute(query, {"project": project_id, "slot": slot}).first()
+    return ChosenModel.of(row, class_map(session, project_id)) if row and row.token else None
 
 
 def _knowing(model: ChosenModel, class_id: int | None) -> ChosenModel:

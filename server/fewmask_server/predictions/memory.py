@@ -1,11 +1,11 @@
-"""Gives freed memory back to the system.
-
-glibc keeps what each thread has freed, which after a compilation or stock SAM's encoder is hundreds of MB.
-"""
+"""Keeps a process that runs models lean."""
 
 import ctypes
+import gc
 import mmap
 import platform
+import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from fewmask_server.settings import MEGABYTE
@@ -13,7 +13,27 @@ from fewmask_server.settings import MEGABYTE
 _WORTH_TRIMMING = 64 * MEGABYTE
 
 
+def import_for_good(import_libraries: Callable[[], object]) -> None:
+    """Torch and its companions make nearly a million lasting objects, which this hides from the collector.
+
+    It would otherwise search them again and again, and hold up every thread each time.
+    """
+    # After torch there may be a network, and one that is hidden is never freed.
+    if "torch" in sys.modules:
+        return
+    gc.disable()
+    try:
+        import_libraries()
+        # Imports leave tracebacks behind, which would keep the caller's variables for ever.
+        gc.collect()
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
 class Trimmer:
+    """glibc keeps what each thread has freed: hundreds of MB, after a compilation or stock SAM's encoder."""
+
     def __init__(self) -> None:
         self._glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
         self._after_last = 0

@@ -4,13 +4,15 @@ import gc
 import logging
 import threading
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from fewmask_ml.inference import Predictor, load_stock_sam
 from fewmask_server.context import Context
 from fewmask_server.predictions.choice import ChosenModel
-from fewmask_server.predictions.memory import Trimmer
+from fewmask_server.predictions.memory import Trimmer, import_for_good
 from fewmask_server.settings import MEGABYTE
 
 logger = logging.getLogger(__name__)
@@ -56,9 +58,14 @@ class Predictors:
         with self._lock:
             dropped = self._evict()
         if dropped:
-            gc.collect()
-            self._trimmer.trim()
+            self._free_memory()
         self._trimmer.trim_if_grown()
+
+    def drop(self, models: Iterable[ChosenModel]) -> None:
+        with self._lock:
+            dropped = sum(self._entries.pop(model.key, None) is not None for model in models)
+        if dropped:
+            self._free_memory()
 
     def close(self) -> None:
         self._loader.shutdown(wait=False, cancel_futures=True)
@@ -76,12 +83,18 @@ class Predictors:
 
     def _load(self, model: ChosenModel) -> Predictor:
         started = time.monotonic()
+        import_for_good(lambda: import_module("fewmask_ml.inference.stock"))
+        # Those that made room for it must be gone before it comes.
+        self._free_memory()
         if model.files is None:
             predictor = load_stock_sam(self._context.settings.weights_dir)
         else:
             predictor = model.files.load(self._context, compiled=True)
-        # Networks hold reference cycles, so the ones just dropped from the cache need a collection.
-        gc.collect()
-        self._trimmer.trim()
+        self._free_memory()
         logger.info("Loaded the model %s in %.1f s", model.name, time.monotonic() - started)
         return predictor
+
+    def _free_memory(self) -> None:
+        # Networks hold reference cycles.
+        gc.collect()
+        self._trimmer.trim()

@@ -1,4 +1,4 @@
-"""Loads models before they are asked for, so that the first box does not wait."""
+"""Loads models before they are asked for, so that the first box does not wait, and drops replaced ones."""
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -19,24 +19,35 @@ class Warmer:
     def __init__(self, context: Context, engine: Engine) -> None:
         self._context, self._engine = context, engine
         self._newest_change: int | None = None
+        self._arriving: list[choice.ChosenModel] = []
+        self._leaving: list[choice.ChosenModel] = []
 
     def warm(self) -> None:
-        self._engine.predictors.drop_idle()
+        predictors = self._engine.predictors
+        predictors.drop_idle()
         if not self._context.settings.warm_up:
             return
+        self._follow_slots()
+        # Until then, those that were replaced answer for their successors.
+        if all(map(predictors.is_ready, self._arriving)):
+            predictors.drop(self._leaving)
+            self._leaving = []
+
+    def _follow_slots(self) -> None:
         with self._context.database.read() as session:
             newest = session.scalar(select(func.max(SlotHolder.id))) or 0
             if newest == self._newest_change:
                 return
-            project_id = _likeliest_project(session)
-            models = (
-                [choice.live_model(session, project_id, slot) for slot in STOCK_SLOTS] if project_id else []
-            )
+            live = []
+            if project_id := _likeliest_project(session):
+                live = [choice.live_model(session, project_id, slot) for slot in STOCK_SLOTS]
+                self._leaving = choice.replaced_models(session, project_id)
         self._newest_change = newest
-        for model in models:
-            # Nothing is downloaded before somebody needs it.
-            if model.files or find_weights(SAM_REPOSITORY, self._context.settings.weights_dir):
-                self._engine.warm(model)
+        # Nothing is downloaded before somebody needs it.
+        weights_dir = self._context.settings.weights_dir
+        self._arriving = [model for model in live if model.files or find_weights(SAM_REPOSITORY, weights_dir)]
+        for model in self._arriving:
+            self._engine.warm(model)
 
 
 def _likeliest_project(session: Session) -> int | None:
