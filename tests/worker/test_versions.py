@@ -146,6 +146,22 @@ def test_promoting_rolling_back_and_pruning(api, copy, archive):
     refused(api.admin.post(f"{copy.path}/models/roll-back"), 409)
 
 
+def test_a_version_trained_on_inverted_masks_does_not_displace_a_good_one(
+    api, copy, tiny_training, monkeypatch
+):
+    ok(api.admin.post(f"{copy.path}/models/automatic-1/promote"))
+    for seed, image_id in enumerate(copy.add_images(24)):
+        inverted = {"id": "a", "class_id": 2, "mask": masks.encode(~blob(seed)[1])}
+        ok(api.admin.save(image_id, [inverted], complete=True))
+    monkeypatch.setattr(
+        "fewmask_worker.training.TrainOptions", lambda **given: TrainOptions(**given, steps=10)
+    )
+    result = run(copy, "train", {**tiny_training, "minutes": 10})["result"]
+    (score,) = result["versions"][0]["scores"]
+    assert score["iou"] > score["rival_iou"]
+    assert (result["live"]["automatic"], "spoiled" in score["reason"]) == ("automatic-1", True)
+
+
 def test_a_version_follows_its_classes_into_another_project_a_merge_and_the_trash(api, copy):
     def classes_found():
         return {(each["class_id"], each["class"]) for each in ok(predict(copy, model="automatic"))["objects"]}
@@ -193,7 +209,7 @@ def test_prelabelling_gives_way_to_training_and_goes_on_where_it_stopped(api, co
     monkeypatch.setitem(handlers.HANDLERS, "train", f"{__name__}:do_nothing")
     ok(api.admin.post(f"{copy.path}/models/automatic-1/promote"))
     image_ids, seen = copy.add_images(3, UNSEEN), []
-    suggest = prelabelling._Labeller.suggest
+    suggest = prelabelling.Labeller.suggest
 
     def ask_for_training_meanwhile(labeller, labels, sample):
         if not seen:
@@ -202,7 +218,7 @@ def test_prelabelling_gives_way_to_training_and_goes_on_where_it_stopped(api, co
         seen.append(labels.image.id)
         return suggest(labeller, labels, sample)
 
-    monkeypatch.setattr(prelabelling._Labeller, "suggest", ask_for_training_meanwhile)
+    monkeypatch.setattr(prelabelling.Labeller, "suggest", ask_for_training_meanwhile)
     job = run(copy, "prelabel")
     (training,) = ok(api.admin.get(f"{copy.path}/jobs", params={"kind": "train"}))
     assert training["finished_at"] < job["finished_at"]
