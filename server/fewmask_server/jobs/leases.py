@@ -118,10 +118,9 @@ def renew(session: Session, claim: Claim, **progress: Any) -> bool:
     return cancelled is False
 
 
-def finish(session: Session, claim: Claim, outcome: Outcome) -> bool:
-    """Records how the attempt ended, if it is still held. True if the job will not run again."""
-    row = session.scalar(select(JobRow).where(claim.held()).with_for_update())
-    return row is not None and _settle(session, row, outcome)
+def finish(session: Session, claim: Claim, outcome: Outcome) -> None:
+    """Records how the attempt ended, if it is still held."""
+    _release(session, claim.held(), outcome)
 
 
 def release_expired(database: Database) -> None:
@@ -147,7 +146,7 @@ def _release(session: Session, which: ColumnElement[bool], outcome: Outcome) -> 
         _settle(session, row, outcome)
 
 
-def _settle(session: Session, row: JobRow, outcome: Outcome) -> bool:
+def _settle(session: Session, row: JobRow, outcome: Outcome) -> None:
     for name, value in _RELEASED.items():
         setattr(row, name, value)
     row.crashes += outcome.state == "crashed"
@@ -165,6 +164,5 @@ def _settle(session: Session, row: JobRow, outcome: Outcome) -> bool:
         row.state, row.message = "queued", f"{plan}. {outcome.error}"
         if outcome.state == "crashed":
             row.lease_until = database_time(session) + _PAUSE_PER_CRASH * row.crashes
-        return False
+        return
     row.finished_at = now()
-    return True
