@@ -4,7 +4,6 @@ from sqlalchemy import ColumnElement, bindparam, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmask_server.errors import NotFound
-from fewmask_server.images.rows import is_held_out as is_held_out
 from fewmask_server.images.tables import Image
 from fewmask_server.users.access import Caller, Role, require_role
 
