@@ -15,11 +15,11 @@ from fewmask_ml.dense.chips import Chips, PseudoObject
 from fewmask_ml.dense.labels import paint
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.dense.stream import Stream
-from fewmask_ml.dense.survey import survey
 from fewmask_ml.device import Device
 from fewmask_ml.masks import Patch
 from fewmask_ml.methods.pnl.pseudo_labels import PseudoLabeller
 from fewmask_ml.methods.pnl.training import disc_radius
+from fewmask_ml.training.survey import survey
 
 LAYOUT = Layout(encoder="convnext_atto", size=64)
 

@@ -1,8 +1,10 @@
 """The box-guided, PNL and automatic methods, from a pool to answers."""
 
 import json
+import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import onnxruntime
 import pytest
@@ -22,13 +24,16 @@ from fewmask_ml import (
 )
 from fewmask_ml.catalogue import resolve_settings
 from fewmask_ml.dense.predictor import AutomaticPredictor
+from fewmask_ml.dense.serving import restore
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.device import choose_device
 from fewmask_ml.errors import CannotTrain, InvalidModel, InvalidPrompt
+from fewmask_ml.loading import pool_of, sample_from_arrays
 from fewmask_ml.methods.automatic import training as automatic
 from fewmask_ml.models.encoders import Encoder
+from fewmask_ml.models.segmenters import Segmenter
 from fewmask_ml.onnx_export import export_onnx
-from fewmask_ml.saved import WEIGHTS_FILE, read_info
+from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE, read_info
 from fewmask_ml.training import loop
 from fewmask_ml.training.run import Run
 from tests.ml.scenes import BLUE, RED, SMALL, class_ious, disc_pool, discs
@@ -220,3 +225,27 @@ def test_pnl_keeps_its_first_teacher_when_wrong_points_spoil_the_second(tmp_path
     )
     settings = {**FAST, "batch_size": 2, "mask_share": 0, "pvrmxp": False}
     assert read_info(trained("pnl", pool, tmp_path, 25, settings=settings)).training["kept"] == "first stage"
+
+
+def scratches(seed):
+    """Lines one pixel wide, which an answer at half the resolution cannot follow."""
+    rng, mask = np.random.default_rng(seed), np.zeros((64, 64), np.uint8)
+    for _ in range(3):
+        cv2.line(mask, (0, int(rng.integers(64))), (63, int(rng.integers(64))), 1)
+    return sample_from_arrays(rng.integers(0, 60, (64, 64, 3), np.uint8) + 190 * mask[..., None], mask)
+
+
+def test_only_thin_objects_get_an_answer_for_each_pixel(pnl, tmp_path):
+    pool = pool_of([scratches(seed) for seed in range(4)])
+    folder = trained("automatic", pool, tmp_path, 2, settings={**FAST, "tiles": False})
+    assert Layout.of(read_info(folder)).fine
+    assert not Layout.of(read_info(pnl)).fine
+    network = restore(Segmenter, folder, read_info(folder))
+    assert network.decoder(network.encoder(torch.rand(1, 3, 64, 64))).shape[2:] == (64, 64)
+
+
+def test_a_model_whose_settings_do_not_say_how_fine_it_is_answers_as_before(pnl, tmp_path):
+    older, info = shutil.copytree(pnl, tmp_path / "older"), read_info(pnl)
+    del info.settings["fine"]
+    (older / INFO_FILE).write_text(info.model_dump_json())
+    assert class_ious(load_predictor(older, False), UNSEEN) == class_ious(load_predictor(pnl, False), UNSEEN)

@@ -9,9 +9,13 @@ from transformers import Sam2Model
 
 from fewmask_ml import LabelledObject, Picture, Point, Pool, Prompt, Sample, TrainOptions, masks, train
 from fewmask_ml.errors import CannotTrain, InvalidPrompt, WeightsMissing
-from fewmask_ml.inference import load_predictor, load_stock_sam
+from fewmask_ml.evaluation.slots import score_image
+from fewmask_ml.inference import Prediction, load_predictor, load_stock_sam
 from fewmask_ml.masks import Patch
 from fewmask_ml.methods.prompt.examples import Examples
+from fewmask_ml.methods.prompt.framing import Framing
+from fewmask_ml.methods.prompt.predictor import PromptPredictor
+from fewmask_ml.models.prompt import Answer
 from fewmask_ml.models.sam import build_sam, encode_image, load_stock_weights
 from fewmask_ml.weights import SAM_REPOSITORY, fetch_weights
 
@@ -138,6 +142,55 @@ def test_a_hairline_in_a_huge_photo_is_seen_in_tiles():
     examples = Examples(Pool([sample], [1]))
     assert examples.framing.most_span <= 2 * examples.framing.detail
     assert (examples.draw(np.random.default_rng(0), clicked=False).labels[..., 0] > 127).sum() > 200
+
+
+@pytest.mark.parametrize(("detail", "pieces"), [(256, 1), (512, 2)])
+def test_a_click_keeps_the_other_pieces_only_of_a_thin_object(detail, pieces):
+    class Broken(torch.nn.Module):
+        """Sees a line with a gap in any window."""
+
+        def encode(self, pixels):
+            return [pixels] * 4
+
+        def decode(self, *_):
+            logits = torch.full((1, 1, detail, detail), -5.0)
+            logits[..., detail // 2 - 20 : detail // 2 + 20, :] = 5
+            logits[..., detail * 3 // 4 : detail * 7 // 8] = -5
+            return Answer(logits, logits, torch.ones(1), torch.ones(1, 1))
+
+    framing = Framing(detail=detail, click_span=128, most_span=1024)
+    predictor = PromptPredictor(Broken(), framing, [1], compiled=False)
+    (answer,) = predictor.predict(PICTURE, [Prompt(points=[Point(150, 100)])])
+    assert len(masks.regions(answer.mask.pixels)) == pieces
+
+
+def skyline(seed):
+    """A sky of class 1 along the top, and a small sign of class 2."""
+    sky, sign = np.zeros((2, 120, 160), bool)
+    sky[: 25 + seed], sign[70:76, 70:76] = True, True
+    pixels = np.repeat(np.linspace(255, 55, 120).astype(np.uint8), 160 * 3).reshape(120, 160, 3)
+    objects = [LabelledObject(1, mask=masks.encode(sky)), LabelledObject(2, mask=masks.encode(sign))]
+    return Sample(f"skyline-{seed}", 160, 120, lambda: pixels, objects, complete=True)
+
+
+def test_a_small_class_is_shown_as_often_as_a_large_one_and_the_sky_stays_up():
+    examples, rng = Examples(Pool([skyline(seed) for seed in range(5)], [1, 2])), np.random.default_rng(0)
+    drawn = [examples.draw(rng, clicked=False) for _ in range(100)]
+    signs = [each.pixels for each in drawn if each.channel == 1]
+    assert 35 < len(signs) < 65
+    assert all(pixels[64, 128, 0] > pixels[192, 128, 0] for pixels in signs)
+    assert examples.variety == 10
+
+
+def test_a_small_class_beside_a_large_one_is_scored():
+    class Filling:
+        def predict(self, picture, prompts, class_id):
+            asked.add(class_id)
+            return [Prediction(Patch(0, 0, np.ones((9, 9), bool)), 1.0, class_id)]
+
+    asked = set()
+    score_image(Filling(), skyline(0), "box")
+    assert asked == {1, 2}
 
 
 def test_training_with_no_masks_names_the_cure(tmp_path):

@@ -15,6 +15,7 @@ from fewmask_ml.dense.chips import Outline
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.device import Device
 from fewmask_ml.masks import Pixels
+from fewmask_ml.training.survey import UPRIGHT_TILT
 
 View: TypeAlias = NDArray[np.float64]
 """2 x 3: from a place in the augmented image to its place in the chip, both from -1 to 1."""
@@ -39,7 +40,7 @@ class Augmenter:
             return np.column_stack([np.diag(rng.permutation([1.0, -1.0])), np.zeros(2)])
         angle = 0.0 if self.upright else int(rng.integers(4)) * math.pi / 2
         if not keep_axes and rng.random() < 0.7:
-            angle += rng.uniform(-1, 1) * (0.15 if self.upright else math.pi / 4)
+            angle += rng.uniform(-1, 1) * (UPRIGHT_TILT if self.upright else math.pi / 4)
         zoom, stretch = math.exp(rng.uniform(-0.35, 0.25)), math.exp(rng.uniform(-0.15, 0.15))
         linear = _turn(angle) @ np.diag([zoom * stretch * rng.choice([1, -1]), zoom / stretch])
         return np.column_stack([linear, rng.uniform(-0.2, 0.2, 2)])

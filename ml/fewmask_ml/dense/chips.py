@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from fewmask_ml.cache import ByteCache
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.dense.settings import Layout
-from fewmask_ml.dense.survey import Survey
 from fewmask_ml.evaluation.simulation import random_click
 from fewmask_ml.geometry import Point, Window
 from fewmask_ml.inference.windows import square_crop
 from fewmask_ml.masks import Patch, Pixels, decode_patch
 from fewmask_ml.pool import LabelledObject, Pool, Sample
+from fewmask_ml.training.survey import Survey
 
 Outline: TypeAlias = NDArray[np.float32]
 """N x 2 corners (x, y) of a convex shape."""

@@ -87,7 +87,7 @@ def _contacts(shapes: Sequence[Shape], size: int) -> Plane:
         numbers = np.zeros((size, size), np.float32)
         for number, (window, values) in enumerate(covers, 1):
             numbers[window.slices][values > 100] = number
-        # Two pixels each way, since the decoders answer at half the input's resolution.
+        # Two pixels each way, since most decoders answer at half the input's resolution.
         highest = cv2.dilate(numbers, kernel, iterations=2)
         lowest = cv2.erode(np.where(numbers > 0, numbers, np.float32(1e9)), kernel, iterations=2)
         contacts[highest > lowest] = 255

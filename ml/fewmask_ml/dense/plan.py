@@ -9,17 +9,19 @@ from torch import nn
 
 from fewmask_ml.catalogue import ModelKind
 from fewmask_ml.dense.settings import DenseSettings, Layout
-from fewmask_ml.dense.survey import Survey
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.models.box_guided import BoxGuided
 from fewmask_ml.models.encoders import REPOSITORIES, Encoder
 from fewmask_ml.models.segmenters import Segmenter
 from fewmask_ml.saved import ModelInfo, save_model
 from fewmask_ml.training.run import Run
+from fewmask_ml.training.survey import Survey
 
 Network = TypeVar("Network", BoxGuided, Segmenter)
 
 _LAYOUT_FILE = "layout.json"
+# In input pixels. The outline of anything thinner is spoilt by an answer at half the resolution.
+_FINE_THICKNESS = 8
 # From how much work each layout pays: seconds of one bfloat16 core, or of a GPU.
 _CPU_LAYOUTS = (
     (0, Layout(encoder="convnext_atto", size=192, frozen_stages=1)),
@@ -60,12 +62,12 @@ def _fitted(run: Run, settings: DenseSettings, found: Survey) -> Layout:
     affordable = [layout for least, layout in layouts if work >= least][-1]
     layout = Layout.model_validate(affordable.model_dump() | settings.model_dump(exclude_none=True))
     window = found.window(layout.size) if settings.tiles else None
-    areas = [
-        each.small_area * found.scale(key, layout.size, window) ** 2 for key, each in found.classes.items()
-    ]
+    scaled = [(each, found.scale(key, layout.size, window)) for key, each in found.classes.items()]
+    areas = [each.small_area * scale**2 for each, scale in scaled]
+    fine = any(each.thickness * scale < _FINE_THICKNESS for each, scale in scaled)
     thin = any(each.is_thin for each in found.classes.values())
     least_area = min(areas, default=0) / 8 if layout.polish and not thin else 0
-    return layout.model_copy(update={"window": window, "least_area": least_area})
+    return layout.model_copy(update={"window": window, "least_area": least_area, "fine": fine})
 
 
 def build(kind: type[Network], run: Run, settings: DenseSettings, layout: Layout) -> Network:

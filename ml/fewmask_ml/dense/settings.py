@@ -50,6 +50,8 @@ class Layout(BaseModel):
     frozen_stages: int = Field(default=0, ge=0)
     network: NetworkName = "unet"
     decoder_width: int = Field(default=128, ge=32, le=512)
+    fine: bool = False
+    """The U-Net answers for each input pixel, instead of for each two by two."""
     separate: bool = False
     """One more output channel marks where objects touch."""
     polish: bool = False

@@ -14,7 +14,8 @@ from fewmask_ml.inference import Picture, Predictor, Prompt
 from fewmask_ml.masks import Patch, decode_patch, iou, union
 from fewmask_ml.pool import LabelledObject, Sample
 
-_MOST_OBJECTS = 4
+_MOST_OBJECTS = {"box": 10, "click": 4}
+"""An image. A click takes the prompt model two looks."""
 # Specks in an imported mask are nothing that a person would prompt for.
 _LEAST_SHARE_OF_LARGEST = 0.02
 _BOX_SHAKE = 0.05
@@ -67,8 +68,12 @@ def _score_prompted(
         return None
     rng = np.random.default_rng(zlib.crc32(sample.key.encode()))
     areas = np.array([np.count_nonzero(patch.pixels) for _, patch in decoded])
+    _, classes = np.unique([labelled.class_id for labelled, _ in decoded], return_inverse=True)
+    largest = np.zeros(len(decoded))
+    np.maximum.at(largest, classes, areas)
+    worthy = np.flatnonzero(areas >= largest[classes] * _LEAST_SHARE_OF_LARGEST)
+    chosen = rng.permutation(worthy)[: _MOST_OBJECTS[slot]]
     picture, pairs = Picture.of_sample(sample), []
-    chosen = rng.permutation(np.flatnonzero(areas >= areas.max() * _LEAST_SHARE_OF_LARGEST))[:_MOST_OBJECTS]
     # Where a click lands is luck, so a lone object gets two.
     for index in np.resize(chosen, max(len(chosen), 2 if slot == "click" else 1)):
         labelled, truth = decoded[index]

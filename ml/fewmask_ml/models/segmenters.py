@@ -30,7 +30,9 @@ class Segmenter(nn.Module):
         encoder = Encoder(layout.encoder, weights, _ENCODER_STRIDES.get(layout.network, 32))
         self.encoder = encoder
         if layout.network == "unet":
-            self.decoder = LightDecoder(encoder.channels, layout.decoder_width, outputs)
+            self.decoder = LightDecoder(
+                encoder.channels, layout.decoder_width, outputs, 4 if layout.fine else 2
+            )
         else:
             self.decoder = PublishedDecoder(layout.network, encoder.channels, outputs)
 
@@ -56,18 +58,18 @@ class Mirrored(nn.Module):
 
 
 class LightDecoder(nn.Module):
-    """A U-Net with narrowed skips that stops at stride 4, where each cell answers for four finer ones."""
+    """A U-Net with narrowed skips that stops at stride 4, where a cell answers for `split` x `split` ones."""
 
-    def __init__(self, channels: Sequence[int], width: int, outputs: int) -> None:
+    def __init__(self, channels: Sequence[int], width: int, outputs: int, split: int) -> None:
         super().__init__()
         widths = [width // 4, width // 2, width, width]
         self.skips = nn.ModuleList(convolution(a, b, 1) for a, b in zip(channels, widths, strict=True))
         self.blocks = nn.ModuleList(convolution(deep + fine, fine) for deep, fine in pairwise(widths[::-1]))
-        self.head = nn.Sequential(logit_head(widths[0], outputs * 4), nn.PixelShuffle(2))
-        # The four cells start alike, or a chequered pattern has to be unlearned.
+        self.head = nn.Sequential(logit_head(widths[0], outputs * split**2), nn.PixelShuffle(split))
+        # The finer cells start alike, or a chequered pattern has to be unlearned.
         with torch.no_grad():
             weight = self.head.get_parameter("0.weight")
-            weight.copy_(weight[::4].repeat_interleave(4, 0))
+            weight.copy_(weight[:: split**2].repeat_interleave(split**2, 0))
 
     def forward(self, features: Sequence[Tensor]) -> Tensor:
         skips = [narrow(each) for narrow, each in zip(self.skips, features, strict=True)]

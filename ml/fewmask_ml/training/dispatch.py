@@ -15,6 +15,8 @@ from fewmask_ml.saved import INFO_FILE
 # The prompt model stops gaining long before the automatic one does.
 _PROMPT_SHARE = 0.55
 _PROMPT_MOST_SECONDS = 170.0
+# Compiling the prompt model takes seconds, and halves the time of each of so many answers.
+_WORTH_COMPILING = 400
 
 
 def check_pool(pool: Pool) -> None:
@@ -59,5 +61,6 @@ def train(
         method_module("prompt", "training").train(part, resolve_settings("prompt", "default", {}), folder)
     yield folder
     if both:
-        prompter = load_predictor(folder, compiled=False)
+        weak_labels = sum(not each.mask for sample in pool.samples for each in sample.objects)
+        prompter = load_predictor(folder, compiled=weak_labels >= _WORTH_COMPILING)
         yield method_module("automatic", "training").train(run, settings, out_dir / "automatic", prompter)

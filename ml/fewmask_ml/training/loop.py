@@ -97,8 +97,11 @@ def fit(
             # The only point at which the loop waits for a GPU.
             run.report(stage.name, index, _mean_loss(losses))
             reported, losses = now, []
-        # A stage shorter than the interval is cheaper to repeat than to save.
-        if now - (saved if fraction < 1 else started) >= _CHECKPOINT_SECONDS:
+        # A stage shorter than the interval is cheaper to repeat than to save, and so are its last seconds.
+        nearly_done = (
+            fraction < 1 and not run.options.steps and started + seconds - now < _CHECKPOINT_SECONDS / 3
+        )
+        if now - (saved if fraction < 1 else started) >= _CHECKPOINT_SECONDS and not nearly_done:
             checkpoint.save(index, fraction)
             saved = time.monotonic()
     optimizer.zero_grad()

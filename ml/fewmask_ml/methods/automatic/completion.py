@@ -11,7 +11,6 @@ from pydantic import TypeAdapter
 from fewmask_ml.dense.chips import PseudoObject
 from fewmask_ml.dense.labels import disc
 from fewmask_ml.dense.plan import keep
-from fewmask_ml.dense.survey import Survey
 from fewmask_ml.geometry import Box, Point, Window
 from fewmask_ml.inference import Picture, Predictor, Prompt
 from fewmask_ml.masks import Patch, encode_patch
@@ -19,6 +18,7 @@ from fewmask_ml.methods.automatic.settings import Settings
 from fewmask_ml.methods.pnl.formulas import pseudo_label_score
 from fewmask_ml.pool import LabelledObject, Sample
 from fewmask_ml.training.run import Run
+from fewmask_ml.training.survey import Survey
 
 _STAGE = "Turning boxes and points into masks"
 _FILE = "pseudo-masks.json"

@@ -11,13 +11,13 @@ from fewmask_ml.dense.labels import paint, require_background
 from fewmask_ml.dense.losses import pixel_loss
 from fewmask_ml.dense.plan import build, plan, rates, save, seconds_to_train
 from fewmask_ml.dense.stream import Stream, split_batch
-from fewmask_ml.dense.survey import survey
 from fewmask_ml.inference import Predictor
 from fewmask_ml.methods.automatic.completion import complete_pool
 from fewmask_ml.methods.automatic.settings import Settings
 from fewmask_ml.models.segmenters import Segmenter
 from fewmask_ml.training.loop import Stage, Step, fit
 from fewmask_ml.training.run import Run
+from fewmask_ml.training.survey import survey
 
 
 def train(run: Run, settings: Settings, out_dir: Path, prompter: Predictor | None = None) -> Path:

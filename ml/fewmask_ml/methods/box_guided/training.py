@@ -9,13 +9,13 @@ from fewmask_ml.dense.chips import Chips
 from fewmask_ml.dense.losses import pixel_loss
 from fewmask_ml.dense.plan import build, plan, rates, save, seconds_to_train
 from fewmask_ml.dense.stream import Stream, split_batch
-from fewmask_ml.dense.survey import survey
 from fewmask_ml.methods.box_guided.examples import example
 from fewmask_ml.methods.box_guided.losses import box_consistency, tightness
 from fewmask_ml.methods.box_guided.settings import Settings
 from fewmask_ml.models.box_guided import BoxGuided
 from fewmask_ml.training.loop import Stage, Step, fit
 from fewmask_ml.training.run import Run
+from fewmask_ml.training.survey import survey
 
 
 def train(run: Run, settings: Settings, out_dir: Path) -> Path:

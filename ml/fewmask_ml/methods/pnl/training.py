@@ -13,7 +13,6 @@ from fewmask_ml.dense.labels import require_background
 from fewmask_ml.dense.plan import build, plan, rates, save, seconds_to_train
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.dense.stream import Stream, split_batch
-from fewmask_ml.dense.survey import Survey, survey
 from fewmask_ml.methods.pnl.batches import Batcher, bank_of
 from fewmask_ml.methods.pnl.formulas import average_into
 from fewmask_ml.methods.pnl.pseudo_labels import PseudoLabeller
@@ -22,6 +21,7 @@ from fewmask_ml.methods.pnl.teacher import Teacher, mean_iou
 from fewmask_ml.models.segmenters import Segmenter
 from fewmask_ml.training.loop import Stage, Step, fit
 from fewmask_ml.training.run import Run
+from fewmask_ml.training.survey import Survey, survey
 
 # The fitted average forgets over this share of the stage.
 _MEMORY = 0.06

@@ -1,6 +1,7 @@
 """Training examples for the prompt model: one object, augmented, seen through a window."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from fewmask_ml.masks import Patch, Pixels, Rle, area, decode_patch, depth
 from fewmask_ml.methods.prompt.framing import LEAST_SPAN, MARGIN, Framing, box_within
 from fewmask_ml.models.prompt import GRID, SIZE
 from fewmask_ml.pool import Pool, Sample
+from fewmask_ml.training.survey import UPRIGHT_TILT, survey
 
 _MEASURED_OBJECTS = 60
 _THIN_PIXELS = 16
@@ -56,17 +58,21 @@ class Examples:
     def __init__(self, pool: Pool) -> None:
         self._targets: list[_Target] = []
         weights: list[float] = []
+        self.variety = 0
+        """The masked images, each counted once for every class that it shows."""
         for sample in pool.samples:
-            masked = [
-                (_Target(sample, each.mask, pool.class_ids.index(each.class_id)), math.sqrt(pixels))
-                for each in sample.objects
-                if each.mask and each.class_id in pool.class_ids and (pixels := area(each.mask))
-            ]
-            # Every image counts the same, and within it a speck counts for little.
-            total = sum(size for _, size in masked)
-            self._targets += [target for target, _ in masked]
-            weights += [size / total for _, size in masked]
+            sizes: dict[int, list[tuple[Rle, float]]] = defaultdict(list)
+            for each in sample.objects:
+                if each.mask and each.class_id in pool.class_ids and (pixels := area(each.mask)):
+                    sizes[each.class_id].append((each.mask, math.sqrt(pixels)))
+            # Every class of every image counts the same, and within it a speck counts for little.
+            for class_id, masked in sizes.items():
+                total, channel = sum(size for _, size in masked), pool.class_ids.index(class_id)
+                self._targets += [_Target(sample, mask, channel) for mask, _ in masked]
+                weights += [size / total for _, size in masked]
+            self.variety += len(sizes)
         self._cumulative = np.cumsum(weights) / sum(weights)
+        self._upright = survey(pool).upright
         self._images: ByteCache[Pixels] = ByteCache(512 << 20, lambda pixels: pixels.nbytes)
         self._scenes: ByteCache[_Scene] = ByteCache(1 << 30, lambda s: s.pixels.nbytes + s.labels.nbytes)
         self.framing = self._measure()
@@ -78,7 +84,7 @@ class Examples:
         """An object with a box round it or, if `clicked`, with one click in a wide window."""
         index = int(np.searchsorted(self._cumulative, rng.random()))
         scene = self._scenes.get((index, clicked), lambda: self._scene(self._targets[index], clicked))
-        turn, width, height = _random_turn(scene.pixels.shape[1], scene.pixels.shape[0], rng)
+        turn, width, height = _random_turn(scene.pixels.shape[1], scene.pixels.shape[0], self._upright, rng)
         outline = scene.outline @ turn[:, :2].T + turn[:, 2]
         (x0, y0), (x1, y1) = outline.min(0) - 0.5, outline.max(0) + 0.5
         anchor = outline[rng.integers(len(outline))]
@@ -155,9 +161,15 @@ class Examples:
         return Framing(detail=detail, click_span=round(click_span), most_span=round(most))
 
 
-def _random_turn(width: int, height: int, rng: np.random.Generator) -> tuple[NDArray[np.float64], int, int]:
+def _random_turn(
+    width: int, height: int, upright: bool, rng: np.random.Generator
+) -> tuple[NDArray[np.float64], int, int]:
     """A mirror and a rotation, as a 2 x 3 matrix, and the size of the frame that holds the result."""
-    angle = rng.uniform(0, 2 * math.pi) if rng.random() < _FREE_ROTATION else rng.integers(4) * math.pi / 2
+    freely = rng.random() < _FREE_ROTATION
+    if upright:
+        angle = rng.uniform(-UPRIGHT_TILT, UPRIGHT_TILT) if freely else 0.0
+    else:
+        angle = rng.uniform(0, 2 * math.pi) if freely else rng.integers(4) * math.pi / 2
     cosine, sine = math.cos(angle), math.sin(angle)
     linear = np.array([[cosine, -sine], [sine, cosine]]) * [rng.choice([-1, 1]), 1]
     frame = np.ceil(np.abs(linear) @ [width, height] - 1e-6)

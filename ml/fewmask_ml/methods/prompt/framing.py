@@ -30,6 +30,11 @@ class Framing(BaseModel):
     most_span: int = Field(ge=SIZE)
     """In a larger window the project's thin objects would vanish, so it is cut into tiles."""
 
+    @property
+    def thin(self) -> bool:
+        """The project's objects are like cracks or vessels, which a model finds in pieces."""
+        return self.detail > SIZE
+
     def click_window(self, click: Point, width: int, height: int) -> Window:
         return window_around(pixel_box(click), width, height, 0, min(self.click_span, self.most_span))
 

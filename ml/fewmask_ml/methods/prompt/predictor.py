@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from fewmask_ml.cache import ByteCache
 from fewmask_ml.device import choose_device
 from fewmask_ml.errors import InvalidModel
-from fewmask_ml.geometry import Box, Window, enclosing, pixel_box, window_around
+from fewmask_ml.geometry import Box, Point, Window, enclosing, pixel_box, window_around
 from fewmask_ml.inference.contract import Picture, Prediction, Predictor, Prompt
 from fewmask_ml.inference.interactive import InteractivePredictor, obeying
 from fewmask_ml.inference.runtime import compile_module, eager_module
@@ -60,12 +60,12 @@ class PromptPredictor(InteractivePredictor):
         click = prompt.points[0]
         wide = self._framing.click_window(click, picture.width, picture.height)
         logits, score, found = self._ask(picture, wide, prompt, None, class_id)
-        mask = _under(obeying(logits, click), prompt)
+        mask = self._clicked(obeying(logits, click), click)
         # A second look, zoomed in on what the first one found, gives the outline its detail.
         closer = self._boxed(picture, mask.window, class_id)
         if not closer.mask.covers(click):
             return Prediction(mask, score, found)
-        return Prediction(_under(closer.mask, prompt), min(score, closer.score), closer.class_id)
+        return Prediction(self._clicked(closer.mask, click), min(score, closer.score), closer.class_id)
 
     def look_again(
         self, picture: Picture, prompt: Prompt, previous: Patch, class_id: int | None
@@ -85,14 +85,21 @@ class PromptPredictor(InteractivePredictor):
         logits, score, _ = self._ask(picture, window, prompt, previous, class_id)
         return logits, score
 
+    def _clicked(self, mask: Patch, click: Point) -> Patch:
+        """One click means one object: the region under it, or all the pieces of a thin one."""
+        if self._framing.thin and mask.covers(click):
+            return mask
+        parts = (Patch(mask.x + part.x, mask.y + part.y, part.pixels) for part in regions(mask.pixels))
+        lone_pixel = Patch(int(click.x), int(click.y), np.ones((1, 1), bool))
+        return next((part for part in parts if part.covers(click)), lone_pixel)
+
     def _boxed(self, picture: Picture, box: Box, class_id: int | None) -> Prediction:
         window = window_around(box, picture.width, picture.height, MARGIN, LEAST_SPAN)
         parts = []
         for tile, own in tiles(window, self._framing.most_span):
             if own.overlap(Window.covering(box)):
                 logits, score, found = self._ask(picture, tile, Prompt(box), None, class_id)
-                # A thin object is found in pieces, and its small ones are real.
-                mask = (logits if self._framing.detail > SIZE else logits.without_specks()).mask()
+                mask = (logits if self._framing.thin else logits.without_specks()).mask()
                 owned = mask if own == window else Patch(own.x0, own.y0, mask.crop(own))
                 parts.append(Prediction(owned, score, found))
         largest = max(parts, key=lambda part: np.count_nonzero(part.mask.pixels))
@@ -122,14 +129,6 @@ class PromptPredictor(InteractivePredictor):
         # A class added since training is answered as if none were named.
         row = self._class_ids.index(class_id) + 1 if class_id in self._class_ids else 0
         return [torch.from_numpy(tokens)[None], torch.from_numpy(hints)[None], torch.tensor([row])]
-
-
-def _under(mask: Patch, prompt: Prompt) -> Patch:
-    """The region that was clicked: one click means one object."""
-    parts = (Patch(mask.x + part.x, mask.y + part.y, part.pixels) for part in regions(mask.pixels))
-    x, y, _, _ = pixel_box(prompt.points[0])
-    lone_pixel = Patch(int(x), int(y), np.ones((1, 1), bool))
-    return next((part for part in parts if part.covers(prompt.points[0])), lone_pixel)
 
 
 def load(folder: Path, info: ModelInfo, compiled: bool) -> Predictor:

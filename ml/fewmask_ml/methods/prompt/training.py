@@ -17,7 +17,6 @@ from fewmask_ml.methods.prompt.framing import describe
 from fewmask_ml.methods.prompt.settings import Settings
 from fewmask_ml.models.prompt import GRID, SIZE, Answer, Features, PromptNetwork
 from fewmask_ml.models.sam import load_stock_weights
-from fewmask_ml.pool import Pool
 from fewmask_ml.saved import ModelInfo, save_model
 from fewmask_ml.training.loop import Stage, Step, fit
 from fewmask_ml.training.run import Run
@@ -26,7 +25,8 @@ from fewmask_ml.weights import SAM_REPOSITORY
 _SAVING_SECONDS = 1.5
 _FROZEN_BLOCKS = 3
 _NEW_LAYER_RATE = 5e-3
-_IMAGES_FOR_FULL_RATE = 100
+_VARIETY_FOR_FULL_RATE = 100
+_GENTLEST = 0.25
 _MOST_EPOCHS = 400
 _CLICKED_SHARE = 0.125
 _UNNAMED_CLASS_SHARE = 0.4
@@ -48,7 +48,9 @@ def train(run: Run, settings: Settings, out_dir: Path) -> Path:
         warmup_steps=10,
         decay_power=1.0,
     )
-    groups = [(group, rate * _rate_share(run.pool)) for group, rate in _groups(network, settings)]
+    # At the full rates, a handful of images would be learnt by heart at the cost of what SAM knows.
+    gentleness = min(max(math.sqrt(examples.variety / _VARIETY_FOR_FULL_RATE), _GENTLEST), 1.0)
+    groups = [(group, rate * gentleness) for group, rate in _groups(network, settings)]
     # The class head reads detached features, so its speed cannot harm the masks.
     groups.append((list(network.classify.parameters()), _NEW_LAYER_RATE))
     fit(run, stage, network, groups, lambda step: _loss(run, network, examples, step))
@@ -59,12 +61,6 @@ def train(run: Run, settings: Settings, out_dir: Path) -> Path:
         training=run.record(),
     )
     return save_model(out_dir, info, network)
-
-
-def _rate_share(pool: Pool) -> float:
-    """At the full rates, a handful of images would be learnt by heart at the cost of what SAM knows."""
-    images = sum(sample.has_masks for sample in pool.samples)
-    return min(max(math.sqrt(images / _IMAGES_FOR_FULL_RATE), 0.25), 1.0)
 
 
 def _groups(network: PromptNetwork, settings: Settings) -> list[tuple[list[nn.Parameter], float]]:

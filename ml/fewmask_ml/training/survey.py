@@ -10,11 +10,14 @@ import numpy as np
 from fewmask_ml.masks import Patch, area, decode_patch, depth
 from fewmask_ml.pool import Pool, Sample
 
+UPRIGHT_TILT = 0.15
+"""In radians: how far augmentation may turn the images of a pool that has an "up"."""
+
 _MOST_SAMPLES = 48
 _MOST_OBJECTS = 12
 _MOST_PIXELS = 300_000_000
 # What an object needs at the network's input, in pixels, to be found and told from its neighbour.
-_LEAST_THICKNESS = 3.0
+_GOOD_THICKNESS, _LEAST_THICKNESS = 4.0, 3.0
 _LEAST_SPAN = 14.0
 _MOST_ENLARGEMENT = 1.5
 
@@ -60,7 +63,9 @@ class Survey:
         """The largest tile that leaves every class visible at `size` px. None where the whole image does."""
         windows = []
         for each in self.classes.values():
-            shrink = min(each.thickness / _LEAST_THICKNESS, math.sqrt(each.area) / _LEAST_SPAN)
+            # Enlarging adds no detail and costs context, so it stops at the least thickness.
+            thinning = max(each.thickness / _GOOD_THICKNESS, min(each.thickness / _LEAST_THICKNESS, 1))
+            shrink = min(thinning, math.sqrt(each.area) / _LEAST_SPAN)
             window = size * max(shrink, 1 / _MOST_ENLARGEMENT)
             if window < 0.85 * each.image_side:
                 windows.append(round(window))
