@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fewmask_ml.masks import Patch, area, decode_patch, depth
 from fewmask_ml.pool import Pool, Sample
@@ -103,14 +104,18 @@ def survey(pool: Pool) -> Survey:
     return Survey({class_id: _summary(found) for class_id, found in measures.items()})
 
 
+def thickness(depths: NDArray[np.float32]) -> float:
+    """From the depths of a mask's pixels. Across a ribbon they rise evenly from 1 to half its width."""
+    return 4 * float(depths.mean()) - 2
+
+
 def _measure(mask: Patch, sample: Sample) -> _Measure:
     depths = depth(mask.pixels)[mask.pixels]
     rows = mask.pixels.sum(1)
     centre = mask.y + float(rows @ np.arange(rows.size)) / depths.size
     return _Measure(
         area=depths.size,
-        # Across a ribbon the depths rise evenly from 1 to half its width.
-        thickness=max(4 * float(depths.mean()) - 2, 1.0),
+        thickness=thickness(depths),
         depth=float(depths.max()),
         height_in_image=centre / sample.height,
         wraps=_wraps(mask, sample),

@@ -16,7 +16,7 @@ from fewmask_ml.masks import Patch, Pixels, Rle, area, decode_patch, depth
 from fewmask_ml.methods.prompt.framing import LEAST_SPAN, MARGIN, Framing, box_within
 from fewmask_ml.models.prompt import GRID, SIZE
 from fewmask_ml.pool import Pool, Sample
-from fewmask_ml.training.survey import UPRIGHT_TILT, survey
+from fewmask_ml.training.survey import UPRIGHT_TILT, survey, thickness
 
 _MEASURED_OBJECTS = 60
 _THIN_PIXELS = 16
@@ -150,8 +150,7 @@ class Examples:
         for index in np.unique(np.searchsorted(self._cumulative, quantiles)):
             mask = decode_patch(self._targets[index].mask).pixels
             spans.append(max(mask.shape))
-            # Across a stripe, the mean depth is a quarter of the width.
-            thicknesses.append(4 * float(depth(mask)[mask].mean()) - 2)
+            thicknesses.append(thickness(depth(mask)[mask]))
         windows = np.maximum(np.array(spans) * (1 + 2 * MARGIN), LEAST_SPAN)
         thin = np.median(np.array(thicknesses) * SIZE / windows) < _THIN_PIXELS
         detail = 2 * SIZE if thin else SIZE
