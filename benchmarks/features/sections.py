@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 from typing import get_args
 
@@ -48,7 +48,6 @@ def editing(bench: Bench) -> None:
         added: list[int] = []
 
         def upload(files: Iterator[Path] = files, added: list[int] = added) -> None:
-
             added.append(project.add_image(next(files))[0].id)
 
         bench.often("Upload a 2.4-megapixel photograph", bench.python.name, upload, 7)
@@ -126,8 +125,7 @@ def models(bench: Bench) -> None:
                 way.name,
                 partial(way.predict, project.name, data.images, bench.fresh_path()),
             )
-        boxes = [[n % 10 * 50, n // 10 * 40, n % 10 * 50 + 60, n // 10 * 40 + 60] for n in range(size)]
-        ask = partial(client.predict, image.id, boxes=boxes)
+        ask = _box_asker(client, image.id, size)
         bench.often(f"Masks for {bench.sizes(10)[0]} boxes", bench.python.name, ask, 3)
         project.import_files(data.images)
         bench.once(f"Pre-label {label}", bench.python.name, project.prelabel)
@@ -141,6 +139,17 @@ def models(bench: Bench) -> None:
 
 def _get_next(rest: Rest, paths: Iterator[str]) -> None:
     rest.call("GET", next(paths))
+
+
+def _box_asker(client: Client, image_id: int, boxes: int) -> Callable[[], None]:
+    """The boxes grow with each call, or the server's caches would answer."""
+    corners, sides = [(n % 10 * 50, n // 10 * 40) for n in range(boxes)], count(50 + boxes / 5)
+
+    def ask() -> None:
+        side = next(sides)
+        client.predict(image_id, boxes=[[x, y, x + side, y + side] for x, y in corners])
+
+    return ask
 
 
 def _saver(client: Client, image_id: int, objects: list[AnnotatedObject]) -> Callable[[], None]:

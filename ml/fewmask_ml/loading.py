@@ -17,6 +17,7 @@ from fewmask_ml.pool import LabelledObject, Pool, Sample
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _IGNORE = 255
+_LEAST_FLAT_SHARE = 0.1
 
 
 def sample_from_arrays(
@@ -36,7 +37,8 @@ def sample_from_arrays(
 def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
     """Each image that has a PNG of its own relative name in `masks`. Pixels are read when needed.
 
-    Masks of 0 and 255 alone are one class. Otherwise values are class ids: 0 is background, 255 is ignored.
+    Masks in black and white are one class, with or without soft edges. Otherwise values are class ids: 0 is
+    background, and 255 is ignored.
     """
     pairs = [
         (path, mask)
@@ -92,13 +94,33 @@ def read_image(path: Path) -> Pixels:
 
 def _read_mask(path: Path) -> NDArray[np.integer]:
     with Image.open(path) as image:
-        values = np.asarray(image)
+        values = np.asarray(ImageOps.exif_transpose(image))
     if values.ndim == 3:
-        colours = values[..., : 3 if values.shape[2] > 2 else 1]
-        if (colours != colours[..., :1]).any():
-            raise CannotTrain(f"{path} is in colour. Save masks as grey or palette PNGs of class ids.")
-        return colours[..., 0]
-    return values * np.uint8(255) if values.dtype == bool else values
+        values = _grey(values, path)
+    if values.dtype == bool or _has_soft_edges(values):
+        return (values > values.max() / 2) * np.uint8(255)
+    return values
+
+
+def _grey(channels: NDArray[np.uint8], path: Path) -> NDArray[np.uint8]:
+    """What is transparent is background, and a shape may be drawn in nothing but opacity."""
+    colours = channels[..., : 3 if channels.shape[2] > 2 else 1]
+    opacity = channels[..., -1] if channels.shape[2] % 2 == 0 else np.full_like(channels[..., 0], 255)
+    shown = opacity > opacity.max() / 2
+    if (colours != colours[..., :1])[shown].any():
+        raise CannotTrain(f"{path} is in colour. Save masks as grey or palette PNGs of class ids.")
+    grey = colours[..., 0] * shown
+    return grey if grey.any() or shown.all() else shown * np.uint8(255)
+
+
+def _has_soft_edges(values: NDArray[np.integer]) -> bool:
+    """Beside white there are several light greys that fill no area, as a class would."""
+    light = (values > 127) & (values < 255)
+    if values.max() != 255 or len(np.unique(values[light])) < 2:
+        return False
+    corner = values[:-1, :-1]
+    flat = (corner == values[1:, :-1]) & (corner == values[:-1, 1:]) & (corner == values[1:, 1:])
+    return bool(np.count_nonzero(flat & light[:-1, :-1]) < _LEAST_FLAT_SHARE * np.count_nonzero(light))
 
 
 def _with_mask(

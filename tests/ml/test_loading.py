@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -38,6 +39,7 @@ def test_arrays_become_objects_and_weak_labels():
         (mask_of(1, 1) > 0, [1, 1], 0),
         (np.dstack([mask_of(255, 255)] * 3), [1, 1], 0),
         (mask_of(4, 255), [4], 15),
+        (mask_of(150, 255), [150], 15),
     ],
 )
 def test_masks_are_binary_or_indexed(tmp_path, mask, class_ids, ignored):
@@ -45,6 +47,26 @@ def test_masks_are_binary_or_indexed(tmp_path, mask, class_ids, ignored):
     assert [each.class_id for each in sample.objects] == class_ids
     assert (masks.area(sample.ignore) if sample.ignore else 0) == ignored
     assert np.array_equal(sample.load(), PIXELS)
+
+
+CLEAN = mask_of(255, 255)
+RINGING = np.random.default_rng(0).integers(0, 6, CLEAN.shape, np.uint8)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        pytest.param(cv2.GaussianBlur(CLEAN, (3, 3), 0.5), id="soft edges"),
+        pytest.param(np.where(CLEAN, 255 - RINGING, RINGING), id="once a JPEG"),
+        pytest.param(np.dstack([CLEAN * 0] * 3 + [CLEAN]), id="black on nothing"),
+        pytest.param(np.dstack([CLEAN | 255] * 3 + [CLEAN]), id="white on nothing"),
+        pytest.param(np.dstack([CLEAN] * 3 + [CLEAN | 255]), id="opaque"),
+    ],
+)
+def test_a_mask_as_people_save_it_equals_the_clean_one(tmp_path, saved):
+    (sample,) = samples_from_folders(*folders(tmp_path, saved))
+    assert sample.objects == sample_from_arrays(PIXELS, CLEAN > 0).objects
+    assert sample.ignore is None
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "tif"])
