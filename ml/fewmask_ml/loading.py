@@ -98,7 +98,7 @@ def _read_mask(path: Path) -> NDArray[np.integer]:
     if values.ndim == 3:
         values = _grey(values, path)
     if values.dtype == bool or _has_soft_edges(values):
-        return (values > values.max() / 2) * np.uint8(255)
+        return np.where(values > values.max() / 2, 255, 0).astype(np.uint8)
     return values
 
 
@@ -110,7 +110,7 @@ def _grey(channels: NDArray[np.uint8], path: Path) -> NDArray[np.uint8]:
     if (colours != colours[..., :1])[shown].any():
         raise CannotTrain(f"{path} is in colour. Save masks as grey or palette PNGs of class ids.")
     grey = colours[..., 0] * shown
-    return grey if grey.any() or shown.all() else shown * np.uint8(255)
+    return np.asarray(grey if grey.any() or shown.all() else shown * 255, np.uint8)
 
 
 def _has_soft_edges(values: NDArray[np.integer]) -> bool:
