@@ -52,6 +52,11 @@ class Server(Program):
         """For running `fewmask` commands against this server."""
         return {**os.environ, "FEWMASK_URL": self.url, "FEWMASK_TOKEN": self.token}
 
+    def serving_and_working_megabytes(self) -> tuple[float, float]:
+        """The API process, and the worker with its jobs."""
+        serving = self.memory_megabytes(alone=True)
+        return serving, self.memory_megabytes() - serving
+
     def client(self) -> "Client":
         from fewmask import Client
 

@@ -142,7 +142,7 @@ def _get_next(rest: Rest, paths: Iterator[str]) -> None:
 
 
 def _box_asker(client: Client, image_id: int, boxes: int) -> Callable[[], None]:
-    """The boxes grow with each call, or the server's caches would answer."""
+    """The boxes grow with each call, and with their number, or the server's caches would answer."""
     corners, sides = [(n % 10 * 50, n // 10 * 40) for n in range(boxes)], count(50 + boxes / 5)
 
     def ask() -> None:

@@ -22,8 +22,7 @@ def automatic_row(
         served, peaks = Served(server, name), [0.0, 0.0]
 
         def watch(*_: object) -> None:
-            serving = server.memory_megabytes(alone=True)
-            peaks[:] = max(peaks[0], serving), max(peaks[1], server.memory_megabytes() - serving)
+            peaks[:] = map(max, peaks, server.serving_and_working_megabytes())
 
         if labels == "mask":
             served.fill(train, len(train))

@@ -58,8 +58,7 @@ def busy_rows(server: Server, served: Served, cases: Sequence[Case]) -> list[lis
     job = served.project.start_training("auto", 10)
     time.sleep(20)
     busy = slowest(cases[1::2])
-    serving = server.memory_megabytes(alone=True)
-    training = server.memory_megabytes() - serving
+    serving, training = server.serving_and_working_megabytes()
     served.client.cancel(job.id)
     return [
         [
