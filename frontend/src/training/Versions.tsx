@@ -99,7 +99,7 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
   return (
     <Section
       title="Versions"
-      description="Scored on images that they never saw. A new one is put to use only if it does no worse than the one before."
+      description="Scored on images that they never saw. A new one is held back if it does clearly worse than the one before."
       actions={isAdmin && <VersionActions models={models} />}
     >
       {models.versions.length > 0 && (
