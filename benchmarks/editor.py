@@ -2,19 +2,19 @@
 
 import argparse
 import math
-import shutil
 import sqlite3
 import statistics
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from io import BytesIO
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
 from benchmarks import editor_probes as probes
+from benchmarks.chromium import headless_chromium, keep_models_idle, new_page
 from benchmarks.harness import Server, duration, machine, percentile, print_table, temporary_server
 from fewmask.client import AnnotatedObject, Client
 from fewmask.demo import PROJECT, fill_demo
@@ -32,18 +32,6 @@ def timing(name: str, target: str, seconds: Sequence[float]) -> Row:
     return name, target, duration(statistics.median(seconds)), duration(percentile(seconds, 0.95))
 
 
-@contextmanager
-def new_page(browser: Browser, server: Server, pixel_ratio: float = 1) -> Iterator[Page]:
-    with browser.new_context(
-        base_url=server.url,
-        viewport={"width": 1920, "height": 1080},
-        device_scale_factor=pixel_ratio,
-        extra_http_headers={"Authorization": f"Bearer {server.token}"},
-    ) as context:
-        context.set_default_timeout(120_000)
-        yield context.new_page()
-
-
 def open_image(page: Page, project_id: int, image_id: int | None) -> None:
     page.goto(f"/projects/{project_id}/label/{image_id or ''}")
     page.locator("[data-image]").wait_for()
@@ -54,8 +42,7 @@ def time_next_image(page: Page, presses: int, pause_ms: int) -> list[float]:
     taken = []
     for _ in range(presses):
         page.wait_for_timeout(pause_ms)
-        shown = page.locator("[data-image]").get_attribute("data-image")
-        another = f"[data-image]:not([data-image='{shown}'])"
+        another = probes.another_image(page)
         taken.append(probes.seconds_until(page, "keydown", partial(page.keyboard.press, "f"), another))
     return taken
 
@@ -138,8 +125,7 @@ def measure_large_images(browser: Browser, server: Server, client: Client, steps
     peak = 0.0
     for pixel_ratio in (1, 2):
         with new_page(browser, server, pixel_ratio) as page:
-            # Encoding these for stock SAM would compete with the browser for the CPU.
-            page.route("**/prepare", lambda route: route.fulfill(status=204))
+            keep_models_idle(page)
             open_image(page, project.id, ids[0])
             page.wait_for_timeout(3000)
             for gesture, frames in time_gestures(page, steps).items():
@@ -177,8 +163,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=40, help="in each gesture")
     parser.add_argument("--gallery", type=int, default=100_000, help="images in the gallery")
     options = parser.parse_args()
-    with temporary_server() as server, server.client() as client, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with temporary_server() as server, server.client() as client, headless_chromium() as browser:
         rows = [
             *measure_labelling(browser, server, client, options.minutes),
             *measure_large_images(browser, server, client, options.frames),

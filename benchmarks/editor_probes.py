@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import psutil
 from playwright.sync_api import Browser, Page
 
+from benchmarks.chromium import PATIENCE_MS
+
 # A task queued from an animation frame runs once that frame has been painted.
 _PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -19,6 +21,18 @@ _WATCH = f"""([type, selector]) => {{
     }})();
 }}"""
 
+_SHOWN = f"""async ([selector, text]) => {{
+    const isThere = () => [...document.querySelectorAll(selector)].some(it => it.textContent.includes(text));
+    let watcher;
+    if (!isThere()) await new Promise((found, failed) => {{
+        watcher = new MutationObserver(() => isThere() && found());
+        watcher.observe(document, {{subtree: true, childList: true, attributes: true, characterData: true}});
+        setTimeout(() => failed(new Error(`The page shows no ${{selector}} ${{text}}`)), {PATIENCE_MS});
+    }});
+    watcher?.disconnect();
+    await {_PAINTED};
+}}"""
+
 _THUMBNAILS_SHOWN = f"""async () => {{
     const inSight = () => [...document.querySelectorAll("[data-testid=tile] img")]
         .filter(image => image.getBoundingClientRect().top < innerHeight);
@@ -29,6 +43,17 @@ _THUMBNAILS_SHOWN = f"""async () => {{
 
 def next_frame(page: Page) -> None:
     page.evaluate(_PAINTED)
+
+
+def wait_until_shown(page: Page, selector: str, text: str = "") -> None:
+    """Playwright's own waits poll ever more slowly, and would add up to half a second."""
+    page.evaluate(_SHOWN, [selector, text])
+
+
+def another_image(page: Page) -> str:
+    """The selector that matches once the editor shows an image other than the present one."""
+    shown = page.locator("[data-image]").get_attribute("data-image")
+    return f"[data-image]:not([data-image='{shown}'])"
 
 
 def seconds_until(page: Page, event: str, act: Callable[[], None], selector: str) -> float:
