@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
@@ -10,14 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
-from fewmask_ml.errors import CannotTrain
+from fewmask_ml.errors import CannotTrain, InvalidMask
 from fewmask_ml.inference import Picture
+from fewmask_ml.mask_files.levels import MaskPixels
+from fewmask_ml.mask_files.meanings import Meaning, Meanings
+from fewmask_ml.mask_files.pixels import is_lossy, mask_pixels
+from fewmask_ml.mask_files.values import COLOUR
 from fewmask_ml.masks import Pixels, bounding_box, encode, encode_patch, interior_point, regions
 from fewmask_ml.pool import LabelledObject, Pool, Sample
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
-_IGNORE = 255
-_LEAST_FLAT_SHARE = 0.1
+_IGNORED = -1
+_IDS = {Meaning.BACKGROUND: 0, Meaning.OBJECT: 1, Meaning.IGNORED: _IGNORED}
 
 
 def sample_from_arrays(
@@ -37,8 +42,8 @@ def sample_from_arrays(
 def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
     """Each image that has a PNG of its own relative name in `masks`. Pixels are read when needed.
 
-    Masks in black and white are one class, with or without soft edges. Otherwise values are class ids: 0 is
-    background, and 255 is ignored.
+    Masks are read as an import reads them. A binary set is class 1. Otherwise values are class ids: 0 is
+    background, and 255 is ignored. Several colours are refused, because they have no ids.
     """
     pairs = [
         (path, mask)
@@ -54,7 +59,10 @@ def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
         raise CannotTrain(
             f"Two images in {images} differ only in their suffix, and so share a mask. Rename one."
         )
-    binary = all(np.isin(np.unique(_read_mask(mask)), (0, _IGNORE)).all() for _, mask in pairs)
+    meanings = Meanings()
+    for _, mask in pairs:
+        found = _read_mask(mask)
+        meanings.see(found.values, lossy=found.lossy)
     samples = []
     for path, mask in pairs:
         load: Callable[[], Pixels] = partial(read_image, path)
@@ -62,8 +70,7 @@ def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
             turned = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
             width, height = image.size[::-1] if turned else image.size
         sample = Sample(str(path), width, height, load, complete=True)
-        values = _read_mask(mask)
-        samples.append(_with_mask(sample, values > 0 if binary else values, _IGNORE, str(mask)))
+        samples.append(_with_mask(sample, _class_ids(mask, meanings), _IGNORED, str(mask)))
     return samples
 
 
@@ -92,35 +99,27 @@ def read_image(path: Path) -> Pixels:
         return np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
 
 
-def _read_mask(path: Path) -> NDArray[np.integer]:
-    with Image.open(path) as image:
-        values = np.asarray(ImageOps.exif_transpose(image))
-    if values.ndim == 3:
-        values = _grey(values, path)
-    if values.dtype == bool or _has_soft_edges(values):
-        return np.where(values > values.max() / 2, 255, 0).astype(np.uint8)
-    return values
+def _read_mask(path: Path) -> MaskPixels:
+    data = path.read_bytes()
+    with Image.open(BytesIO(data)) as image:
+        try:
+            return mask_pixels(ImageOps.exif_transpose(image), lossy=is_lossy(image, data))
+        except InvalidMask as error:
+            raise CannotTrain(f"{path} cannot be used. {error}") from error
 
 
-def _grey(channels: NDArray[np.uint8], path: Path) -> NDArray[np.uint8]:
-    """What is transparent is background, and a shape may be drawn in nothing but opacity."""
-    colours = channels[..., : 3 if channels.shape[2] > 2 else 1]
-    opacity = channels[..., -1] if channels.shape[2] % 2 == 0 else np.full_like(channels[..., 0], 255)
-    shown = opacity > opacity.max() / 2
-    if (colours != colours[..., :1])[shown].any():
-        raise CannotTrain(f"{path} is in colour. Save masks as grey or palette PNGs of class ids.")
-    grey = colours[..., 0] * shown
-    return np.asarray(grey if grey.any() or shown.all() else shown * 255, np.uint8)
-
-
-def _has_soft_edges(values: NDArray[np.integer]) -> bool:
-    """Beside white there are several light greys that fill no area, as a class would."""
-    light = (values > 127) & (values < 255)
-    if values.max() != 255 or len(np.unique(values[light])) < 2:
-        return False
-    corner = values[:-1, :-1]
-    flat = (corner == values[1:, :-1]) & (corner == values[:-1, 1:]) & (corner == values[1:, 1:])
-    return bool(np.count_nonzero(flat & light[:-1, :-1]) < _LEAST_FLAT_SHARE * np.count_nonzero(light))
+def _class_ids(path: Path, meanings: Meanings) -> NDArray[np.int32]:
+    mask = _read_mask(path)
+    ids = np.zeros(mask.pixels.shape, np.int32)
+    for value in mask.values:
+        meaning = meanings.of(value)
+        class_id = _IDS[meaning] if isinstance(meaning, Meaning) else meaning
+        if class_id >= COLOUR:
+            raise CannotTrain(
+                f"The masks have several colours, as in {path}. Save them as PNGs of class ids."
+            )
+        ids[mask.pixels == value] = class_id
+    return ids
 
 
 def _with_mask(

@@ -7,12 +7,13 @@ import pytest
 from PIL import Image, ImageFilter
 
 from fewmask_ml import masks
-from fewmask_server.errors import BadInput
+from fewmask_ml.errors import InvalidMask
+from fewmask_ml.mask_files.values import COLOUR
 from fewmask_server.exchange.formats import value_patches
 from fewmask_server.exchange.formats.mask_pixels import read_mask
-from fewmask_server.exchange.labels import COLOUR
-from tests.exchange.desk import HEIGHT, WIDTH, binary, block, disc, photo, pixels, saved
+from tests.exchange.desk import HEIGHT, WIDTH, binary, block, disc, photo, pixels
 from tests.support.api import ok
+from tests.support.pictures import encoded
 
 SHAPE = disc()
 GREY = SHAPE.astype(np.uint8) * 255
@@ -22,7 +23,7 @@ RED = SHAPE[..., None] * np.array([200, 0, 0], np.uint8)
 def with_palette(values, colours):
     picture = Image.fromarray(values.astype(np.uint8))
     picture.putpalette(colours)
-    return saved(picture)
+    return encoded(picture)
 
 
 def softened(values):
@@ -36,25 +37,26 @@ def noisy(values, seed=0):
 
 
 SAVED_AS = {
-    "ones.png": saved(SHAPE.astype(np.uint8)),
-    "white.png": saved(GREY),
-    "bit.png": saved(SHAPE),
-    "rgb.png": saved(np.dstack([GREY] * 3)),
-    "red.png": saved(RED),
+    "ones.png": encoded(SHAPE.astype(np.uint8)),
+    "white.png": encoded(GREY),
+    "bit.png": encoded(SHAPE),
+    "rgb.png": encoded(np.dstack([GREY] * 3)),
+    "red.png": encoded(RED),
     "palette.png": with_palette(SHAPE, [0, 0, 0, 128, 0, 0]),
     "reversed.png": with_palette(~SHAPE, [255, 255, 255, 0, 0, 0]),
-    "web.png": saved(Image.fromarray(np.dstack([GREY] * 3)).convert("P")),
-    "alpha.png": saved(np.dstack([np.zeros_like(RED), GREY])),
-    "cutout.png": saved(np.dstack([np.full_like(RED, 255), GREY])),
-    "deep.png": saved(SHAPE.astype(np.uint16) * 65535),
-    "float.tif": saved(SHAPE.astype(np.float32), "TIFF"),
-    "soft.png": saved(softened(GREY)),
-    "softred.png": saved(softened(RED)),
-    "jpeg.jpg": saved(GREY, "JPEG", quality=60),
-    "noisy.jpg": saved(noisy(GREY), "JPEG", quality=75),
-    "noisyrgb.jpg": saved(noisy(np.dstack([GREY] * 3)), "JPEG", quality=75),
-    "redjpeg.jpg": saved(RED, "JPEG", quality=92),
-    "lossless.webp": saved(GREY, "WEBP", lossless=True),
+    "web.png": encoded(Image.fromarray(np.dstack([GREY] * 3)).convert("P")),
+    "alpha.png": encoded(np.dstack([np.zeros_like(RED), GREY])),
+    "cutout.png": encoded(np.dstack([np.full_like(RED, 255), GREY])),
+    "deep.png": encoded(SHAPE.astype(np.uint16) * 65535),
+    "float.tif": encoded(SHAPE.astype(np.float32), "TIFF"),
+    "soft.png": encoded(softened(GREY)),
+    "softred.png": encoded(softened(RED)),
+    "jpeg.jpg": encoded(GREY, "JPEG", quality=60),
+    "resaved.png": encoded(pixels(encoded(GREY, "JPEG", quality=97))),
+    "noisy.jpg": encoded(noisy(GREY), "JPEG", quality=75),
+    "noisyrgb.jpg": encoded(noisy(np.dstack([GREY] * 3)), "JPEG", quality=75),
+    "redjpeg.jpg": encoded(RED, "JPEG", quality=92),
+    "lossless.webp": encoded(GREY, "WEBP", lossless=True),
 }
 
 
@@ -71,7 +73,7 @@ def test_an_anti_aliased_edge_is_cut_at_half(factor):
     rows, columns = np.mgrid[: HEIGHT * factor, : WIDTH * factor] / factor
     fine = ((columns - 40) ** 2 + (rows - 30) ** 2 < 400).astype(np.uint8) * 255
     edge = np.asarray(Image.fromarray(fine).reduce(factor))
-    mask = read_mask(saved(edge), 10**6)
+    mask = read_mask(encoded(edge), 10**6)
     assert mask.values == [0, 255]
     assert np.array_equal(mask.pixels == 255, edge >= 128)
 
@@ -79,16 +81,16 @@ def test_an_anti_aliased_edge_is_cut_at_half(factor):
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])
 def test_a_thin_soft_line_is_not_lost(format):
     line = softened(np.eye(HEIGHT, WIDTH, dtype=np.uint8) * 255)
-    mask = read_mask(saved(line, format, quality=90), 10**6)
+    mask = read_mask(encoded(line, format, quality=90), 10**6)
     assert mask.values == [0, 255]
     assert np.array_equal(mask.pixels == 255, np.eye(HEIGHT, WIDTH, dtype=bool))
 
 
-@pytest.mark.parametrize("values", [(1, 2, 3), (100, 200, 50), (7, 255, 128)])
+@pytest.mark.parametrize("values", [(1, 2, 3), (100, 200, 50), (7, 255, 128), (1, 255, 254), (253, 250, 254)])
 def test_thin_classes_are_not_taken_for_soft_edges(values):
     ids = np.zeros((HEIGHT, WIDTH), np.uint8)
     ids[5], ids[20:30, 20:40], ids[50, 50] = values
-    assert np.array_equal(read_mask(saved(ids), 10**6).pixels, ids)
+    assert np.array_equal(read_mask(encoded(ids), 10**6).pixels, ids)
 
 
 def test_many_small_classes_are_not_taken_for_soft_edges():
@@ -96,14 +98,14 @@ def test_many_small_classes_are_not_taken_for_soft_edges():
     for value in range(1, 100):
         side = 2 + value % 2
         ids[4 * value : 4 * value + side, 10 : 10 + side] = value
-    assert np.array_equal(read_mask(saved(ids), 10**6).pixels, ids)
+    assert np.array_equal(read_mask(encoded(ids), 10**6).pixels, ids)
 
 
 def test_colours_in_jpegs_are_the_same_classes_in_every_file(desk):
     colours = np.array([[0, 0, 0], [200, 40, 40], [40, 90, 220], [255, 255, 255]], np.uint8)
     ids = block(8, 8, 40, 40) + 2 * block(48, 8, 88, 30) + 3 * block(48, 40, 88, 60)
-    sets = {f"{n}.jpg": saved(noisy(colours[ids], n), "JPEG", quality=80 + n) for n in range(3)}
-    desk.bring_all({f"{n}.jpg": photo(n) for n in range(4)}, sets | {"3.png": saved(colours[ids])})
+    sets = {f"{n}.jpg": encoded(noisy(colours[ids], n), "JPEG", quality=80 + n) for n in range(3)}
+    desk.bring_all({f"{n}.jpg": photo(n) for n in range(4)}, sets | {"3.png": encoded(colours[ids])})
     assert sorted(desk.classes().values()) == ["class #285adc", "class #c82828", "class 255"]
     for n in range(3):
         assert (desk.flat(f"{n}.jpg") != desk.flat("3.jpg")).mean() < 0.005
@@ -112,24 +114,24 @@ def test_colours_in_jpegs_are_the_same_classes_in_every_file(desk):
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])
 def test_a_photo_is_no_mask(format):
     gradient = np.add.outer(np.arange(HEIGHT) * 2, np.arange(WIDTH)).astype(np.uint8)
-    for content in (photo(format=format), saved(noisy(gradient), format)):
-        with pytest.raises(BadInput, match="photo"):
+    for content in (photo(format=format), encoded(noisy(gradient), format)):
+        with pytest.raises(InvalidMask, match="photo"):
             read_mask(content, 10**6)
 
 
 def test_class_numbers_in_a_jpeg_are_refused():
-    with pytest.raises(BadInput, match="save the mask as PNG"):
-        read_mask(saved(SHAPE.astype(np.uint8) * 3, "JPEG"), 10**6)
+    with pytest.raises(InvalidMask, match="save the mask as PNG"):
+        read_mask(encoded(SHAPE.astype(np.uint8) * 3, "JPEG"), 10**6)
 
 
 def test_an_exact_colour_is_read_as_that_colour():
-    assert read_mask(saved(RED), 10**6).values == [0, COLOUR + 0xC80000]
+    assert read_mask(encoded(RED), 10**6).values == [0, COLOUR + 0xC80000]
 
 
 def test_ids_with_no_background_and_an_ignored_value_keep_their_meaning(desk):
     ids = np.tile(np.arange(WIDTH, dtype=np.uint8) // 8, (HEIGHT, 1))
     only_zero_and_one = SHAPE.astype(np.uint8)
-    labels = {"a.png": saved(ids), "b.png": saved(only_zero_and_one)}
+    labels = {"a.png": encoded(ids), "b.png": encoded(only_zero_and_one)}
     desk.bring_all({"a.jpg": photo(1), "b.jpg": photo(2)}, labels, background="none", ignore=11)
     assert desk.classes() == {12: "class 0"} | {number: f"class {number}" for number in range(1, 11)}
     assert np.array_equal(masks.decode(desk.stored()["a.jpg"].ignore), ids == 11)
@@ -148,9 +150,9 @@ def test_ids_with_no_background_and_an_ignored_value_keep_their_meaning(desk):
 
 def test_the_whole_set_decides_what_255_means(desk):
     labels = {
-        "a.png": saved(SHAPE.astype(np.uint8) * 2),
-        "b.png": saved(GREY),
-        "c.png": saved(SHAPE.astype(np.uint8)),
+        "a.png": encoded(SHAPE.astype(np.uint8) * 2),
+        "b.png": encoded(GREY),
+        "c.png": encoded(SHAPE.astype(np.uint8)),
     }
     report = desk.bring_all({f"{name}.jpg": photo(ord(name)) for name in "abc"}, labels)
     assert desk.classes() == {1: "class 1", 2: "class 2"}
@@ -160,33 +162,37 @@ def test_the_whole_set_decides_what_255_means(desk):
 
 def test_a_binary_mask_takes_the_only_class_or_its_folders(desk):
     single, several = desk.another(["polyp"]), desk.another(["cat", "dog"])
-    single.bring_all({"a.jpg": photo()}, {"a.png": saved(GREY)})
+    single.bring_all({"a.jpg": photo()}, {"a.png": encoded(GREY)})
     assert single.classes() == {1: "polyp"} and np.array_equal(single.flat("a.jpg"), SHAPE)
-    several.bring_all({"a.jpg": photo()}, {"dog/a.png": saved(GREY), "cat/a.png": binary(block(0, 0, 5, 5))})
+    several.bring_all(
+        {"a.jpg": photo()}, {"dog/a.png": encoded(GREY), "cat/a.png": binary(block(0, 0, 5, 5))}
+    )
     assert several.classes() == {1: "cat", 2: "dog"}
     assert np.array_equal(several.flat("a.jpg"), 2 * SHAPE + block(0, 0, 5, 5))
 
 
 def test_class_1_of_several_is_not_a_binary_mask(desk):
-    desk.bring_all({"a.jpg": photo(1)}, {"a.png": saved((SHAPE + 2 * block(0, 0, 5, 5)).astype(np.uint8))})
-    desk.bring_all({"b.jpg": photo(2)}, {"b.png": saved(SHAPE.astype(np.uint8))})
+    desk.bring_all({"a.jpg": photo(1)}, {"a.png": encoded((SHAPE + 2 * block(0, 0, 5, 5)).astype(np.uint8))})
+    desk.bring_all({"b.jpg": photo(2)}, {"b.png": encoded(SHAPE.astype(np.uint8))})
     assert len(desk.classes()) == 2 and np.array_equal(desk.flat("b.jpg"), SHAPE)
 
 
 def test_a_white_background_can_be_named(desk):
-    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(255 - GREY)}, background=255)
+    desk.bring_all({"a.jpg": photo()}, {"a.png": encoded(255 - GREY)}, background=255)
     assert np.array_equal(desk.flat("a.jpg"), SHAPE)
 
 
 def test_a_list_of_classes_names_the_values(desk):
     names = "_background_\ncat\ndog\n"
-    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(SHAPE.astype(np.uint8) * 2), "class_names.txt": names})
+    desk.bring_all(
+        {"a.jpg": photo()}, {"a.png": encoded(SHAPE.astype(np.uint8) * 2), "class_names.txt": names}
+    )
     assert desk.classes() == {1: "cat", 2: "dog"} and np.array_equal(desk.flat("a.jpg"), 2 * SHAPE)
 
 
 def test_class_ids_from_255_on_use_16_bits(desk):
     ids = (SHAPE * 300 + block(0, 0, 5, 5) * 255).astype(np.uint16)
-    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(ids)}, ignore="none")
+    desk.bring_all({"a.jpg": photo()}, {"a.png": encoded(ids)}, ignore="none")
     files, copy = desk.export("masks", images=True), desk.another()
     assert np.array_equal(pixels(files["masks/a.png"]), ids)
     copy.bring_all(files)
@@ -225,11 +231,11 @@ def test_a_weak_point_lies_inside_its_object(desk):
 
 def test_weak_labels_never_replace_masks_but_masks_replace_them(desk):
     images = {"a.jpg": photo(), "b.jpg": photo(1)}
-    desk.bring_all(images, {"a.png": saved(GREY)})
-    report = desk.bring_all(images, {"a.png": saved(GREY), "b.png": saved(GREY)}, weak="box")
+    desk.bring_all(images, {"a.png": encoded(GREY)})
+    report = desk.bring_all(images, {"a.png": encoded(GREY), "b.png": encoded(GREY)}, weak="box")
     assert report["notes"] == ["Images that kept their masks instead of taking weak labels: 1."]
     assert desk.objects("a.jpg")[0].mask and not desk.objects("b.jpg")[0].mask
-    desk.bring_all({}, {"b.png": saved(GREY)})
+    desk.bring_all({}, {"b.png": encoded(GREY)})
     assert np.array_equal(desk.flat("b.jpg"), SHAPE)
 
 
@@ -261,7 +267,7 @@ def test_an_object_with_no_mask_is_not_exported_as_background(desk, format, fold
 @pytest.mark.parametrize(("shape", "backdrop"), [((253, 231, 36), (68, 1, 84)), ((255, 0, 0), (255,) * 3)])
 def test_a_coloured_mask_needs_no_black_background(desk, shape, backdrop, format):
     def painted(mask):
-        return saved(np.where(mask[..., None], shape, backdrop).astype(np.uint8), format, quality=95)
+        return encoded(np.where(mask[..., None], shape, backdrop).astype(np.uint8), format, quality=95)
 
     labels = {"a.png": painted(disc()), "b.png": painted(block(0, 0, 0, 0))}
     desk.bring_all({"a.jpg": photo(), "b.jpg": photo(1)}, labels)
@@ -271,7 +277,7 @@ def test_a_coloured_mask_needs_no_black_background(desk, shape, backdrop, format
 
 def test_value_0_does_not_take_the_id_of_a_class_that_comes_later(desk):
     for name, value in (("a", 1), ("b", 2)):
-        labels = {f"{name}.png": saved(disc().astype(np.uint8) * value)}
+        labels = {f"{name}.png": encoded(disc().astype(np.uint8) * value)}
         desk.bring_all({f"{name}.jpg": photo(value)}, labels, background="none", ignore=3)
     assert desk.classes() == {1: "class 1", 2: "class 2", 4: "class 0"}
 
@@ -279,7 +285,7 @@ def test_value_0_does_not_take_the_id_of_a_class_that_comes_later(desk):
 def test_values_are_found_across_the_strips_of_a_large_mask(desk, monkeypatch):
     monkeypatch.setattr(value_patches, "_STRIP_PIXELS", 500)
     ids = np.kron(np.random.default_rng(0).integers(0, 40, (8, 12)), np.ones((8, 8))).astype(np.uint8)
-    desk.bring_all({"a.jpg": photo()}, {"a.png": saved(ids)})
+    desk.bring_all({"a.jpg": photo()}, {"a.png": encoded(ids)})
     assert np.array_equal(desk.flat("a.jpg"), ids)
 
 

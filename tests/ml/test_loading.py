@@ -49,7 +49,8 @@ def test_masks_are_binary_or_indexed(tmp_path, mask, class_ids, ignored):
     assert np.array_equal(sample.load(), PIXELS)
 
 
-CLEAN = mask_of(255, 255)
+CLEAN = mask_of(255, 255).repeat(4, 0).repeat(4, 1)
+PHOTO = PIXELS.repeat(4, 0).repeat(4, 1)
 RINGING = np.random.default_rng(0).integers(0, 6, CLEAN.shape, np.uint8)
 
 
@@ -61,12 +62,22 @@ RINGING = np.random.default_rng(0).integers(0, 6, CLEAN.shape, np.uint8)
         pytest.param(np.dstack([CLEAN * 0] * 3 + [CLEAN]), id="black on nothing"),
         pytest.param(np.dstack([CLEAN | 255] * 3 + [CLEAN]), id="white on nothing"),
         pytest.param(np.dstack([CLEAN] * 3 + [CLEAN | 255]), id="opaque"),
+        pytest.param(np.dstack([CLEAN, CLEAN * 0, CLEAN * 0]), id="red"),
+        pytest.param(CLEAN.astype(np.uint16) * 257, id="16 bits"),
     ],
 )
 def test_a_mask_as_people_save_it_equals_the_clean_one(tmp_path, saved):
-    (sample,) = samples_from_folders(*folders(tmp_path, saved))
-    assert sample.objects == sample_from_arrays(PIXELS, CLEAN > 0).objects
+    (sample,) = samples_from_folders(*folders(tmp_path, saved, Image.fromarray(PHOTO)))
+    assert sample.objects == sample_from_arrays(PHOTO, CLEAN > 0).objects
     assert sample.ignore is None
+
+
+def test_ones_in_one_file_and_white_in_another_are_the_same_class(tmp_path):
+    images, labels = folders(tmp_path, mask_of(1, 1))
+    Image.fromarray(PIXELS).save(images / "two.png")
+    Image.fromarray(mask_of(255, 255)).save(labels / "two.png")
+    ones, white = samples_from_folders(images, labels)
+    assert ones.objects == white.objects == sample_from_arrays(PIXELS, mask_of(1, 1)).objects
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "tif"])
@@ -81,7 +92,8 @@ def test_a_turned_photo_is_read_upright(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("mask", "name", "cause"),
     [
-        (PIXELS, "a/one.png", "colour"),
+        (PIXELS, "a/one.png", r"one\.png .* photo"),
+        (np.dstack([mask_of(255, 0), mask_of(0, 255), mask_of(0, 0)]), "a/one.png", "several colours"),
         (mask_of(1, 1).T, "a/one.png", "Resize"),
         (PIXELS, "two.png", "No image"),
     ],

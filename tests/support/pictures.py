@@ -18,10 +18,15 @@ def blob(seed, width=96, height=64):
     return (colours + random.normal(0, 8, colours.shape)).clip(0, 255).astype(np.uint8), mask
 
 
-def encoded(pixels, kind="PNG"):
+def encoded(picture, kind="PNG", **options):
+    """The file of an array or a Pillow image."""
     file = BytesIO()
-    Image.fromarray(pixels).save(file, kind)
+    (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(file, kind, **options)
     return file.getvalue()
+
+
+def noise(seed, width, height):
+    return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
 
 
 def rectangle(x0, y0, x1, y1, width=96, height=64):

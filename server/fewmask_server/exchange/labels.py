@@ -11,10 +11,6 @@ from fewmask_ml.masks import Patch, Rle
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.problems import BAD_FILE, explain
 
-COLOUR = 1 << 24
-"""Added to 0xRRGGBB, so that a mask's colours and numbers can be told apart."""
-WHITE = frozenset({255, 65535})
-
 
 class ClassRef(NamedTuple):
     """How a file names a class. With nothing set, it is "the object" of a file that has no classes."""
@@ -23,6 +19,10 @@ class ClassRef(NamedTuple):
     format: str | None = None
     number: int | None = None
     """Its id, index or mask value in that format."""
+
+
+BACKGROUND = ClassRef(format="background")
+"""The meaning of a mask value that only the whole set of files shows to be no class."""
 
 
 class Mark(NamedTuple):
@@ -77,12 +77,3 @@ class Drawing:
         x = point.x - 0.5 if point.x == self.width else point.x
         y = point.y - 0.5 if point.y == self.height else point.y
         return Point(x, y, point.positive)
-
-
-def channels(value: int) -> tuple[int, ...]:
-    """The red, green and blue of a mask's colour or grey level."""
-    return tuple((value - COLOUR).to_bytes(3)) if value >= COLOUR else (value,) * 3
-
-
-def distance(first: int, second: int) -> int:
-    return max(abs(a - b) for a, b in zip(channels(first), channels(second), strict=True))

@@ -5,10 +5,10 @@ import math
 import yaml
 from pydantic import BaseModel
 
+from fewmask_ml.mask_files.values import COLOUR
 from fewmask_server.errors import TooLarge
 from fewmask_server.exchange.formats.parsing import Label
 from fewmask_server.exchange.importing.sources import SourceFile
-from fewmask_server.exchange.labels import COLOUR
 from fewmask_server.exchange.names import suffix
 
 LABEL_MAP = "labelmap.txt"

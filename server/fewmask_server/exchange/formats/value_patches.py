@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from fewmask_ml.mask_files.levels import MaskPixels
 from fewmask_ml.masks import Patch
-from fewmask_server.exchange.formats.mask_levels import MaskPixels
 
 _STRIP_PIXELS = 4_000_000
 

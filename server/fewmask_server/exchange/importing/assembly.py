@@ -13,10 +13,9 @@ from fewmask_ml.masks import Rle
 from fewmask_server.annotations.imported import ImportedLabels
 from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject
 from fewmask_server.errors import TooLarge
-from fewmask_server.exchange.importing.mask_values import BACKGROUND
 from fewmask_server.exchange.importing.reading import Contribution, Use
 from fewmask_server.exchange.importing.report import Reporter
-from fewmask_server.exchange.labels import ClassRef, Mark
+from fewmask_server.exchange.labels import BACKGROUND, ClassRef, Mark
 from fewmask_server.exchange.schemas import ImportOptions
 
 SPECK_PIXELS = 100

@@ -6,8 +6,9 @@ from itertools import count
 
 from sqlalchemy.orm import Session
 
+from fewmask_ml.mask_files.values import COLOUR
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.labels import COLOUR, ClassRef
+from fewmask_server.exchange.labels import ClassRef
 from fewmask_server.exchange.manifest import ManifestClass
 from fewmask_server.exchange.names import folded
 from fewmask_server.projects.classes import MAX_CLASS_ID, class_map, create_class, lock_classes

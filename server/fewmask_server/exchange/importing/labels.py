@@ -6,16 +6,17 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fewmask_ml.mask_files.meanings import Meaning
+from fewmask_ml.mask_files.values import COLOUR, channels
 from fewmask_server.annotations.batches import in_batches
 from fewmask_server.annotations.imported import ImportedLabels, ImportOutcome, import_labels
 from fewmask_server.annotations.reader import HAS_LABELS
 from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ClassResolver
 from fewmask_server.exchange.importing.images import BATCH
-from fewmask_server.exchange.importing.mask_values import BACKGROUND
 from fewmask_server.exchange.importing.reading import Reading, Use
 from fewmask_server.exchange.importing.report import Reporter
-from fewmask_server.exchange.labels import COLOUR, ClassRef, channels
+from fewmask_server.exchange.labels import BACKGROUND, ClassRef
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.images.tables import Image
@@ -95,12 +96,16 @@ def _meaning(use: Use, reading: Reading, class_names: set[str]) -> ClassRef | No
     source, folder, label = use
     if label.format != "masks" or label.name is not None or label.number is None:
         return label
-    meaning = reading.mask_values[source].meaning(label.number)
-    if meaning != ClassRef():
-        return meaning
+    match reading.mask_values[source].of(label.number):
+        case Meaning.IGNORED:
+            return None
+        case Meaning.BACKGROUND:
+            return BACKGROUND
+        case int(value):
+            return ClassRef(None, "masks", value)
     if folder in class_names:
         return ClassRef(folder)
-    return label if label.number == 1 and len(class_names) > 1 else meaning
+    return label if label.number == 1 and len(class_names) > 1 else ClassRef()
 
 
 def _spared(session: Session, batch: Sequence[Assembled]) -> set[int]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
+from fewmask_ml.mask_files.meanings import Meanings
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
-from fewmask_server.exchange.importing.mask_values import MaskValues
 from fewmask_server.exchange.importing.matching import Candidate, ImageIndex, Match
 from fewmask_server.exchange.importing.neighbours import Neighbours
 from fewmask_server.exchange.importing.report import Reporter
@@ -67,7 +67,7 @@ class Reading:
         self.manifests, self.max_pixels, self.reporter = manifests, max_pixels, reporter
         self.drawings, self._index, self._progress = drawings, index, progress
         self._done, self._expected = count(1), max(len(files), index.fresh_count)
-        self.mask_values = {file.source: MaskValues(options) for file in files}
+        self.mask_values = {file.source: Meanings(options.background, options.ignore) for file in files}
         self.declared: dict[ClassRef, ManifestClass | None] = {
             ClassRef(entry.name): entry for entry in manifests.classes()
         }

@@ -2,29 +2,36 @@
 
 import threading
 from collections.abc import Collection
+from enum import Enum, auto
 from functools import cached_property
+from typing import Literal
 
-from fewmask_server.exchange.labels import COLOUR, WHITE, ClassRef, distance
-from fewmask_server.exchange.schemas import ImportOptions
-
-BACKGROUND = ClassRef(format="background")
-"""The meaning of a value that only the whole set shows to be no class."""
+from fewmask_ml.mask_files.values import COLOUR, WHITE, distance
 
 _JPEG_DRIFT = 20
 # Where no file has black: the low end of Matplotlib's default colours, or else the white of paper.
 _BACKDROPS = (COLOUR + 0x440154, 255)
 
 
-class MaskValues:
+class Meaning(Enum):
+    BACKGROUND = auto()
+    IGNORED = auto()
+    OBJECT = auto()
+    """The one class of a set of binary masks."""
+
+
+class Meanings:
     """Is shown every file's values first, and asked for their meaning afterwards."""
 
-    def __init__(self, options: ImportOptions) -> None:
-        self.background = None if options.background == "none" else options.background or 0
-        self.ignore = options.ignore
+    def __init__(
+        self, background: int | Literal["none"] | None = None, ignore: int | Literal["none"] | None = None
+    ) -> None:
+        self.background = None if background == "none" else background or 0
+        self.ignore = ignore
         self._seen: set[int] = set()
         self._drifted: set[int] = set()
         self._most_in_one_file = 0
-        self._may_have_backdrop = options.background is None
+        self._may_have_backdrop = background is None
         self._lock = threading.Lock()
 
     def see(self, values: Collection[int], *, lossy: bool) -> None:
@@ -34,16 +41,18 @@ class MaskValues:
             self._most_in_one_file = max(self._most_in_one_file, len(marked))
             self._may_have_backdrop &= 0 not in values
 
-    def meaning(self, value: int) -> ClassRef | None:
-        """The value's class, or None where it is to be ignored."""
+    def of(self, value: int) -> Meaning | int:
+        """A number is the value that stands for a class of its own."""
         if value == self.ignore:
-            return None
+            return Meaning.IGNORED
+        if value == self.background:
+            return Meaning.BACKGROUND
         value = self._settled.get(value, value)
         if value == self.backdrop:
-            return BACKGROUND
+            return Meaning.BACKGROUND
         if self._is_binary:
-            return ClassRef()
-        return None if value in self.ignored_by_default else ClassRef(None, "masks", value)
+            return Meaning.OBJECT
+        return Meaning.IGNORED if value in self.ignored_by_default else value
 
     @cached_property
     def ignored_by_default(self) -> set[int]:

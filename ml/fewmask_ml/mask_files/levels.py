@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from fewmask_server.errors import BadInput
-from fewmask_server.exchange.labels import COLOUR, channels, distance
+from fewmask_ml.errors import InvalidMask
+from fewmask_ml.mask_files.values import COLOUR, channels, distance
 
 Values: TypeAlias = NDArray[np.integer[Any]]
 Picture: TypeAlias = NDArray[np.uint8]
@@ -66,8 +66,10 @@ def levels_of_soft_mask(pixels: Picture, packed: Values, values: list[int], coun
     flat = dict(zip(*histogram(packed[_spread(pixels) == 0]), strict=True))
     sizes = dict(zip(values, counts, strict=True))
     solid = sorted((value for value in flat if flat[value] > 0.05 * sizes[value]), key=lambda v: -flat[v])
+    if _is_noisy_black_and_white(values, solid):
+        return [0, 255]
     if not solid and len(values) > _MOST_LEVELS:
-        raise BadInput(NOT_A_MASK)
+        raise InvalidMask(NOT_A_MASK)
     if not solid or len(values) == len(solid):
         return []
     if len(values) - len(solid) > 16:
@@ -87,13 +89,20 @@ def levels_of_soft_mask(pixels: Picture, packed: Values, values: list[int], coun
     return solid if is_soft else []
 
 
+def _is_noisy_black_and_white(values: list[int], solid: list[int]) -> bool:
+    """As a JPEG is that was saved again as PNG. Thin classes may lie just above 0, but not just below 255."""
+    light = [value for value in values if 255 - _NEAR < value < 255]
+    only_near = all(value < _NEAR or 255 - _NEAR < value <= 255 for value in values)
+    return only_near and len(light) > 1 and set(solid) <= {0, 255}
+
+
 def _apart(candidates: list[int], gap: int) -> list[int]:
     levels: list[int] = []
     for value in candidates:
         if all(distance(value, level) > gap for level in levels):
             levels.append(value)
             if len(levels) > _MOST_LEVELS:
-                raise BadInput(NOT_A_MASK)
+                raise InvalidMask(NOT_A_MASK)
     return levels
 
 
@@ -114,17 +123,17 @@ def denoised(pixels: Picture) -> MaskPixels:
     smooth = np.asarray(cv2.medianBlur(pixels, 5), np.uint8)
     flat = _spread(smooth) <= 6
     if flat.mean() < 0.3:
-        raise BadInput(NOT_A_MASK)
+        raise InvalidMask(NOT_A_MASK)
     # Eroded, because the colour that JPEG smears across an edge is flat in narrow bands.
     inner = np.asarray(cv2.erode(flat.view(np.uint8), _SQUARE), bool)
     values, counts = histogram(pack(smooth)[inner])
     common = sorted(zip(counts, values, strict=True), reverse=True)[:MAX_VALUES]
     found = _apart([value for count, value in common if count >= 8], CONTRAST - 16)
     if not found:
-        raise BadInput(NOT_A_MASK)
+        raise InvalidMask(NOT_A_MASK)
     levels = list(dict.fromkeys(map(_tidied, _with_thin_shape(pixels, found))))
     if levels == [0] and smooth.any() and np.count_nonzero(smooth) < 0.9 * smooth.size:
-        raise BadInput("JPEG has blurred its class numbers beyond telling: save the mask as PNG.")
+        raise InvalidMask("JPEG has blurred its class numbers beyond telling: save the mask as PNG.")
     return snap(pixels, levels, lossy=True)
 
 
@@ -145,7 +154,7 @@ def snap(pixels: Picture, levels: list[int], *, lossy: bool) -> MaskPixels:
         snapped, is_stray = _nearest_levels(pixels, levels)
         strays = np.count_nonzero(is_stray)
     if strays > 0.2 * snapped.size:
-        raise BadInput(NOT_A_MASK)
+        raise InvalidMask(NOT_A_MASK)
     return MaskPixels(snapped, sorted(level for level in levels if (snapped == level).any()), lossy, True)
 
 

@@ -1,0 +1,1 @@
+"""Mask files as people save them, read alike by an import and by a notebook."""
