@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import httpx
 import psutil
 
-from benchmarks.processes import Program, answers, free_port
+from benchmarks.processes import Program, answers, free_port, inherited_variables
 
 if TYPE_CHECKING:
     from fewmask import Client
@@ -50,7 +50,7 @@ class Server(Program):
     @property
     def environment(self) -> dict[str, str]:
         """For running `fewmask` commands against this server."""
-        return {**os.environ, "FEWMASK_URL": self.url, "FEWMASK_TOKEN": self.token}
+        return {**inherited_variables(), "FEWMASK_URL": self.url, "FEWMASK_TOKEN": self.token}
 
     def serving_and_working_megabytes(self) -> tuple[float, float]:
         """The API process, and the worker with its jobs."""

@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -33,6 +33,15 @@ def answers(url: str) -> bool:
         return httpx.get(url, trust_env=False, verify=False, timeout=5).is_success
     except httpx.TransportError:
         return False
+
+
+def inherited_variables() -> dict[str, str]:
+    """Without the caller's own settings, which could point at a real installation."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name == "FEWMASK_WEIGHTS_DIR" or not name.startswith(("FEWMASK_", "AWS_"))
+    }
 
 
 class Program:
@@ -67,17 +76,11 @@ class Program:
         return self._process is not None and self._process.poll() is None
 
     def start(self) -> None:
-        # The caller's own settings could point at a real installation.
-        inherited = {
-            name: value for name, value in os.environ.items() if not name.startswith(("FEWMASK_", "AWS_"))
-        }
-        if weights := os.environ.get("FEWMASK_WEIGHTS_DIR"):
-            inherited["FEWMASK_WEIGHTS_DIR"] = weights
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
                 self.command,
-                env={**inherited, **self.variables},
+                env={**inherited_variables(), **self.variables},
                 cwd=self.log.parent,
                 user=self.user,
                 stdin=subprocess.DEVNULL,
@@ -118,11 +121,7 @@ class Program:
         return [process for process in self._orphans if is_alive(process)]
 
     def memory_megabytes(self, *, alone: bool = False) -> float:
-        total = 0
-        for process in self.family()[: 1 if alone else None]:
-            with suppress(psutil.NoSuchProcess):
-                total += process.memory_info().rss
-        return total / 1e6
+        return megabytes(self.family()[: 1 if alone else None])
 
     def _end(self, processes: list[psutil.Process]) -> None:
         for process in processes:
@@ -138,3 +137,12 @@ def is_alive(process: psutil.Process) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def megabytes(processes: Iterable[psutil.Process]) -> float:
+    """Resident memory, added up."""
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / 1e6

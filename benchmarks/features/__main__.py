@@ -2,24 +2,26 @@
 
     python -m benchmarks.features [SECTION]... [--data DATA/polyps/train] [--label-studio VENV]
 
-`comparison` runs only with --data. Peak MB is the resident memory of the server and its workers, added up.
+A cell holds the time at the size that the row names, then at ten times that. Growth is the largest ratio of
+the two in the row. Peak MB is the resident memory of the server, its workers and any command or browser,
+added up; only `models` loads a model. `comparison` runs only with --data.
 """
 
 import argparse
 import compileall
 from pathlib import Path
 
-from benchmarks.features import sections
+from benchmarks.features.backups import backups
 from benchmarks.features.bench import Bench
+from benchmarks.features.browser import browser
 from benchmarks.features.comparison import compare
+from benchmarks.features.editing import editing
+from benchmarks.features.exchange import exchange
+from benchmarks.features.models import models
+from benchmarks.features.scale import scale
 from benchmarks.harness import machine, temporary_server
 
-SECTIONS = {
-    "exchange": sections.exchange,
-    "editing": sections.editing,
-    "scale": sections.scale,
-    "models": sections.models,
-}
+SECTIONS = {section.__name__: section for section in (exchange, editing, scale, backups, models, browser)}
 
 
 def main() -> None:
@@ -42,10 +44,11 @@ def main() -> None:
     print(f"{machine()}\n")
     for name in options.sections or known:
         if name in SECTIONS:
-            with temporary_server() as server:
+            # Stock SAM's gigabyte would hide how the memory of other work grows.
+            with temporary_server({} if name == "models" else {"FEWMASK_WARM_UP": "0"}) as server:
                 bench = Bench(server, options.shrink)
                 SECTIONS[name](bench)
-                bench.print()
+                bench.print(name.capitalize())
         elif options.data:
             compare(options.data, options.label_studio and options.label_studio.resolve(), options.shrink)
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
+import av
 import numpy as np
 from PIL import Image, ImageDraw
+from pydicom import Dataset, uid
 
 from fewmask_ml import masks
 
@@ -17,7 +19,14 @@ Size = tuple[int, int]
 
 class DataSet(NamedTuple):
     images: Path
-    labels: Path
+    labels: Path | None = None
+
+    def renewed(self) -> "DataSet":
+        """Pads each image's file, so that no store or cache has seen it."""
+        for path in self.images.iterdir():
+            with path.open("ab") as file:
+                file.write(bytes(2))
+        return self
 
 
 def _photograph(seed: int, size: Size, mask: Image.Image | None = None) -> Image.Image:
@@ -39,20 +48,20 @@ def _ellipse(seed: int, size: Size) -> Image.Image:
 def _write(
     folder: Path, count: int, draw: Callable[[int], tuple[Image.Image, Image.Image | None]]
 ) -> DataSet:
-    data = DataSet(folder / "images", folder / "labels")
-    for path in data:
+    images, labels = folder / "images", folder / "labels"
+    for path in (images, labels):
         path.mkdir(parents=True)
     for number in range(count):
         picture, mask = draw(number)
-        picture.save(data.images / f"{folder.name}-{number}.jpg", quality=90)
+        picture.save(images / f"{folder.name}-{number}.jpg", quality=90)
         if mask is not None:
-            mask.save(data.labels / f"{folder.name}-{number}.png", compress_level=1)
-    return data
+            mask.save(labels / f"{folder.name}-{number}.png", compress_level=1)
+    return DataSet(images, labels)
 
 
 def photographs(folder: Path, size: int, pixels: Size = (640, 480)) -> DataSet:
     def draw(number: int) -> tuple[Image.Image, Image.Image]:
-        # Equal bytes are stored once, which would flatter the second data set.
+        # Equal bytes are stored once, which would flatter the larger data set.
         mask = _ellipse(size + number, pixels)
         return _photograph(size + number, pixels, mask), mask
 
@@ -83,7 +92,7 @@ def many_objects(folder: Path, size: int) -> DataSet:
             for number, (image, mask) in enumerate(found)
         ],
     }
-    (data.labels / "instances.json").write_text(json.dumps(coco))
+    (folder / "labels" / "instances.json").write_text(json.dumps(coco))
     return data
 
 
@@ -96,6 +105,31 @@ def many_classes(folder: Path, size: int) -> DataSet:
         return _photograph(size + number, mask.size), mask
 
     return _write(folder, 20, draw)
+
+
+def video(folder: Path, size: int) -> DataSet:
+    """`size` seconds of a pan over a photograph, in H.264."""
+    folder.mkdir()
+    scene = np.asarray(_photograph(size, (1280, 480)))
+    with av.open(folder / "pan.mp4", "w") as file:
+        stream = file.add_stream("h264", rate=30, width=640, height=480, options={"preset": "ultrafast"})
+        for frame in range(30 * size):
+            pixels = np.ascontiguousarray(scene[:, frame % 640 :][:, :640])
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
+        file.mux(stream.encode())
+    return DataSet(folder)
+
+
+def dicom_slices(folder: Path, size: int) -> DataSet:
+    """Uncompressed and 16 bits deep, as from a CT scanner."""
+    folder.mkdir()
+    for number in range(size):
+        grey = np.asarray(_photograph(size + number, (512, 512)).convert("L"), np.uint16)
+        dataset = Dataset()
+        dataset.SOPClassUID = uid.CTImageStorage
+        dataset.set_pixel_data(grey * 16, "MONOCHROME2", 12)
+        dataset.save_as(folder / f"{number}.dcm", enforce_file_format=True)
+    return DataSet(folder)
 
 
 def _encoded(picture: Image.Image, kind: str) -> bytes:

@@ -1,7 +1,9 @@
 """The same features through plain REST, the Python client and the command line."""
 
+import json
 import subprocess
 import time
+from collections import deque
 from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,20 +11,39 @@ from typing import Any, Protocol
 import httpx
 
 from benchmarks.harness import FEWMASK, Server
+from fewmask import AnnotatedObject
 from fewmask.client.local_files import files_under
 from fewmask_server.exchange.schemas import ExportFormat
 
-_BATCH_FILES = 200
+_BATCH_FILES, _PAGE_IMAGES = 200, 500
+
+Boxes = list[list[float]]
 
 
 class Interface(Protocol):
     name: str
 
-    def import_files(self, project: str, images: Path, labels: Path) -> None: ...
+    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None: ...
     def export(self, project: str, out: Path, format: ExportFormat) -> None: ...
     def predict(self, project: str, images: Path, out: Path) -> None: ...
     def download_model(self, project: str, version: str, out: Path) -> None: ...
     def upload_model(self, project: str, archive: Path) -> None: ...
+    def list_models(self, project: str) -> None: ...
+    def promote(self, project: str, version: str) -> None: ...
+
+
+class Caller(Protocol):
+    """What REST and the client offer, and the command line does not."""
+
+    name: str
+
+    def add_image(self, project: str, file: Path) -> int: ...
+    def view(self, image_id: int) -> None: ...
+    def read(self, image_id: int) -> None: ...
+    def save(self, image_id: int, objects: list[AnnotatedObject], revision: int) -> int: ...
+    def walk(self, project: str) -> None: ...
+    def ask(self, image_id: int, boxes: Boxes) -> None: ...
+    def prelabel(self, project: str) -> None: ...
 
 
 class Rest:
@@ -88,15 +109,49 @@ class Rest:
     def upload_model(self, project: str, archive: Path) -> None:
         self.call("POST", f"{self.path_of(project)}/models", files={"file": archive.read_bytes()})
 
+    def list_models(self, project: str) -> None:
+        self.call("GET", f"{self.path_of(project)}/models")
+
+    def promote(self, project: str, version: str) -> None:
+        self.call("POST", f"{self.path_of(project)}/models/{version}/promote", json={})
+
+    def add_image(self, project: str, file: Path) -> int:
+        files = {"file": (file.name, file.read_bytes())}
+        return int(
+            self.call("POST", f"{self.path_of(project)}/images", files=files).json()["images"][0]["id"]
+        )
+
+    def view(self, image_id: int) -> None:
+        self.call("GET", f"/api/images/{image_id}/view")
+
+    def read(self, image_id: int) -> None:
+        self.call("GET", f"/api/images/{image_id}/annotation").json()
+
+    def save(self, image_id: int, objects: list[AnnotatedObject], revision: int) -> int:
+        work = {"revision": revision, "objects": [item.model_dump() for item in objects], "complete": True}
+        return int(self.call("PUT", f"/api/images/{image_id}/annotation", json=work).json()["revision"])
+
+    def walk(self, project: str) -> None:
+        path = f"{self.path_of(project)}/images"
+        query: dict[str, Any] = {"limit": _PAGE_IMAGES}
+        while cursor := self.call("GET", path, params=query).json()["next_cursor"]:
+            query["cursor"] = cursor
+
+    def ask(self, image_id: int, boxes: Boxes) -> None:
+        self.call("POST", "/predict", data={"image_id": image_id, "boxes": json.dumps(boxes)}).json()
+
+    def prelabel(self, project: str) -> None:
+        self.run_job(f"{self.path_of(project)}/prelabel", {})
+
 
 class Python:
-    name = "client"
+    name = "Python client"
 
     def __init__(self, server: Server) -> None:
         self.client = server.client()
 
-    def import_files(self, project: str, images: Path, labels: Path) -> None:
-        self.client.project(project, create=True).import_files(images, labels)
+    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None:
+        self.client.project(project, create=True).import_files(images, labels or ())
 
     def export(self, project: str, out: Path, format: ExportFormat) -> None:
         self.client.project(project).export(out, format)
@@ -110,9 +165,36 @@ class Python:
     def upload_model(self, project: str, archive: Path) -> None:
         self.client.project(project).upload_model(archive)
 
+    def list_models(self, project: str) -> None:
+        self.client.project(project).models()
+
+    def promote(self, project: str, version: str) -> None:
+        self.client.project(project).promote(version)
+
+    def add_image(self, project: str, file: Path) -> int:
+        return self.client.project(project).add_image(file)[0].id
+
+    def view(self, image_id: int) -> None:
+        self.client.view(image_id)
+
+    def read(self, image_id: int) -> None:
+        self.client.annotation(image_id)
+
+    def save(self, image_id: int, objects: list[AnnotatedObject], revision: int) -> int:
+        return self.client.save_annotation(image_id, objects, revision=revision, complete=True).revision
+
+    def walk(self, project: str) -> None:
+        deque(self.client.project(project).images(), maxlen=0)
+
+    def ask(self, image_id: int, boxes: Boxes) -> None:
+        self.client.predict(image_id, boxes=boxes)
+
+    def prelabel(self, project: str) -> None:
+        self.client.project(project).prelabel()
+
 
 class CommandLine:
-    name = "command line"
+    name = "Command line"
 
     def __init__(self, server: Server) -> None:
         self._environment = server.environment
@@ -123,8 +205,8 @@ class CommandLine:
         if done.returncode:
             raise RuntimeError(done.stderr)
 
-    def import_files(self, project: str, images: Path, labels: Path) -> None:
-        self.run("import", project, images, "--labels", labels)
+    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None:
+        self.run("import", project, images, *(("--labels", labels) if labels else ()))
 
     def export(self, project: str, out: Path, format: ExportFormat) -> None:
         self.run("export", project, out, "--format", format)
@@ -137,3 +219,9 @@ class CommandLine:
 
     def upload_model(self, project: str, archive: Path) -> None:
         self.run("models", "upload", project, archive)
+
+    def list_models(self, project: str) -> None:
+        self.run("models", "list", project)
+
+    def promote(self, project: str, version: str) -> None:
+        self.run("models", "promote", project, version)
