@@ -6,6 +6,8 @@ RUN --mount=type=cache,target=/root/.cache \
     python -m venv /opt/fewmask && /opt/fewmask/bin/pip install "/source[dicom,video]"
 
 FROM python:3.11-slim-bookworm
+# Long GPU jobs compile their network, and Triton needs a C compiler for that.
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the folder that it is mounted over.
 RUN useradd --uid 10001 --create-home fewmask \
     && install -d -o fewmask -g fewmask -m 700 /data /files /weights
