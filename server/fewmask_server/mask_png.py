@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fewmask_server.png_chunks import END, chunk
 from fewmask_server.projects.classes import default_color
 
 
@@ -40,10 +41,8 @@ def indexed_png(
     rows[:, 1:] = ids.astype(">u2", order="C").view(np.uint8) if deep else ids
     compressor = zlib.compressobj(strategy=zlib.Z_RLE)
     chunks = [
-        b"IHDR" + struct.pack(">IIBB3x", width, height, *((16, 0) if deep else (8, 3))),
-        *([] if deep else [b"PLTE" + (colours or _default_palette())]),
-        b"IDAT" + compressor.compress(rows.data) + compressor.flush(),
-        b"IEND",
+        chunk(b"IHDR", struct.pack(">IIBB3x", width, height, *((16, 0) if deep else (8, 3)))),
+        *([] if deep else [chunk(b"PLTE", colours or _default_palette())]),
+        chunk(b"IDAT", compressor.compress(rows.data) + compressor.flush()),
     ]
-    framed = ((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    return b"".join([b"\x89PNG\r\n\x1a\n", *chunks, END])

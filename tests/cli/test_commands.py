@@ -9,10 +9,12 @@ from typing import get_args
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from benchmarks.harness import FEWMASK
 from benchmarks.processes import free_port, wait_until
 from fewmask.commands import exchange, learning
+from fewmask.errors import ClientError
 from fewmask_ml import catalogue
 from fewmask_server.exchange.schemas import ExportFormat
 from tests.support.pictures import blob
@@ -86,6 +88,22 @@ def test_train_predict_and_move_a_model(run, client, name, data_set, tmp_path):
     predicted = masks_in(tmp_path / "out")
     assert predicted.keys() == {*data_set, "a.jpg.png", "a.png.png"} - {"a.png"}
     assert all(mask.shape == data_set["b.png"].shape and mask.max() <= 1 for mask in predicted.values())
+
+    # An earlier prediction is replaced, whatever it shows. Once a person has edited it, it is theirs.
+    Image.new("RGB", (40, 30)).save(tmp_path / "images/b.png")
+    other.predict_files(tmp_path / "images", tmp_path / "out")
+    with Image.open(tmp_path / "out/b.png") as mask:
+        assert mask.size == (40, 30)
+        comment = PngInfo()
+        comment.add_text("Comment", mask.text["Comment"])
+        mask.putpixel((0, 0), 7)
+        mask.save(tmp_path / "out/b.png", pnginfo=comment)
+    (tmp_path / "out/a.jpg.png").unlink()
+    for folder in (tmp_path / "out", tmp_path / "masks"):
+        before = {path: path.read_bytes() for path in folder.rglob("*.png")}
+        with pytest.raises(ClientError, match=r"would overwrite .*b\.png"):
+            other.predict_files(tmp_path / "images", folder)
+        assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
 
 
 def test_ctrl_c_cancels_the_job(client, live_server, name, data_set, tmp_path):

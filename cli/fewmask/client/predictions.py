@@ -10,6 +10,7 @@ import httpx
 from fewmask.client.connection import Connection, given
 from fewmask.client.jobs import OnProgress
 from fewmask.client.local_files import LocalFile, PathLike, files_under
+from fewmask.client.predicted_masks import refuse_to_overwrite, write_mask
 from fewmask.errors import ApiError, ClientError
 from fewmask_server.exchange.names import with_suffix_unique
 from fewmask_server.exchange.schemas import FileRemark
@@ -56,6 +57,7 @@ def predict_folder(
     targets = [out_dir / name for name in with_suffix_unique([file.name for file in files], ".png")]
     if clashes := {file.path.resolve() for file in files} & {target.resolve() for target in targets}:
         raise ClientError(f"A mask would overwrite the image {min(clashes)}: choose another folder for them.")
+    refuse_to_overwrite(targets)
 
     def predict(file: LocalFile, target: Path) -> FileRemark | None:
         try:
@@ -66,8 +68,7 @@ def predict_folder(
             if error.status not in _BAD_FILE:
                 raise
             return FileRemark(file=file.name, reason=str(error))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(mask)
+        write_mask(target, mask)
         return None
 
     written, left_out = [], []

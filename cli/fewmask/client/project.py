@@ -183,7 +183,10 @@ class Project:
         model: str | None = None,
         on_progress: OnProgress = unwatched,
     ) -> Predicted:
-        """Write one indexed PNG for each image under `images`, with no prompt. Nothing is stored."""
+        """Write one indexed PNG for each image under `images`, with no prompt. Nothing is stored.
+
+        `out_dir` may hold earlier predictions; no other file is overwritten.
+        """
         done = predictions.predict_folder(
             self._connection, self.name, Path(images), Path(out_dir), model, on_progress
         )
