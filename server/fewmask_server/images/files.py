@@ -1,13 +1,15 @@
 """Where an image's original, view and thumbnail are kept, and how they are read."""
 
 import hashlib
+import time
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
 
 import PIL.Image
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.masks import Pixels
@@ -24,6 +26,9 @@ JPEG, PNG = "image/jpeg", "image/png"
 SUFFIXES = {JPEG: ".jpg", PNG: ".png"}
 _ARRIVING = "arriving"
 _LONGEST_ARRIVAL = timedelta(days=1)
+# A transaction for each file would wait for the disk each time, and one for all would hold up saves.
+_ERASING_TURN_SECONDS = 0.02
+_ANY_WITH_CONTENT = select(Image.id).where(Image.sha256 == bindparam("sha256")).limit(1)
 
 
 def original_key(sha256: str) -> str:
@@ -89,12 +94,18 @@ def hold_image_files(session: Session, *, to_erase: bool = False) -> None:
 
 def discard_unused(context: Context, sha256s: Iterable[str]) -> None:
     """Delete the files of contents that no image has, in any project or its trash."""
-    for sha256 in sha256s:
+    waiting = deque(sha256s)
+    while waiting:
+        settled: list[str] = []
         with context.database.write() as session:
             hold_image_files(session, to_erase=True)
-            if session.scalar(select(Image.id).where(Image.sha256 == sha256).limit(1)) is None:
-                context.storage.delete_folder(image_folder(sha256))
-        context.storage.delete(arrival_key(sha256))
+            deadline = time.monotonic() + _ERASING_TURN_SECONDS
+            while waiting and (not settled or time.monotonic() < deadline):
+                settled.append(sha256 := waiting.popleft())
+                if session.connection().scalar(_ANY_WITH_CONTENT, {"sha256": sha256}) is None:
+                    context.storage.delete_folder(image_folder(sha256))
+        for sha256 in settled:
+            context.storage.delete(arrival_key(sha256))
 
 
 def discard_abandoned(context: Context) -> None:
