@@ -121,6 +121,18 @@ def test_a_correction_that_fails_leaves_no_point_against_the_mask(job):
     assert job.objects() == before
 
 
+def test_a_click_that_fails_does_not_take_the_one_before_it_along(job):
+    job.store(masked("a", (20, 20, 60, 40)))
+    editor = job.open()
+    editor.model.holds = True
+    editor.click((30.5, 30.5), (50.5, 30.5), button="right")
+    editor.wait_until(lambda: editor.model.held)
+    editor.model.release()
+    expect(editor.notice).to_contain_text("would remove the whole mask")
+    editor.saved()
+    assert np.array_equal(pixels_of(job.objects()[0]), block(40, 20, 60, 40))
+
+
 def test_select_moves_and_resizes_a_box_and_removes_a_point(job):
     job.store({"id": "a", "class_id": 1, "box": [40, 40, 120, 120], "points": [[60.5, 60.5, 0]]})
     editor = job.open()
@@ -161,6 +173,26 @@ def test_polygon_brush_and_eraser_draw_exactly_and_each_is_one_undo_step(job):
     editor.press("Control+Shift+z", "Control+Shift+z")
     editor.saved()
     assert job.objects() == [first, second]
+
+
+def test_undo_brings_back_a_cancelled_polygon_in_its_turn(job):
+    job.store(masked("a", (20, 20, 60, 80)))
+    editor = job.open()
+    editor.press(".", "p")
+    editor.click((60, 20), (100, 20), (100, 80))
+    editor.press("Escape")
+    expect(editor.notice).to_contain_text("Undo")
+    expect(button(editor.page, "Undo")).to_be_enabled()
+    editor.press("Escape", "b")
+    editor.click((200, 200))
+    editor.shows("confirmed", "confirmed")
+
+    editor.press("Control+z", "Control+z")
+    editor.click((60, 80))
+    editor.press("Enter")
+    editor.saved()
+    (item,) = job.objects()
+    assert np.array_equal(pixels_of(item), block(20, 20, 100, 80))
 
 
 def test_painting_on_a_suggestion_confirms_it_as_corrected(job):

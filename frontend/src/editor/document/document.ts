@@ -7,12 +7,14 @@ interface Versions {
   readonly labels: Labels;
   readonly past: readonly Labels[];
   readonly future: readonly Labels[];
+  /** The number of steps made and not undone. It counts on when `past` is full. */
+  readonly step: number;
 }
 
 /** One image's labels, with undo. */
 export class LabelDocument extends Store<Versions> {
   constructor(labels: Labels) {
-    super({ labels, past: [], future: [] });
+    super({ labels, past: [], future: [], step: 0 });
   }
 
   get labels(): Labels {
@@ -21,7 +23,8 @@ export class LabelDocument extends Store<Versions> {
 
   /** Makes one undo step. */
   commit(labels: Labels): void {
-    this.set({ labels, past: [...this.state.past.slice(1 - UNDO_STEPS), this.labels], future: [] });
+    const { past, step } = this.state;
+    this.set({ labels, past: [...past.slice(1 - UNDO_STEPS), this.labels], future: [], step: step + 1 });
   }
 
   /**
@@ -34,14 +37,16 @@ export class LabelDocument extends Store<Versions> {
   }
 
   undo(): void {
-    const { labels, past, future } = this.state;
+    const { labels, past, future, step } = this.state;
     const previous = past.at(-1);
-    if (previous) this.set({ labels: previous, past: past.slice(0, -1), future: [...future, labels] });
+    if (previous)
+      this.set({ labels: previous, past: past.slice(0, -1), future: [...future, labels], step: step - 1 });
   }
 
   redo(): void {
-    const { labels, past, future } = this.state;
+    const { labels, past, future, step } = this.state;
     const next = future.at(-1);
-    if (next) this.set({ labels: next, past: [...past, labels], future: future.slice(0, -1) });
+    if (next)
+      this.set({ labels: next, past: [...past, labels], future: future.slice(0, -1), step: step + 1 });
   }
 }

@@ -107,7 +107,7 @@ export const OBJECT_COMMANDS = {
   undo: {
     label: "Undo",
     keys: ["Ctrl+Z"],
-    run: unlessBusy(({ sheet }) => sheet?.document.undo()),
+    run: unlessBusy((editor) => editor.undo()),
     repeats: true,
   },
   redo: {

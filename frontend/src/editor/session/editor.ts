@@ -78,7 +78,14 @@ export class Editor {
     const watch = () => {
       for (const stop of watching) stop();
       const { bench, camera, pager, sheet } = this;
-      const stores = [camera, bench, bench.preferences, sheet?.document, sheet?.labeller];
+      const stores = [
+        camera,
+        bench,
+        bench.preferences,
+        sheet?.document,
+        sheet?.labeller,
+        sheet?.tools.polygon,
+      ];
       watching = [pager.subscribe(watch), ...stores.flatMap((store) => store?.subscribe(listener) ?? [])];
       listener();
     };
@@ -100,6 +107,13 @@ export class Editor {
     if (mode === "quick" && bench.preferences.state.tool !== "click") this.pickTool("box");
     if (changesQueue && navigator.state.followsQueue) void pager.changeQueue();
     else pager.lookAhead();
+  }
+
+  undo(): void {
+    const { sheet } = this;
+    if (!sheet?.tools.polygon.canReopen) return sheet?.document.undo();
+    this.pickTool("polygon");
+    sheet.tools.polygon.reopen();
   }
 
   /** What Enter does: it ends the gesture, the object or, in a quick pass, the image. */

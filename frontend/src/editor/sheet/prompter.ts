@@ -7,11 +7,17 @@ import { predict } from "../server";
 import type { Workbench } from "../session/workbench";
 import { Store } from "../store";
 
+type Change = (object: LabelObject) => LabelObject;
+
 interface Question {
   /** The object as it was when the model was asked. */
   readonly asked: LabelObject;
   readonly answer: Promise<ModelMask>;
+  /** What becomes of the object, whether the answer comes or fails. */
+  readonly outcome: Promise<Change>;
 }
+
+const unchanged: Change = (object) => object;
 
 /** Whether an object is still as it was when the model was asked. If not, the reply is late and is dropped. */
 function isAsAsked({ id, box, points, mask }: LabelObject, asked: LabelObject): boolean {
@@ -40,18 +46,35 @@ export class Prompter extends Store<{
 
   /** A mask from the object's box and points alone. */
   suggest(asked: LabelObject): Promise<void> {
-    return this.follow({ asked, answer: this.ask(asked, null) }, suggested);
+    const answer = this.ask(asked, null);
+    const outcome = answer.then(
+      (mask): Change =>
+        (object) =>
+          suggested(object, mask),
+      () => unchanged,
+    );
+    return this.follow({ asked, answer, outcome });
   }
 
   /** A new mask for `asked`, which is `before` with one more click. */
   correct(before: LabelObject, asked: LabelObject): Promise<void> {
     // The server applies only the last click, so it needs the mask that earlier ones made, even if that is yet to come.
-    const earlier = this.questionAbout(before)?.answer;
-    const answer = earlier?.then(({ mask }) => this.ask(asked, mask)) ?? this.ask(asked, asked.mask);
+    const earlier = this.questionAbout(before);
+    const answer = earlier?.answer.then(({ mask }) => this.ask(asked, mask)) ?? this.ask(asked, asked.mask);
     // Nobody would see the new mask, so it must not take the place of a confirmed one.
     const answered = (object: LabelObject, mask: ModelMask) =>
       this.isOnScreen || object.state !== "confirmed" ? correctedByClick(object, mask) : uncorrected(object);
-    return this.follow({ asked, answer }, answered, uncorrected);
+    const outcome = answer.then(
+      (mask): Change =>
+        (object) =>
+          answered(object, mask),
+      async (): Promise<Change> => {
+        // Only this click is taken back: the answer that it was waiting for still counts.
+        const kept = (await earlier?.outcome) ?? unchanged;
+        return (object) => uncorrected(kept(object));
+      },
+    );
+    return this.follow({ asked, answer, outcome });
   }
 
   /** Whether a mask for the object, as it is now, is on its way. */
@@ -111,28 +134,17 @@ export class Prompter extends Store<{
     return { mask: objects[0].mask, score: objects[0].score, model };
   }
 
-  /** Waits for the answer, and gives it to each undo step in which the object is still as it was asked about. */
-  private async follow(
-    question: Question,
-    answered: (object: LabelObject, answer: ModelMask) => LabelObject,
-    unanswered?: (object: LabelObject) => LabelObject,
-  ): Promise<void> {
+  /** Waits for the outcome, and gives it to each undo step in which the object is still as it was asked about. */
+  private async follow(question: Question): Promise<void> {
     const { document, bench } = this;
     const find = (labels: Labels) => labels.objects.find((object) => isAsAsked(object, question.asked));
-    const update = (change: (object: LabelObject) => LabelObject) =>
-      document.amend((labels) => {
-        const object = find(labels);
-        return object ? withObject(labels, change(object)) : labels;
-      });
     this.set({ questions: [...this.state.questions, question] });
-    try {
-      const answer = await question.answer;
-      update((object) => answered(object, answer));
-    } catch (error) {
-      if (find(document.labels)) bench.tell((error as Error).message);
-      if (unanswered) update(unanswered);
-    } finally {
-      this.set({ questions: this.state.questions.filter((other) => other !== question) });
-    }
+    await question.answer.catch((error: Error) => find(document.labels) && bench.tell(error.message));
+    const change = await question.outcome;
+    document.amend((labels) => {
+      const object = find(labels);
+      return object ? withObject(labels, change(object)) : labels;
+    });
+    this.set({ questions: this.state.questions.filter((other) => other !== question) });
   }
 }

@@ -13,9 +13,9 @@ export function openSheet(image: ImageDetails, picture: Picture, autosave: Autos
   const { document, effort } = autosave;
   const prompter = new Prompter(image.id, document, bench);
   const labeller = new Labeller(image, document, prompter, bench);
-  const tools = createTools(labeller);
-  const stepsAtOpening = document.state.past.length;
-  const isEdited = () => document.state.past.length !== stepsAtOpening;
+  const tools = createTools(labeller, document);
+  const stepAtOpening = document.state.step;
+  const isEdited = () => document.state.step !== stepAtOpening;
   /** Ends an unfinished gesture. A polygon with enough corners is kept, since it may be minutes of work. */
   function settleGesture(): void {
     for (const tool of Object.values(tools)) {

@@ -1,3 +1,4 @@
+import type { LabelDocument } from "../document/document";
 import type { Labeller } from "../sheet/labeller";
 import { BoxTool } from "./box";
 import { BrushTool } from "./brush";
@@ -8,12 +9,15 @@ import type { Tool } from "./tool";
 
 export type ToolName = "select" | "box" | "click" | "polygon" | "brush" | "eraser";
 
-export function createTools(labeller: Labeller): Record<ToolName, Tool> {
+export function createTools(
+  labeller: Labeller,
+  document: LabelDocument,
+): Record<ToolName, Tool> & { polygon: PolygonTool } {
   return {
     select: new SelectTool(labeller),
     box: new BoxTool(labeller),
     click: new ClickTool(labeller),
-    polygon: new PolygonTool(labeller),
+    polygon: new PolygonTool(labeller, document),
     brush: new BrushTool(labeller, false),
     eraser: new BrushTool(labeller, true),
   };

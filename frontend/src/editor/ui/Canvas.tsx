@@ -19,7 +19,7 @@ export function Canvas() {
     const sizes = new ResizeObserver(() => editor.camera.resize(element.getBoundingClientRect()));
     sizes.observe(element);
     const unsubscribe = editor.onVisibleChange(renderer.redraw);
-    // Keys step through a polygon, and a move to another screen changes the pixel ratio: neither changes a store.
+    // Keys cancel a drag, and a move to another screen changes the pixel ratio: neither changes a store.
     for (const type of ["keydown", "resize"])
       window.addEventListener(type, renderer.redraw, { signal: mounted.signal });
     return () => {

@@ -41,11 +41,27 @@ function ZoomLevel() {
   );
 }
 
+function UndoAndRedo({ sheet: { document, tools } }: { sheet: Sheet }) {
+  const { past, future } = useStore(document);
+  const { open } = useStore(tools.polygon);
+  const canUndo = past.length > 0 || open !== null || tools.polygon.canReopen;
+  return (
+    <>
+      <CommandIcon command={OBJECT_COMMANDS.undo} icon={Undo2} disabled={!canUndo} position="right" />
+      <CommandIcon
+        command={OBJECT_COMMANDS.redo}
+        icon={Redo2}
+        disabled={future.length === 0}
+        position="right"
+      />
+    </>
+  );
+}
+
 export function ToolRail({ sheet }: { sheet: Sheet }) {
   const { bench } = useEditor();
   const { tool } = useStore(bench.preferences);
   const { removes } = useStore(bench);
-  const { past, future } = useStore(sheet.document);
   return (
     <div className={classes.rail} role="group" aria-label="Tools">
       {(Object.keys(TOOL_ICONS) as ToolName[]).map((name) => (
@@ -66,18 +82,7 @@ export function ToolRail({ sheet }: { sheet: Sheet }) {
         position="right"
         onClick={() => bench.set({ removes: !removes })}
       />
-      <CommandIcon
-        command={OBJECT_COMMANDS.undo}
-        icon={Undo2}
-        disabled={past.length === 0}
-        position="right"
-      />
-      <CommandIcon
-        command={OBJECT_COMMANDS.redo}
-        icon={Redo2}
-        disabled={future.length === 0}
-        position="right"
-      />
+      <UndoAndRedo sheet={sheet} />
       <div style={{ flex: 1 }} />
       <DisplayMenu />
       <CommandIcon command={VIEW_COMMANDS.fit} icon={Maximize} position="right" />
