@@ -1,5 +1,6 @@
 """Is it good enough, and what next? The versions are stored directly, since training them takes minutes."""
 
+import re
 import secrets
 from contextlib import closing
 
@@ -80,11 +81,16 @@ def test_a_preset_and_a_setting_reach_the_training_request(page):
     page.get_by_label("Method").select_option("pnl")
     button(page, "Advanced").click()
     page.get_by_label("Preset").select_option("paper")
-    expect(page.get_by_label("student_lambda")).to_have_attribute("placeholder", "0.5")
+    expect(page.get_by_label("student_lambda")).to_have_value("0.5")
+    expect(page.get_by_label("student_lambda")).to_have_accessible_description(re.compile("From 0 to 1"))
+    page.get_by_label("teacher_epochs").clear()
     page.get_by_label("radius", exact=True).fill("10")
     page.get_by_label("psm", exact=True).select_option("false")
     page.route("**/train", lambda route: route.abort())
     with page.expect_request("**/train") as asked:
         button(page, "Train").click()
     sent = asked.value.post_data_json
-    assert (sent["preset"], sent["settings"]) == ("paper", {"psm": False, "radius": 10})
+    assert (sent["preset"], sent["settings"]) == (
+        "paper",
+        {"psm": False, "radius": 10, "teacher_epochs": None},
+    )

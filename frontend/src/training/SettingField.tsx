@@ -6,19 +6,18 @@ type Setting = Schemas["Setting"];
 
 interface Props {
   setting: Setting;
-  /** What applies while the field is empty. */
-  fallback: unknown;
   typed: string;
   onChange: (typed: string) => void;
 }
 
-function asText(value: unknown): string {
+export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 /** What was typed, as a value. Text that is none goes to the server as it is, which says what is wrong. */
-export function settingValue({ type }: Setting, typed: string): unknown {
-  if (type === "string") return typed;
+export function settingValue(setting: Setting, typed: string): unknown {
+  if (typed.trim() === "") return setting.default;
+  if (setting.type === "string") return typed;
   try {
     return JSON.parse(typed);
   } catch {
@@ -26,13 +25,18 @@ export function settingValue({ type }: Setting, typed: string): unknown {
   }
 }
 
-export function SettingField({ setting, fallback, typed, onChange }: Props) {
-  const usual = fallback === null ? "chosen for you" : asText(fallback);
+function bounds({ minimum, maximum }: Setting): string {
+  if (minimum === null) return maximum === null ? "" : ` Up to ${maximum}.`;
+  return maximum === null ? ` From ${minimum} up.` : ` From ${minimum} to ${maximum}.`;
+}
+
+export function SettingField({ setting, typed, onChange }: Props) {
+  const usual = setting.default === null ? "chosen for you" : asText(setting.default);
   const choices =
     setting.type === "boolean" ? [true, false] : setting.choices?.filter((choice) => choice !== null);
   const shared = {
     label: setting.name,
-    description: setting.description,
+    description: setting.description + bounds(setting),
     inputWrapperOrder: ["label" as const, "input" as const, "description" as const],
     value: typed,
     onChange: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),

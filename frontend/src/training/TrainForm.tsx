@@ -7,9 +7,10 @@ import { Form } from "../components/Form";
 import { NumberField } from "../components/NumberField";
 import { useTrain } from "./actions";
 import { type Plan, PlanFields } from "./PlanFields";
-import { SettingField, settingValue } from "./SettingField";
+import { asText, SettingField, settingValue } from "./SettingField";
 
 const NO_CHANGES = { preset: "default", typed: {} as Record<string, string> };
+const PAPER_NEEDS = "Meant for a GPU. It too stops when the minutes are up, so raise them.";
 
 export function TrainForm({ methods, disabled }: { methods: Schemas["MethodInfo"][]; disabled: boolean }) {
   const [plan, setPlan] = useState<Plan>({ method: "auto", minutes: null });
@@ -19,13 +20,16 @@ export function TrainForm({ methods, disabled }: { methods: Schemas["MethodInfo"
   const { presets, settings } = methods.find(({ method }) => method === plan.method)!;
   const published = methods.filter((method) => "paper" in method.presets);
 
+  /** A preset fills the fields that it sets, so an empty field always means the method's default. */
+  const presetText = (name: string) => (name in presets[preset] ? asText(presets[preset][name]) : "");
+
   function changePlan(next: Plan) {
     if (next.method !== plan.method) setAdvanced(NO_CHANGES);
     setPlan(next);
   }
 
   function submit() {
-    const changed = settings.filter(({ name }) => typed[name]?.trim());
+    const changed = settings.filter(({ name }) => name in typed && typed[name].trim() !== presetText(name));
     const values = Object.fromEntries(
       changed.map((setting) => [setting.name, settingValue(setting, typed[setting.name])]),
     );
@@ -39,7 +43,11 @@ export function TrainForm({ methods, disabled }: { methods: Schemas["MethodInfo"
         <SimpleGrid cols={{ base: 1, sm: 2, md: 3 }}>
           <NativeSelect
             label="Preset"
-            description={`“paper” trains as published. Methods that have it: ${published.map(({ title }) => title).join(", ")}.`}
+            description={
+              preset === "paper"
+                ? PAPER_NEEDS
+                : `“paper” has the published settings of: ${published.map(({ title }) => title).join(", ")}.`
+            }
             inputWrapperOrder={["label", "input", "description"]}
             data={Object.keys(presets)}
             value={preset}
@@ -57,8 +65,7 @@ export function TrainForm({ methods, disabled }: { methods: Schemas["MethodInfo"
             <SettingField
               key={setting.name}
               setting={setting}
-              fallback={setting.name in presets[preset] ? presets[preset][setting.name] : setting.default}
-              typed={typed[setting.name] ?? ""}
+              typed={typed[setting.name] ?? presetText(setting.name)}
               onChange={(text) => setAdvanced({ preset, typed: { ...typed, [setting.name]: text } })}
             />
           ))}
