@@ -5,6 +5,7 @@ import { api, type Schemas, unwrap } from "../api/client";
 
 export type Job = Schemas["Job"];
 
+const FIRST_POLL_MS = 100;
 const BUSY_POLL_MS = 700;
 const IDLE_POLL_MS = 10_000;
 
@@ -28,12 +29,14 @@ export function useJobs(project_id: number) {
   });
 }
 
+/** Asks often at first, so that a short job's result is not kept waiting. */
 export function useJob(started: Job): Job {
   return useQuery({
     queryKey: ["job", started.id],
     queryFn: () => unwrap(api.GET("/api/jobs/{job_id}", { params: { path: { job_id: started.id } } })),
     initialData: started,
-    refetchInterval: ({ state }) => state.data !== undefined && isActive(state.data) && BUSY_POLL_MS,
+    refetchInterval: ({ state: { data, dataUpdateCount } }) =>
+      data !== undefined && isActive(data) && Math.min(FIRST_POLL_MS * 1.15 ** dataUpdateCount, BUSY_POLL_MS),
   }).data;
 }
 

@@ -11,7 +11,9 @@ export async function prefetch(
   isStillWanted: () => boolean,
 ): Promise<void> {
   if (asksModels) prepareImage(imageId).catch(() => {});
-  const [ahead, behind] = await Promise.all([navigator.ahead(imageId), navigator.before(imageId)]);
+  // In turn, since one request to the gallery answers both.
+  const ahead = await navigator.ahead(imageId);
+  const behind = await navigator.before(imageId);
   await library.keep([imageId, ...ahead, ...(behind === null ? [] : [behind])], isStillWanted);
   for (const next of ahead) if (asksModels && isStillWanted()) await prepareImage(next);
 }
