@@ -15,7 +15,7 @@ from tests.support.pictures import blob, encoded
 def test_labels_are_saved_and_a_stale_save_brings_the_current_ones(client, name):
     project = client.create_project(name, ["polyp"])
     tool = project.add_class("tool", "#00ff00")
-    pixels, mask = blob(0)[:2]
+    pixels, mask = blob(0)
     (image,) = project.add_image(encoded(pixels), "x/a.png")
     assert np.array_equal(Image.open(BytesIO(client.view(image.id))), pixels)
     drawn = AnnotatedObject(id="1", class_id=tool.id, mask=masks.encode(mask))
@@ -35,7 +35,7 @@ def test_batches_and_pages_lose_no_image(client, name, tmp_path, monkeypatch):
     monkeypatch.setattr(project_module, "_PAGE_SIZE", 3)
     (tmp_path / "truth").mkdir()
     for seed in range(6):
-        pixels, mask = blob(seed)[:2]
+        pixels, mask = blob(seed)
         Image.fromarray(pixels).save(tmp_path / f"{seed}.png")
         Image.fromarray(mask).save(tmp_path / f"truth/{seed}.png")
     (tmp_path / os.fsdecode(b"caf\xe9.png")).write_bytes(encoded(blob(9)[0]))

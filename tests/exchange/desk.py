@@ -11,6 +11,7 @@ from fewmask_ml import masks
 from fewmask_server.annotations.reader import read_labels
 from fewmask_worker.runner import run_waiting
 from tests.support.api import ok
+from tests.support.pictures import encoded, noise
 
 WIDTH, HEIGHT = 96, 64
 
@@ -96,20 +97,12 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def saved(picture, format="PNG", **options):
-    picture = Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture
-    file = io.BytesIO()
-    picture.save(file, format, **options)
-    return file.getvalue()
-
-
 def photo(seed=0, format="JPEG", size=(WIDTH, HEIGHT), **options):
-    noise = np.random.default_rng(seed).integers(0, 256, (size[1], size[0], 3), np.uint8)
-    return saved(noise, format, **options)
+    return encoded(noise(seed, *size), format, **options)
 
 
 def binary(mask):
-    return saved(mask.astype(np.uint8) * 255)
+    return encoded(mask.astype(np.uint8) * 255)
 
 
 def pixels(content):

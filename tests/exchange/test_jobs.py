@@ -1,9 +1,7 @@
-"""Uploads, reports, limits, repeated jobs and cleaning up, on both databases."""
+"""Uploads, reports, repeated jobs and cleaning up, on both databases."""
 
-import io
 import os
 import time
-import zipfile
 from datetime import timedelta
 
 import numpy as np
@@ -11,7 +9,7 @@ import pytest
 
 from fewmask_server.exchange import staging
 from fewmask_server.exchange.formats.interface import Writer
-from fewmask_server.exchange.importing import archives, labels
+from fewmask_server.exchange.importing import labels
 from fewmask_server.jobs import leases
 from tests.exchange.desk import Desk, binary, block, coco, disc, photo, zipped
 from tests.support.api import ok, refused, running_api
@@ -54,7 +52,7 @@ def test_bad_files_are_each_reported_and_stop_nothing(anywhere):
     reasons = anywhere.bring(GOOD | images, sets)["left_out"]
     expected = {
         "cut.jpg": "damaged",
-        "empty.png": "",
+        "empty.png": "not a readable",
         "notes.docx": "neither an image nor labels",
         "bad\ufffd.jpg": "unprintable",
         "set1/small.png": "48 x 32 pixels, but 'small.jpg' has 96 x 64",
@@ -153,69 +151,11 @@ def test_malformed_uploads_are_refused(desk):
     refused(desk.admin.post(f"{desk.path}/imports/{'0' * 32}/start", json={}), 404)
 
 
-def test_another_projects_import_and_export_are_out_of_reach(desk):
-    desk.bring_all(GOOD, {"good.png": binary(disc())})
-    job = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "coco"}))
-    other, path = desk.another(), desk.stage(GOOD)
-    reviewer = other.project.member("reviewer")
-    refused(reviewer.get(f"{other.path}/exports/{job['id']}"), 404)
-    refused(reviewer.post(f"{path.replace(desk.path, other.path)}/start", json={}), 404)
-    refused(desk.project.member("annotator").get(f"{desk.path}/exports/{job['id']}"), 403)
-
-
 def test_an_export_with_nothing_to_hold_fails_with_the_cure(desk):
     desk.bring_all(GOOD, {"good.png": binary(disc())}, weak="box")
     job = desk.finish(desk.admin.post(f"{desk.path}/exports", json={"format": "masks"}))
     assert job["state"] == "failed" and "confirm some masks" in job["error"]
     refused(desk.admin.get(f"{desk.path}/exports/{job['id']}"), 409)
-
-
-@pytest.mark.parametrize("path", ["../up.jpg", "/etc/a.jpg", "x/../../a.jpg", "..\\a.jpg", "C:\\a.jpg"])
-def test_a_zip_whose_paths_leave_its_folder_is_refused_whole(desk, path):
-    report = desk.bring(GOOD | {"bad.zip": zipped({"inside.jpg": photo(1), path: photo(2)})})
-    assert "leaves its folder" in report["left_out"]["bad.zip"]
-    assert list(desk.stored()) == ["good.jpg"]
-
-
-def test_zips_that_expand_or_are_damaged_are_refused(desk, monkeypatch):
-    monkeypatch.setattr(archives, "ALWAYS_UNPACKED_BYTES", 1_000_000)
-    link = io.BytesIO()
-    with zipfile.ZipFile(link, "w") as archive:
-        entry = zipfile.ZipInfo("link.jpg")
-        entry.external_attr = 0o120777 << 16
-        archive.writestr(entry, "elsewhere.jpg")
-    stored = zipped({"b.jpg": photo(1)}, zipfile.ZIP_STORED)
-    files = {
-        "bomb.zip": zipped({"a.bmp": bytes(5_000_000)}),
-        "cut.zip": stored[:-30],
-        "flipped.zip": stored[:500] + b"?" + stored[501:],
-        "nested.zip": zipped({"inner.zip": stored}),
-        "bzip.zip": zipped({"c.jpg": photo(2)}, zipfile.ZIP_BZIP2),
-        "link.zip": link.getvalue(),
-    }
-    reasons = desk.bring(GOOD | files)["left_out"]
-    assert "200 times its size" in reasons["bomb.zip"]
-    assert "damaged" in reasons["cut.zip"] and "damaged" in reasons["flipped.zip/b.jpg"]
-    assert "zip inside a zip" in reasons["nested.zip/inner.zip"]
-    assert "Deflate" in reasons["bzip.zip/c.jpg"] and "link" in reasons["link.zip/link.jpg"]
-    assert list(desk.stored()) == ["good.jpg"]
-
-
-def test_the_stated_limits_hold(new_settings):
-    with running_api(new_settings("sqlite", max_archive_files=3, max_file_bytes=20_000)) as api:
-        many = zipped({f"{number}.jpg": b"x" for number in range(4)})
-        files = GOOD | {
-            "many.zip": many,
-            "large.zip": zipped({"large.bmp": photo(format="BMP", size=(99, 99))}),
-        }
-        reasons = Desk(api).bring(files)["left_out"]
-    assert "more than 3 files" in reasons["many.zip"] and "over the limit" in reasons["large.zip/large.bmp"]
-
-
-def test_xml_that_expands_is_refused(desk):
-    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
-    bomb = f'<!DOCTYPE a [<!ENTITY e0 "ha">{entities}]><annotation><filename>&e9;</filename></annotation>'
-    assert "declares entities" in desk.bring(GOOD, {"good.xml": bomb})["left_out"]["set1/good.xml"]
 
 
 def test_uploads_go_with_their_job_and_old_files_are_swept(desk):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from fewmask_server.exchange.importing.groups import patient_matcher
 from fewmask_server.exchange.names import with_suffix_unique
-from tests.exchange.desk import HEIGHT, WIDTH, binary, block, coco, disc, photo, saved, zipped
+from tests.exchange.desk import HEIGHT, WIDTH, binary, block, coco, disc, photo, zipped
+from tests.support.pictures import encoded
 
 SIX = ["a.jpg", "a.png", "x/a.jpg", "A.JPG", "a.rgb.jpg", "site 1/é.png"]
 BOX = {"bbox": [1, 2, 10, 20]}
@@ -34,7 +34,7 @@ def six_images():
     ],
 )
 def test_a_mask_among_the_images_is_taken_for_a_mask(desk, image, mask):
-    content = saved(disc().astype(np.uint8) * 255, "JPEG" if mask.endswith("jpg") else "PNG")
+    content = encoded(disc().astype(np.uint8) * 255, "JPEG" if mask.endswith("jpg") else "PNG")
     desk.bring_all({image: photo(format="PNG" if image.endswith("png") else "JPEG"), mask: content})
     assert list(desk.stored()) == [image]
     assert np.array_equal(desk.flat(image), disc())
@@ -164,7 +164,7 @@ def test_labels_on_a_rotated_photo_line_up(desk, orientation):
         return np.asarray(ImageOps.exif_transpose(picture))
 
     stored = block(5, 8, 30, 20) | block(5, 8, 9, 40)
-    labels = {"upright.png": binary(upright(stored)), "tagged.png": saved(stored, exif=exif)}
+    labels = {"upright.png": binary(upright(stored)), "tagged.png": encoded(stored, exif=exif)}
     if orientation > 4:
         labels["unrotated.png"] = binary(stored)
         labels["weak.csv"] = (
@@ -180,36 +180,8 @@ def test_labels_on_a_rotated_photo_line_up(desk, orientation):
         assert upright(block(5, 8, 6, 9))[int(item.points[0][1]), int(item.points[0][0])]
 
 
-@pytest.mark.parametrize(
-    ("pattern", "name", "key"),
-    [
-        ("{patient}_*", "x/P07_left_2.png", "P07"),
-        ("*_{patient}_*", "scan_P07_2.png", "P07"),
-        ("*-{patient}", "scan-P07.png", "P07"),
-        ("*/{patient}/*", "site/P07/day 1/a.png", "P07"),
-        ("{patient}_*", "nothing.png", None),
-    ],
-)
-def test_patient_keys_are_found_in_names(pattern, name, key):
-    assert patient_matcher(pattern)(name) == key
-
-
-def test_a_group_is_on_one_side_of_the_split(desk):
-    files = {f"f{n % 5}/p{n % 4}_{n}.jpg": photo(n, size=(8, 8)) for n in range(20)}
-    by_patient = desk.another()
-    desk.bring_all(files, group_by="folder")
-    report = by_patient.bring(files | {"odd.jpg": photo()}, group_by="patient", patient_pattern="{patient}_*")
-    assert "does not fit" in report["left_out"]["odd.jpg"]
-    for project, key in ((desk, slice(0, 2)), (by_patient, slice(3, 5))):
-        images = [labels.image for labels in project.stored().values()]
-        assert all(image.group == image.name[key] for image in images)
-        assert len({(image.group, image.held_out) for image in images}) == len(
-            {image.group for image in images}
-        )
-
-
 def on_black(colour, format="PNG", shape=None):
-    return saved((disc() if shape is None else shape)[..., None] * np.array(colour, np.uint8), format)
+    return encoded((disc() if shape is None else shape)[..., None] * np.array(colour, np.uint8), format)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from pycocotools.coco import COCO
 
 from fewmask_ml import masks
 from fewmask_server.exchange.formats.outlines import outlines
-from tests.exchange.desk import HEIGHT, WIDTH, Desk, block, coco, disc, photo, pixels, saved, unpack
+from tests.exchange.desk import HEIGHT, WIDTH, Desk, block, coco, disc, photo, pixels, unpack
+from tests.support.pictures import encoded
 
 IMAGES = {"a.jpg": photo()}
 RING = disc() & ~disc(radius=9)
@@ -146,7 +147,7 @@ def test_yolo_boxes_confidences_and_empty_files(desk):
 def test_voc_class_masks_stand_in_where_objects_are_not_numbered(desk):
     box = "<bndbox><xmin>23</xmin><ymin>13</ymin><xmax>59</xmax><ymax>49</ymax></bndbox>"
     xml = f"<annotation><filename>old.jpg</filename><object><name>dog</name>{box}</object></annotation>"
-    colours = saved(RING[..., None] * np.array([0, 128, 0], np.uint8))
+    colours = encoded(RING[..., None] * np.array([0, 128, 0], np.uint8))
     files = {
         "JPEGImages/a.jpg": photo(),
         "Annotations/a.xml": xml,

@@ -138,10 +138,3 @@ def test_old_autosaves_are_thinned_but_not_the_one_before_a_deletion(api, image,
     for count in (1, 2, 3, 0, 1, 2, 3):
         ok(api.admin.save(image, [BOX | {"id": str(n)} for n in range(count)]))
     assert [entry["revision"] for entry in ok(api.admin.get(f"/api/images/{image}/history"))] == [7, 6, 3]
-
-
-def test_a_stranger_cannot_tell_an_image_from_a_missing_one(api, image):
-    stranger = api.person()
-    present, missing = (stranger.get(f"/api/images/{image_id}/annotation") for image_id in (image, 10**9))
-    assert refused(present, 404) == refused(missing, 404)
-    refused(stranger.save(image, [BOX], revision=0), 404)

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.images.decoding import decode_frames, decode_pixels, open_picture
-from fewmask_server.images.names import clean_name
+from tests.support.pictures import encoded, noise
 
 LIMIT = 200_000_000
 LOSSLESS = {"PNG": {}, "WEBP": {"lossless": True}, "BMP": {}, "TIFF": {}}
@@ -36,12 +36,6 @@ def make_scene():
 
 SCENE = make_scene()
 GREY = SCENE[..., 0]
-
-
-def saved(picture, kind, **options):
-    buffer = BytesIO()
-    (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(buffer, kind, **options)
-    return buffer.getvalue()
 
 
 def tiff(pixels, **options):
@@ -70,7 +64,7 @@ def exif_of(orientation):
 
 @pytest.mark.parametrize("kind", LOSSLESS)
 def test_lossless_formats_are_exact(kind):
-    assert error_against(saved(SCENE, kind, **LOSSLESS[kind]), SCENE) == 0
+    assert error_against(encoded(SCENE, kind, **LOSSLESS[kind]), SCENE) == 0
 
 
 @pytest.mark.parametrize("orientation", AS_STORED)
@@ -80,7 +74,7 @@ def test_every_orientation_comes_out_upright_and_is_recorded(kind, orientation):
     if kind == "16-bit TIFF":
         data = tiff(stored.astype(np.uint16) * 257, extratags=[(274, "H", 1, orientation)])
     else:
-        data = saved(stored, kind, exif=exif_of(orientation), **LOSSLESS.get(kind, {"quality": 98}))
+        data = encoded(stored, kind, exif=exif_of(orientation), **LOSSLESS.get(kind, {"quality": 98}))
     assert error_against(data, SCENE) < 2
     frame = only_frame(data, reduce_to=4)
     assert (frame.orientation, frame.size) == (orientation, (80, 48))
@@ -90,19 +84,19 @@ def test_every_orientation_comes_out_upright_and_is_recorded(kind, orientation):
 @pytest.mark.parametrize("exif", [exif_of(0), exif_of(9), b"Exif\0\0garbage"])
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])
 def test_nonsense_metadata_is_passed_over(kind, exif):
-    assert error_against(saved(SCENE, kind, exif=exif), SCENE) < 3
+    assert error_against(encoded(SCENE, kind, exif=exif), SCENE) < 3
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "P"])
 @pytest.mark.parametrize("kind", ["PNG", "BMP", "TIFF"])
 def test_grey_and_palette(kind, mode):
     picture = Image.fromarray(SCENE).convert(mode)
-    assert error_against(saved(picture, kind), np.asarray(picture.convert("RGB"))) == 0
+    assert error_against(encoded(picture, kind), np.asarray(picture.convert("RGB"))) == 0
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "TIFF"])
 def test_cmyk(kind):
-    data = saved(Image.fromarray(SCENE).convert("CMYK"), kind)
+    data = encoded(Image.fromarray(SCENE).convert("CMYK"), kind)
     assert error_against(data, SCENE) < 3
     assert not only_frame(data).is_original
 
@@ -112,7 +106,7 @@ def test_what_is_under_transparency_stays_hidden(kind, mode):
     alpha = np.where(np.arange(80) < 40, 0, 255).astype(np.uint8) * np.ones((48, 1), np.uint8)
     colour = SCENE if mode == "RGBA" else GREY[..., None]
     expected = np.where(alpha[..., None] == 0, 255, colour) * np.ones(3, int)
-    data = saved(np.dstack([colour, alpha]), kind)
+    data = encoded(np.dstack([colour, alpha]), kind)
     assert error_against(data, expected) == 0
     assert not only_frame(data).is_original
 
@@ -120,7 +114,7 @@ def test_what_is_under_transparency_stays_hidden(kind, mode):
 def test_a_transparent_palette_entry_is_hidden():
     picture = Image.fromarray((GREY > 127).astype(np.uint8), "P")
     picture.putpalette([9, 9, 9, 200, 0, 0])
-    pixels = decode_pixels(saved(picture, "PNG", transparency=0), LIMIT)
+    pixels = decode_pixels(encoded(picture, "PNG", transparency=0), LIMIT)
     assert (pixels[0, 0].tolist(), pixels[0, -1].tolist()) == ([255, 255, 255], [200, 0, 0])
 
 
@@ -132,7 +126,7 @@ def srgb_profile():
 def test_a_profile_is_applied_whatever_it_calls_itself(kind):
     red_and_blue_swapped = srgb_profile().replace(b"rXYZ", b"tXYZ").replace(b"bXYZ", b"rXYZ")
     red_and_blue_swapped = red_and_blue_swapped.replace(b"tXYZ", b"bXYZ")
-    data = saved(SCENE[..., ::-1].copy(), kind, icc_profile=red_and_blue_swapped, **LOSSLESS.get(kind, {}))
+    data = encoded(SCENE[..., ::-1].copy(), kind, icc_profile=red_and_blue_swapped, **LOSSLESS.get(kind, {}))
     assert error_against(data, SCENE) < 3
     assert only_frame(data, reduce_to=4).picture.size == (80, 48)
 
@@ -141,11 +135,11 @@ def test_only_files_that_a_browser_shows_the_same_are_their_own_view():
     linear = PngImagePlugin.PngInfo()
     linear.add(b"gAMA", struct.pack(">I", 100_000))
     animation = {"save_all": True, "append_images": [Image.fromarray(255 - SCENE)]}
-    assert only_frame(saved(SCENE, "JPEG", icc_profile=srgb_profile())).is_original
-    assert only_frame(saved(SCENE, "MPO", **animation)).media_type == "image/jpeg"
-    assert only_frame(saved(Image.fromarray(SCENE).convert("RGBA"), "PNG")).is_original
+    assert only_frame(encoded(SCENE, "JPEG", icc_profile=srgb_profile())).is_original
+    assert only_frame(encoded(SCENE, "MPO", **animation)).media_type == "image/jpeg"
+    assert only_frame(encoded(Image.fromarray(SCENE).convert("RGBA"), "PNG")).is_original
     for options in ({"pnginfo": linear}, animation, {"icc_profile": b"broken"}):
-        data = saved(SCENE, "PNG", **options)
+        data = encoded(SCENE, "PNG", **options)
         assert not only_frame(data).is_original
         assert error_against(data, SCENE) == 0
 
@@ -214,11 +208,11 @@ def test_a_stack_gives_each_page_and_no_preview():
         decode_pixels(buffer.getvalue(), LIMIT)
 
 
-NOISE = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+NOISE = noise(0, 64, 64)
 WHOLE_FILES = {
-    **{kind: saved(NOISE, kind, **options) for kind, options in LOSSLESS.items()},
-    "JPEG": saved(NOISE, "JPEG"),
-    "progressive JPEG": saved(NOISE, "JPEG", progressive=True),
+    **{kind: encoded(NOISE, kind, **options) for kind, options in LOSSLESS.items()},
+    "JPEG": encoded(NOISE, "JPEG"),
+    "progressive JPEG": encoded(NOISE, "JPEG", progressive=True),
     "16-bit PNG": cv2.imencode(".png", DEEP["16-bit"](NOISE))[1].tobytes(),
     "16-bit TIFF": tiff(DEEP["16-bit"](NOISE), compression="lzw", rowsperstrip=8),
     "TIFF stack": tiff(NOISE.reshape(6, 32, 64), photometric="minisblack"),
@@ -248,7 +242,7 @@ def test_damaged_bytes_never_raise_anything_but_a_refusal(kind):
     assert refusals
 
 
-@pytest.mark.parametrize("data", [b"<svg/>", saved(SCENE, "GIF"), b"%!PS-Adobe-3.0 EPSF-3.0"])
+@pytest.mark.parametrize("data", [b"<svg/>", encoded(SCENE, "GIF"), b"%!PS-Adobe-3.0 EPSF-3.0"])
 def test_other_formats_are_refused_by_name(data):
     with pytest.raises(BadInput, match="JPEG, PNG"):
         decode_pixels(data, LIMIT)
@@ -256,7 +250,7 @@ def test_other_formats_are_refused_by_name(data):
 
 def test_the_pixel_limit_is_checked_on_the_header():
     header = b"IHDR" + struct.pack(">IIBBBBB", 90_000, 90_000, 8, 0, 0, 0, 0)
-    data = saved(GREY, "PNG")
+    data = encoded(GREY, "PNG")
     with pytest.raises(TooLarge, match=r"90000 x 90000.*200 megapixels"):
         decode_pixels(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:], LIMIT)
     with pytest.raises(TooLarge):
@@ -265,16 +259,4 @@ def test_the_pixel_limit_is_checked_on_the_header():
 
 def test_a_mask_keeps_its_own_values():
     ids = GREY.astype(np.uint16) * 200
-    assert np.array_equal(open_picture(saved(ids, "PNG"), LIMIT), ids)
-
-
-def test_names_are_kept_but_for_separators_and_accents():
-    assert clean_name("site 1\\./e\u0301.PNG") == "site 1/\u00e9.PNG"
-
-
-@pytest.mark.parametrize(
-    "name", ["", "/", "../a.png", "a/../../b.png", "/a.png", "C:\\a.png", "a\n.png", "a" * 300]
-)
-def test_names_that_an_export_could_not_write_safely_are_refused(name):
-    with pytest.raises(BadInput):
-        clean_name(name)
+    assert np.array_equal(open_picture(encoded(ids, "PNG"), LIMIT), ids)

@@ -1,5 +1,6 @@
 """Uploading one file, and what is stored and served for it."""
 
+import hashlib
 from io import BytesIO
 
 import numpy as np
@@ -8,15 +9,14 @@ from PIL import ExifTags, Image
 
 from fewmask_server.images import files
 from fewmask_server.images import tables as stored
+from fewmask_server.images.rows import is_held_out
 from tests.support.api import ok, refused, running_api
 from tests.support.media import PATIENT_ID, PATIENT_NAME, dicom, video
+from tests.support.pictures import encoded, noise
 
 
 def picture(seed, kind="PNG", size=(60, 40), **options):
-    pixels = np.random.default_rng(seed).integers(0, 256, (size[1], size[0], 3), np.uint8)
-    buffer = BytesIO()
-    Image.fromarray(pixels).save(buffer, kind, **options)
-    return buffer.getvalue()
+    return encoded(noise(seed, *size), kind, **options)
 
 
 def upload(project, name, content, **form):
@@ -92,9 +92,8 @@ def test_the_limits_are_named(new_settings):
     with running_api(new_settings("sqlite", max_file_bytes=2**20, max_image_pixels=1_000_000)) as api:
         project = api.project()
         assert "1 MB" in refused(upload(project, "a.bmp", picture(0, "BMP", (700, 700))), 413)
-        flat = BytesIO()
-        Image.new("L", (1001, 1000)).save(flat, "PNG")
-        assert "1 megapixels" in refused(upload(project, "a.png", flat.getvalue()), 413)
+        flat = encoded(Image.new("L", (1001, 1000)))
+        assert "1 megapixels" in refused(upload(project, "a.png", flat), 413)
 
 
 def test_a_video_becomes_a_group_of_frames(api, project, tmp_path):
@@ -111,6 +110,14 @@ def test_a_video_becomes_a_group_of_frames(api, project, tmp_path):
     assert listed(project) == images
     finer = ok(upload(project, "clip.mp4", content, frame_step=2))["images"]
     assert [image["is_new"] for image in finer] == [False, True, True, True, True, False]
+
+
+def test_fifteen_in_a_hundred_are_held_out_and_groups_stay_together():
+    hashes = [hashlib.sha256(bytes(n)).hexdigest() for n in range(4000)]
+    assert 0.13 < sum(is_held_out(sha256, None) for sha256 in hashes) / len(hashes) < 0.17
+    sides = [{is_held_out(sha256, f"patient {n}") for sha256 in hashes[:10]} for n in range(40)]
+    assert all(len(side) == 1 for side in sides)
+    assert set.union(*sides) == {True, False}
 
 
 def test_a_group_is_held_out_whole(project):

@@ -1,14 +1,11 @@
 """Imported labels, a model's suggestions, and what training gets to see."""
 
-import hashlib
-
 from fewmask_ml.geometry import Point
 from fewmask_ml.pool import LabelledObject
 from fewmask_server.annotations import reader
 from fewmask_server.annotations.batches import in_batches
 from fewmask_server.annotations.imported import ImportedLabels, import_labels
 from fewmask_server.annotations.schemas import AnnotatedObject
-from fewmask_server.images.rows import is_held_out
 from tests.support.api import ok
 from tests.support.labels import BOX, MASK, MASKED, suggest
 from tests.support.pictures import rectangle
@@ -101,14 +98,6 @@ def test_training_sees_only_what_people_stand_behind(api, project, monkeypatch):
         LabelledObject(1, mask=MASK, made_by="prompt-1"),
         LabelledObject(1, mask=MASK),
     ]
-
-
-def test_fifteen_in_a_hundred_are_held_out_and_groups_stay_together():
-    hashes = [hashlib.sha256(bytes(n)).hexdigest() for n in range(4000)]
-    assert 0.13 < sum(is_held_out(sha256, None) for sha256 in hashes) / len(hashes) < 0.17
-    sides = [{is_held_out(sha256, f"patient {n}") for sha256 in hashes[:10]} for n in range(40)]
-    assert all(len(side) == 1 for side in sides)
-    assert set.union(*sides) == {True, False}
 
 
 def test_a_batch_ends_at_so_many_images_or_so_many_objects():

@@ -1,7 +1,6 @@
 """A full disk and a lost database get a clear answer, and the server carries on afterwards."""
 
 import errno
-import json
 import os
 import secrets
 from concurrent.futures import ThreadPoolExecutor
@@ -79,10 +78,3 @@ def test_a_server_that_starts_before_its_database_waits_for_it(new_settings, pos
         assert server.http().get("/api/projects").json() == []
     finally:
         server.stop()
-
-
-def test_missing_weights_do_not_ask_a_client_to_wait(new_settings, tmp_path):
-    with running_api(new_settings("sqlite", weights_dir=tmp_path)) as api:
-        (image,) = api.project().add_images(1)
-        reply = api.admin.post("/predict", data={"image_id": image, "boxes": json.dumps([[1, 1, 9, 9]])})
-    assert reply.status_code == 503 and "Retry-After" not in reply.headers

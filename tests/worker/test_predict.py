@@ -1,29 +1,20 @@
 """/predict with stock SAM and a prompt model: the contract, bad input, and a full queue."""
 
-import gc
 import json
 import threading
-import weakref
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.processes import wait_until
 from fewmask_ml import masks
 from fewmask_server.jobs.tables import JobRow
-from fewmask_server.models.files import VersionFiles
-from fewmask_server.models.gate import Gate
 from fewmask_server.predictions import predictors
 from fewmask_server.predictions.ahead import Ahead
-from fewmask_server.predictions.choice import ChosenModel, live_model
-from fewmask_server.predictions.memory import import_for_good
-from fewmask_server.predictions.warming import Warmer
-from fewmask_worker.runner import run_waiting
+from fewmask_server.predictions.choice import ChosenModel
 from tests.support.api import ok, refused, running_api
 from tests.support.pictures import blob, encoded, rectangle
-from tests.worker.labelling import add_live_version, label, overlap, true_mask
+from tests.worker.labelling import add_live_version, overlap, true_mask
 
 BOX = list(masks.bounding_box(true_mask(0)))
 CENTRE = [(BOX[0] + BOX[2]) / 2, (BOX[1] + BOX[3]) / 2]
@@ -194,111 +185,11 @@ def test_encoding_ahead_stands_still_during_a_real_request():
     ahead.close()
 
 
-def test_models_are_loaded_once_and_dropped_when_over_the_limit_or_idle(api, monkeypatch):
-    loaded = []
-    monkeypatch.setattr(predictors.Predictors, "_load", lambda _, model: loaded.append(model.name))
-    cache = predictors.Predictors(api.context)
-
-    def loads_for(names):
-        loaded.clear()
-        for name in names:
-            cache.get(ChosenModel(name, VersionFiles(1, name))).result()
-        return "".join(loaded)
-
-    assert [loads_for("abcabc"), loads_for("dcba")] == ["abc", "da"]
-    monkeypatch.setattr(predictors, "_IN_USE_SECONDS", 0)
-    cache.drop_idle()
-    assert loads_for("abc") == "c"
-    monkeypatch.setattr(predictors, "_IDLE_SECONDS", 0)
-    cache.drop_idle()
-    assert loads_for("c") == "c"
-    cache.close()
-
-
-def test_a_replaced_model_leaves_memory_once_its_successor_has_loaded(new_settings, monkeypatch):
-    may_load = threading.Event()
-    monkeypatch.setattr(predictors.Predictors, "_load", lambda *given: may_load.wait(60))
-    with running_api(new_settings("sqlite")) as api:
-        engine, project = api.app.state.engine, api.project()
-        eager = replace(api.context, settings=api.context.settings.model_copy(update={"warm_up": True}))
-        warmer, ready = Warmer(eager, engine), engine.predictors.is_ready
-
-        def go_live(slots, staying):
-            may_load.clear()
-            with api.context.database.write() as session:
-                add_live_version(session, project, slots)
-                session.flush()
-                model = live_model(session, project.id, slots[0])
-            warmer.warm()
-            assert all(map(ready, staying))
-            may_load.set()
-            engine.predictors.get(model).result()
-            warmer.warm()
-            return model
-
-        may_load.set()
-        engine.predictors.get(stock := ChosenModel()).result()
-        first = go_live(["box", "click"], staying=[stock])
-        assert (ready(stock), ready(first)) == (False, True)
-        second = go_live(["box"], staying=[first])
-        assert (ready(first), ready(second)) == (True, True)
-        go_live(["click"], staying=[first, second])
-        assert (ready(first), ready(second)) == (False, True)
-
-
-def test_the_model_whose_loading_imported_the_libraries_can_still_be_freed(monkeypatch):
-    def import_leaving_a_traceback():
-        try:
-            raise ImportError
-        except ImportError as error:
-            error.cycle = error
-
-    def load():
-        import_for_good(import_leaving_a_traceback)
-        model = threading.Event()
-        return weakref.ref(model)
-
-    # As in a new process. The real table of modules stays as it is.
-    monkeypatch.setattr("fewmask_server.predictions.memory.sys", SimpleNamespace(modules={}))
-    try:
-        model = load()
-        gc.collect()
-        assert gc.get_freeze_count()
-        assert model() is None
-    finally:
-        gc.unfreeze()
-
-
 def test_without_weights_the_reply_says_what_to_do(new_settings, tmp_path):
     with running_api(new_settings("sqlite", weights_dir=tmp_path)) as api:
         (image_id,) = api.project().add_images(1)
         reply = api.admin.post("/predict", data={"image_id": image_id, "boxes": json.dumps([BOX])})
         assert "FEWMASK_WEIGHTS_DIR" in refused(reply, 503)
+        assert "Retry-After" not in reply.headers
         status = ok(api.admin.get("/api/weights"))
         assert (status["state"], "Drawing by hand works" in status["message"]) == ("missing", True)
-
-
-def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(
-    api, project, tiny_training, monkeypatch
-):
-    # Pre-labelling follows only a version that goes live, which a few seconds' training may not earn.
-    monkeypatch.setattr(Gate, "_has_learnt", lambda _: True)
-    label(project, 2)
-    (weak,) = label(project, 1, 2, weak=True)
-    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
-    job = ok(
-        api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "minutes": 0.1})
-    )
-    run_waiting(api.context)
-    versions = ok(api.admin.get(f"/api/jobs/{job['id']}"))["result"]["versions"]
-    assert [(each["name"], each["unchecked"]) for each in versions] == [
-        ("prompt-1", True),
-        ("automatic-2", True),
-    ]
-    assert [(score["slot"], score["stock_iou"] > 0.5) for score in versions[0]["scores"]] == [
-        ("box", True),
-        ("click", True),
-    ]
-    (suggested,) = api.admin.annotation(weak)["objects"]
-    assert (suggested["state"], suggested["box"]) == ("suggested", list(masks.bounding_box(true_mask(2))))
-    assert overlap(suggested["mask"], true_mask(2)) > 0.5

@@ -1,0 +1,40 @@
+"""The default method, from the request to the suggestions that follow it."""
+
+import pytest
+
+from fewmask_ml import masks
+from fewmask_server.models.gate import Gate
+from fewmask_worker.runner import run_waiting
+from tests.support.api import ok
+from tests.worker.labelling import label, overlap, true_mask
+
+
+@pytest.fixture(scope="module")
+def database_kind():
+    return "sqlite"
+
+
+def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(
+    api, project, tiny_training, monkeypatch
+):
+    # Pre-labelling follows only a version that goes live, which a few seconds' training may not earn.
+    monkeypatch.setattr(Gate, "_has_learnt", lambda _: True)
+    label(project, 2)
+    (weak,) = label(project, 1, 2, weak=True)
+    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
+    job = ok(
+        api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "minutes": 0.1})
+    )
+    run_waiting(api.context)
+    versions = ok(api.admin.get(f"/api/jobs/{job['id']}"))["result"]["versions"]
+    assert [(each["name"], each["unchecked"]) for each in versions] == [
+        ("prompt-1", True),
+        ("automatic-2", True),
+    ]
+    assert [(score["slot"], score["stock_iou"] > 0.5) for score in versions[0]["scores"]] == [
+        ("box", True),
+        ("click", True),
+    ]
+    (suggested,) = api.admin.annotation(weak)["objects"]
+    assert (suggested["state"], suggested["box"]) == ("suggested", list(masks.bounding_box(true_mask(2))))
+    assert overlap(suggested["mask"], true_mask(2)) > 0.5
