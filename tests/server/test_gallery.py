@@ -115,6 +115,7 @@ def test_suggestions_are_accepted_or_cleared_in_bulk(api, project):
 
 def test_bulk_actions_touch_only_what_was_selected_in_this_project(api, project, monkeypatch):
     monkeypatch.setattr(bulk, "_BATCH", 2)
+    monkeypatch.setattr(bulk, "_ROW_BATCH", 2)
     elsewhere = api.project()
     foreign, images = elsewhere.add_images(1), project.add_images(4)
     for image in images[:3]:

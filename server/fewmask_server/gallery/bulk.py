@@ -20,6 +20,8 @@ from fewmask_server.users.access import Caller, Role, require_role, role_in
 from fewmask_server.users.tables import User
 
 _BATCH = 200
+# These read no labels, so a batch can be larger, however crowded its images are.
+_ROW_ACTIONS, _ROW_BATCH = ("assign", "delete"), 1000
 _APPLIES_TO: dict[str, Condition] = {
     "accept": Image.state == ImageState.COMPLETE.value,
     "send_back": Image.complete.is_(True),
@@ -36,7 +38,7 @@ def act(database: Database, user: Caller, project_id: int, request: BulkAction) 
     if request.action in _APPLIES_TO:
         where.append(_APPLIES_TO[request.action])
     moment, changed = now(), 0
-    for image_ids in _batches(database, where, request.image_ids):
+    for image_ids in _batches(database, where, request):
         with database.write() as session:
             changed += _apply(session, user, project_id, request, image_ids, moment)
     return BulkResult(changed=changed, deleted_at=moment if request.action == "delete" else None)
@@ -57,14 +59,18 @@ def _check(session: Session, project_id: int, request: BulkAction) -> None:
             raise BadInput("That person is not an active member of the project: add them first.")
 
 
-def _batches(database: Database, where: list[Condition], image_ids: list[int] | None) -> Iterator[list[int]]:
+def _batches(database: Database, where: list[Condition], request: BulkAction) -> Iterator[list[int]]:
     objects = Image.mask_count + Image.weak_count + Image.suggested_count
     query = select(Image.id, objects.label("objects")).where(*where).order_by(Image.id)
-    if image_ids is not None:
-        query = query.where(Image.id.in_(image_ids))
+    if request.image_ids is not None:
+        query = query.where(Image.id.in_(request.image_ids))
     with database.read() as session:
         selected = session.execute(query).all()
-    for batch in in_batches(selected, lambda row: row.objects, _BATCH):
+    if request.action in _ROW_ACTIONS:
+        batches = in_batches(selected, lambda _: 0, _ROW_BATCH)
+    else:
+        batches = in_batches(selected, lambda row: row.objects, _BATCH)
+    for batch in batches:
         yield [row.id for row in batch]
 
 
@@ -76,7 +82,7 @@ def _apply(
     image_ids: list[int],
     moment: datetime,
 ) -> int:
-    if request.action in ("assign", "delete"):
+    if request.action in _ROW_ACTIONS:
         values = (
             {"deleted_at": moment} if request.action == "delete" else {"assignee_id": request.assignee_id}
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import ColumnElement, func, select, text
+from sqlalchemy import ColumnElement, Select, func, select, text
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import ModelKind
@@ -85,15 +85,21 @@ def holds_out(masked_images: int, held_out_masked_images: int) -> bool:
 
 
 def count_images(session: Session, project_id: int, where: str, *conditions: ColumnElement[bool]) -> int:
+    return session.scalars(_counting(project_id, where).where(*conditions)).one()
+
+
+def _counting(project_id: int, where: str) -> Select[int]:
     query = select(func.count()).select_from(Image).where(Image.project_id == project_id, text(where))
-    return session.scalars(query.where(Image.state != ImageState.REJECTED.value, *conditions)).one()
+    return query.where(Image.state != ImageState.REJECTED.value)
 
 
 def pool_counts(session: Session, project_id: int) -> PoolCounts:
+    both = _counting(project_id, MASKED).add_columns(func.count().filter(Image.held_out))
+    masked, held_out = session.execute(both).one()
     return PoolCounts(
         images=count_images(session, project_id, LIVE),
-        masked_images=count_images(session, project_id, MASKED),
+        masked_images=masked,
         weak_images=count_images(session, project_id, WEAK, Image.mask_count == 0),
-        held_out_masked_images=count_images(session, project_id, MASKED, Image.held_out.is_(True)),
+        held_out_masked_images=held_out,
         checked_from=CHECKED_FROM,
     )

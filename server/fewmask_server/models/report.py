@@ -31,7 +31,8 @@ def build_report(context: Context, project_id: int) -> Report:
     with context.database.read() as session:
         counts = pool_counts(session, project_id)
         versions = service.describe(session, project_id).versions
-        finished = count_images(session, project_id, LIVE, Image.complete.is_(True))
+        # By their state, which an index holds, so that no image's row is visited.
+        finished = count_images(session, project_id, LIVE, Image.state.in_(("complete", "accepted")))
         disputed = count_images(session, project_id, DISPUTED)
         bare = count_images(session, project_id, WEAK, Image.suggested_count == 0)
         untouched = count_images(
