@@ -33,7 +33,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(retrain_where_due, context.database), 3.0, stop),
             repeat(partial(_sweep_files, context), 3600.0, stop, first_after=60.0),
             repeat(partial(finish_recounts, context.database), 60.0, stop, first_after=20.0),
-            repeat(partial(purge, context), 60.0, stop, first_after=30.0),
+            repeat(partial(purge, context), 10.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
             repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
         ]
