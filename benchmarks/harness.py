@@ -76,8 +76,8 @@ def temporary_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def temporary_server(variables: Mapping[str, str] | None = None) -> Iterator[Server]:
-    with temporary_folder() as folder, Server(folder, variables) as server:
+def temporary_server() -> Iterator[Server]:
+    with temporary_folder() as folder, Server(folder) as server:
         yield server
 
 

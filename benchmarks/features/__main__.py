@@ -9,6 +9,7 @@ added up; only `models` loads a model. `comparison` runs only with --data.
 
 import argparse
 import compileall
+import sys
 from pathlib import Path
 
 from benchmarks.features.backups import backups
@@ -19,7 +20,7 @@ from benchmarks.features.editing import editing
 from benchmarks.features.exchange import exchange
 from benchmarks.features.models import models
 from benchmarks.features.scale import scale
-from benchmarks.harness import machine, temporary_server
+from benchmarks.harness import Server, machine, temporary_folder
 
 SECTIONS = {section.__name__: section for section in (exchange, editing, scale, backups, models, browser)}
 
@@ -42,15 +43,23 @@ def main() -> None:
     for source in ("ml", "server", "worker", "cli"):
         compileall.compile_dir(Path(__file__).parents[2] / source, quiet=1)
     print(f"{machine()}\n")
-    for name in options.sections or known:
-        if name in SECTIONS:
-            # Stock SAM's gigabyte would hide how the memory of other work grows.
-            with temporary_server({} if name == "models" else {"FEWMASK_WARM_UP": "0"}) as server:
-                bench = Bench(server, options.shrink)
-                SECTIONS[name](bench)
-                bench.print(name.capitalize())
-        elif options.data:
-            compare(options.data, options.label_studio and options.label_studio.resolve(), options.shrink)
+    # One folder for all, since deleting 100,000 images takes some disks minutes, and no table need wait.
+    with temporary_folder() as folder:
+        for name in options.sections or known:
+            if name in SECTIONS:
+                _run(name, folder / name, options.shrink)
+            elif options.data:
+                peer = options.label_studio and options.label_studio.resolve()
+                compare(options.data, peer, options.shrink)
+        print(f"Finished. Deleting {folder}", file=sys.stderr)
+
+
+def _run(section: str, folder: Path, shrink: float) -> None:
+    # Stock SAM's gigabyte would hide how the memory of other work grows.
+    with Server(folder, {} if section == "models" else {"FEWMASK_WARM_UP": "0"}) as server:
+        bench = Bench(server, shrink)
+        SECTIONS[section](bench)
+        bench.print(section.capitalize())
 
 
 if __name__ == "__main__":

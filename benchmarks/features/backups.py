@@ -8,7 +8,7 @@ from benchmarks.processes import wait_until
 
 
 def backups(bench: Bench) -> None:
-    command_line, sizes = bench.command_line, bench.sizes(1000)
+    command_line, sizes = bench.command_line, bench.sizes(300)
     label = f"{sizes[0]:,} images"
     for size in sizes:
         project, backup = bench.python.client.create_project(str(size)), bench.fresh_path()

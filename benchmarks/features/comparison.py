@@ -1,4 +1,7 @@
-"""Fewmask and Label Studio do the same work over REST, one after the other."""
+"""Fewmask and Label Studio do the same work over REST, one after the other.
+
+The `scale` section has Fewmask's list, fetch, next and save at 100,000 images.
+"""
 
 import statistics
 import time
@@ -36,7 +39,7 @@ class Fewmask(Server):
             for file in files:
                 (folder / file.name).write_bytes(file.read_bytes())
         self._project = self.rest.path_of(_PROJECT)
-        return seconds(lambda: self.rest.import_files(_PROJECT, *folders))
+        return seconds(lambda: self.rest.import_files(_PROJECT, folders[0], folders[1:]))
 
     def export(self, as_coco: bool) -> None:
         self.rest.export(_PROJECT, self.log.parent / "export.zip", "coco" if as_coco else "masks")

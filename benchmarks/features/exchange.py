@@ -48,7 +48,7 @@ def _other_formats(bench: Bench, label: str, project: str, images: Path) -> None
 
     def import_each() -> None:
         for format, folder in folders.items():
-            way.import_files(f"{project} {format}", images, folder)
+            way.import_files(f"{project} {format}", images, [folder])
 
     bench.once(f"Export {label} in all {len(folders)} other formats", way.name, export_each)
     bench.once(f"Import {label} in all {len(folders)} other formats", way.name, import_each)

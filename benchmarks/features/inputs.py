@@ -1,7 +1,7 @@
 """Generated data sets, each of a kind that strains another part. `size` is what grows."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ Size = tuple[int, int]
 
 class DataSet(NamedTuple):
     images: Path
-    labels: Path | None = None
+    labels: Sequence[Path] = ()
 
     def renewed(self) -> "DataSet":
         """Pads each image's file, so that no store or cache has seen it."""
@@ -56,7 +56,7 @@ def _write(
         picture.save(images / f"{folder.name}-{number}.jpg", quality=90)
         if mask is not None:
             mask.save(labels / f"{folder.name}-{number}.png", compress_level=1)
-    return DataSet(images, labels)
+    return DataSet(images, [labels])
 
 
 def photographs(folder: Path, size: int, pixels: Size = (640, 480)) -> DataSet:

@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 from collections import deque
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
@@ -23,7 +24,7 @@ Boxes = list[list[float]]
 class Interface(Protocol):
     name: str
 
-    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None: ...
+    def import_files(self, project: str, images: Path, labels: Sequence[Path] = ()) -> None: ...
     def export(self, project: str, out: Path, format: ExportFormat) -> None: ...
     def predict(self, project: str, images: Path, out: Path) -> None: ...
     def download_model(self, project: str, version: str, out: Path) -> None: ...
@@ -76,11 +77,11 @@ class Rest:
             raise RuntimeError(f"{path}: {job['error'] or job['result']}")
         return job
 
-    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None:
+    def import_files(self, project: str, images: Path, labels: Sequence[Path] = ()) -> None:
         imports = f"{self.path_of(project)}/imports"
         path = f"{imports}/{self.call('POST', imports).json()['id']}"
-        for role, root in (("auto", images), ("labels", labels)):
-            files = files_under(root) if root else []
+        for role, root in (("auto", images), *(("labels", path) for path in labels)):
+            files = files_under(root)
             for start in range(0, len(files), _BATCH_FILES):
                 parts = [
                     ("files", (file.name, file.path.read_bytes()))
@@ -150,8 +151,8 @@ class Python:
     def __init__(self, server: Server) -> None:
         self.client = server.client()
 
-    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None:
-        self.client.project(project, create=True).import_files(images, labels or ())
+    def import_files(self, project: str, images: Path, labels: Sequence[Path] = ()) -> None:
+        self.client.project(project, create=True).import_files(images, labels)
 
     def export(self, project: str, out: Path, format: ExportFormat) -> None:
         self.client.project(project).export(out, format)
@@ -205,8 +206,8 @@ class CommandLine:
         if done.returncode:
             raise RuntimeError(done.stderr)
 
-    def import_files(self, project: str, images: Path, labels: Path | None = None) -> None:
-        self.run("import", project, images, *(("--labels", labels) if labels else ()))
+    def import_files(self, project: str, images: Path, labels: Sequence[Path] = ()) -> None:
+        self.run("import", project, images, *(f"--labels={path}" for path in labels))
 
     def export(self, project: str, out: Path, format: ExportFormat) -> None:
         self.run("export", project, out, "--format", format)
