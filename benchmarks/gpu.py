@@ -16,7 +16,7 @@ import torch
 from torch.nn import functional
 
 from benchmarks.harness import duration, median_seconds, print_table, temporary_folder
-from fewmask_ml import Picture, Pool, Prompt, TrainOptions, load_predictor, train
+from fewmask_ml import Picture, Pool, Prompt, TrainOptions, load_predictor, masks, train
 from fewmask_ml.catalogue import Method
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.device import Device, choose_device
@@ -83,9 +83,17 @@ def plain_seconds(layout: Layout, device: Device) -> tuple[float, float]:
     return training, median_seconds(lambda: (network(images[:1], boxes[:1]) > 0).cpu(), 30)
 
 
+def agreement(saved: Path, pool: Pool) -> float:
+    picture = Picture.of_sample(pool.samples[0])
+    plain, compiled = (
+        load_predictor(saved, each).predict(picture, [Prompt(BOX)])[0] for each in (False, True)
+    )
+    return masks.iou(plain.mask, compiled.mask)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=400)
+    parser.add_argument("--steps", type=int, default=1000)
     parser.add_argument("--small", action="store_true", help="A tiny network, to try this script on a CPU.")
     arguments = parser.parse_args()
     device, pool = choose_device(), generated_pool()
@@ -102,10 +110,8 @@ def main() -> None:
         )
         for method in METHODS:
             for saved in train(method, pool, folder / method, TrainOptions(0.5, settings=settings)):
-                load_predictor(saved, compiled=False).predict(
-                    Picture.of_sample(pool.samples[0]), [Prompt(BOX)]
-                )
-                print(f"{saved.name} trained and answered: {read_info(saved).training}")
+                print(f"{saved.name}: {read_info(saved).training}")
+                print(f"  IoU of its compiled answer with its plain one: {agreement(saved, pool):.3f}")
 
 
 if __name__ == "__main__":

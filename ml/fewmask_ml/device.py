@@ -3,9 +3,12 @@
 import ctypes
 import os
 import platform
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
 from fewmask_ml.errors import FewmaskError
 
@@ -23,6 +26,11 @@ class Device:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.place.type, self.precision, enabled=self.precision != torch.float32)
+
+    def send(self, arrays: Sequence[ArrayLike]) -> torch.Tensor:
+        """One batch on the device, without waiting for it."""
+        batch = torch.from_numpy(np.stack(arrays))
+        return (batch.pin_memory() if self.is_gpu else batch).to(self.place, non_blocking=True)
 
     def __str__(self) -> str:
         name = torch.cuda.get_device_name(self.place) if self.is_gpu else f"CPU x{torch.get_num_threads()}"

@@ -4,10 +4,15 @@ import cv2
 import numpy as np
 
 from fewmask_ml import LabelledObject, Picture, Pool, Sample, masks
+from fewmask_ml.dense.chips import Chips
+from fewmask_ml.dense.settings import Layout
 from fewmask_ml.loading import weakened
+from fewmask_ml.masks import Patch
+from fewmask_ml.training.survey import survey
 
 RED, BLUE = 3, 7
 SMALL = {"encoder": "convnext_atto", "size": 64, "tiles": False, "batch_size": 4}
+LAYOUT = Layout(encoder="convnext_atto", size=64)
 
 
 def discs(seed, width=93, height=71):
@@ -39,3 +44,16 @@ def class_ious(predictor, sample):
         )
         for each in sample.objects
     ]
+
+
+def rectangle(x0, y0, x1, y1, side=64):
+    return masks.encode_patch(Patch(x0, y0, np.ones((y1 - y0, x1 - x0), bool)), side, side)
+
+
+def sample_of(*objects, side=64, complete=True, **fields):
+    return Sample("key", side, side, lambda: np.zeros((side, side, 3), np.uint8), objects, complete, **fields)
+
+
+def chip_of(sample, others=()):
+    pool = Pool([sample, *others], [1, 2])
+    return Chips(pool, LAYOUT, survey(pool)).of(sample)[0]

@@ -20,22 +20,7 @@ from fewmask_ml.masks import Patch
 from fewmask_ml.methods.pnl.pseudo_labels import PseudoLabeller
 from fewmask_ml.methods.pnl.training import disc_radius
 from fewmask_ml.training.survey import survey
-
-LAYOUT = Layout(encoder="convnext_atto", size=64)
-
-
-def rectangle(x0, y0, x1, y1, side=64):
-    return masks.encode_patch(Patch(x0, y0, np.ones((y1 - y0, x1 - x0), bool)), side, side)
-
-
-def sample_of(*objects, side=64, complete=True, **fields):
-    return Sample("key", side, side, lambda: np.zeros((side, side, 3), np.uint8), objects, complete, **fields)
-
-
-def chip_of(sample, others=()):
-    pool = Pool([sample, *others], [1, 2])
-    return Chips(pool, LAYOUT, survey(pool)).of(sample)[0]
-
+from tests.ml.scenes import LAYOUT, chip_of, rectangle, sample_of
 
 MASKED = LabelledObject(1, mask=rectangle(0, 0, 10, 10))
 

@@ -45,11 +45,6 @@ class Augmenter:
         linear = _turn(angle) @ np.diag([zoom * stretch * rng.choice([1, -1]), zoom / stretch])
         return np.column_stack([linear, rng.uniform(-0.2, 0.2, 2)])
 
-    def send(self, arrays: Sequence[np.ndarray]) -> Tensor:
-        """One batch on the device, without waiting for it."""
-        batch = torch.from_numpy(np.stack(arrays))
-        return batch.pin_memory().to(self.device.place, non_blocking=True) if self.device.is_gpu else batch
-
     def apply(
         self,
         pixels: Sequence[Pixels],
@@ -58,12 +53,13 @@ class Augmenter:
         rng: np.random.Generator,
     ) -> tuple[Tensor, Tensor]:
         """Images and their label planes, from 0 to 1. Beyond the chip both are 0, and so unknown."""
-        images = self.send(pixels).permute(0, 3, 1, 2) / 255
-        colours = self.send([self._colour(rng).astype(np.float32) for _ in pixels])
-        matrices = self.send([view.astype(np.float32) for view in views])
+        send = self.device.send
+        images = send(pixels).permute(0, 3, 1, 2) / 255
+        colours = send([self._colour(rng).astype(np.float32) for _ in pixels])
+        matrices = send([view.astype(np.float32) for view in views])
         with torch.autocast(self.device.place.type, enabled=False):
             grid = functional.affine_grid(matrices, list(images.shape), align_corners=False)
-            both = torch.cat([_recolour(images, colours), self.send(planes) / 255], 1)
+            both = torch.cat([_recolour(images, colours), send(planes) / 255], 1)
             warped = functional.grid_sample(both.contiguous(), grid, align_corners=False)
         return warped[:, :3], warped[:, 3:]
 

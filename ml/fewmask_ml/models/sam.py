@@ -1,5 +1,6 @@
 """SAM 2.1 tiny from transformers, built without the network and fed plain tensors."""
 
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -66,8 +67,15 @@ def load_stock_weights(sam: Sam2Model, weights: Path) -> None:
 
 def normalised(pixels: Tensor) -> Tensor:
     """Batch x height x width x 3 bytes become what SAM was trained on, channels-last."""
-    mean, deviation = (torch.tensor(each, device=pixels.device) * 255 for each in (_MEAN, _DEVIATION))
+    mean, deviation = _statistics(pixels.device)
     return ((pixels.float() - mean) / deviation).permute(0, 3, 1, 2)
+
+
+@cache
+def _statistics(place: torch.device) -> tuple[Tensor, Tensor]:
+    """Made once, since a copy to a GPU waits for it and cannot be part of a CUDA graph."""
+    with torch.inference_mode(False):
+        return torch.tensor(_MEAN, device=place) * 255, torch.tensor(_DEVIATION, device=place) * 255
 
 
 def encode_image(sam: Sam2Model, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -65,9 +65,9 @@ def fit(
     scaler = torch.amp.GradScaler(run.device.place.type, enabled=run.device.precision == torch.float16)
     checkpoint = Checkpoint(run.options.checkpoint_dir, stage.name, state, optimizer)
     index, fraction = checkpoint.restore()
-    resumed_at, batch_size = fraction, stage.batch_size
+    first_index, resumed_at, batch_size = index, fraction, stage.batch_size
     started = reported = saved = time.monotonic()
-    seconds = max(min(stage.seconds, run.remaining()), 1e-3)
+    ends = started + min(stage.seconds, run.remaining())
     losses: list[torch.Tensor] = []
     run.report(stage.name)
 
@@ -78,29 +78,33 @@ def fit(
         for group, (_, peak) in zip(optimizer.param_groups, groups, strict=True):
             group["lr"] = peak * rate_share(stage, index, fraction)
         try:
-            losses.append(_descend(run, stage, optimizer, scaler, loss_of, step))
+            # Compiling for a smaller batch would take minutes, and more memory.
+            with torch.compiler.set_stance("default" if batch_size == stage.batch_size else "force_eager"):
+                losses.append(_descend(run, stage, optimizer, scaler, loss_of, step))
         except torch.OutOfMemoryError as error:
             if batch_size == 1:
                 raise CannotTrain("Out of memory on one image. Choose a smaller encoder or size.") from error
             batch_size //= 2
+            torch.compiler.reset()
             continue
         if after_step:
             after_step(step)
 
         index, now = index + 1, time.monotonic()
+        if index == first_index + 1:
+            # The first step also compiles and fills caches, which must not use up the warm-up.
+            started = now
         if run.options.steps:
             fraction = index / run.options.steps
         else:
-            by_clock = resumed_at + (1 - resumed_at) * (now - started) / seconds
+            by_clock = resumed_at + (1 - resumed_at) * (now - started) / max(ends - started, 1e-6)
             fraction = max(min(by_clock, index / _LEAST_STEPS), index / (stage.max_steps or math.inf))
         if now - reported >= _REPORT_SECONDS or fraction >= 1:
             # The only point at which the loop waits for a GPU.
             run.report(stage.name, index, _mean_loss(losses))
             reported, losses = now, []
         # A stage shorter than the interval is cheaper to repeat than to save, and so are its last seconds.
-        nearly_done = (
-            fraction < 1 and not run.options.steps and started + seconds - now < _CHECKPOINT_SECONDS / 3
-        )
+        nearly_done = fraction < 1 and not run.options.steps and ends - now < _CHECKPOINT_SECONDS / 3
         if now - (saved if fraction < 1 else started) >= _CHECKPOINT_SECONDS and not nearly_done:
             checkpoint.save(index, fraction)
             saved = time.monotonic()

@@ -5,12 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import torch
 from pydantic import JsonValue
+from torch import Tensor, nn
 
 from fewmask_ml.device import Device
 from fewmask_ml.options import Progress, TrainOptions
 from fewmask_ml.pool import Pool
 from fewmask_ml.weights import fetch_weights
+
+# Compiling takes minutes, which only a long job wins back.
+_WORTH_COMPILING_MINUTES = 15
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,17 @@ class Run:
             self.report(f"Downloading {repository}: {done >> 20} of {total >> 20} MB")
 
         return fetch_weights(repository, self.options.weights_dir, downloading)
+
+    def compiled(self, network: nn.Module) -> Callable[..., Tensor]:
+        """What a training step calls for `network`: on a GPU, fused kernels that are launched as one."""
+        # The choice of kernels rests on timings, so a run that must be repeatable goes without.
+        if not self.device.is_gpu or self.options.steps or self.options.minutes < _WORTH_COMPILING_MINUTES:
+            return network
+        from torch._dynamo import config
+
+        # Compiling needs a C compiler. Without one, PyTorch warns and trains all the same.
+        config.suppress_errors = True
+        return torch.compile(network, mode="reduce-overhead", dynamic=False)
 
     def record(self) -> dict[str, JsonValue]:
         """For `ModelInfo.training`."""

@@ -31,6 +31,7 @@ def train(run: Run, settings: Settings, out_dir: Path, prompter: Predictor | Non
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
     chips = Chips(run.pool, layout, found)
     masked, pseudo = Stream(chips, confirmed, seed), Stream(chips, completed, seed)
+    forward = run.compiled(network)
 
     def loss_of(step: Step) -> Tensor:
         strong, weak = split_batch(step.batch_size, masked, pseudo, settings.mask_share)
@@ -39,7 +40,7 @@ def train(run: Run, settings: Settings, out_dir: Path, prompter: Predictor | Non
         views = [augmenter.view(step.rng) for _ in batch]
         images, labels = augmenter.apply([chip.pixels for chip in batch], planes, views, step.rng)
         target, weight = labels.chunk(2, 1)
-        return pixel_loss(network(images), target, weight, settings.dice_weight)
+        return pixel_loss(forward(images), target, weight, settings.dice_weight)
 
     stage = Stage(
         "Training the automatic model", seconds_to_train(run), layout.batch_size, max_gradient_norm=1

@@ -11,12 +11,17 @@ from fewmask_ml.dense.chips import Chip
 from fewmask_ml.dense.labels import paint
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.geometry import Box
+from fewmask_ml.masks import decode_patch, regions, union
 from fewmask_ml.methods.box_guided.settings import Settings
+from fewmask_ml.pool import Pool
+from fewmask_ml.training.survey import Survey
 
 # How far each side of a mask's box may move, as a share of its size: people draw both neat and loose boxes.
-_SHAKES = (0, 0.03, 0.05, 0.05, 0.08, 0.2)
+_SHAKES = (0, 0, 0.02, 0.03, 0.05, 0.12)
 # A weak box may be loose, so only its middle must be spanned.
 _LOOSENESS = 0.08
+_SINGLE_SHARE = 0.9
+_INSPECTED_SAMPLES = 16
 
 
 class Example(NamedTuple):
@@ -27,13 +32,32 @@ class Example(NamedTuple):
     """In the view's frame: the box mask, then for each class the part of a weak box that it must span."""
 
 
+def fitted_single_share(pool: Pool, found: Survey) -> float:
+    """One box against its own object teaches touching objects apart.
+
+    But thin objects that never touch, such as cracks, are pieces that broke off by chance. There it would
+    teach that the next piece within the box is background.
+    """
+    if not all(each.is_thin for each in found.classes.values()):
+        return _SINGLE_SHARE
+    for sample in [sample for sample in pool.samples if sample.has_masks][:_INSPECTED_SAMPLES]:
+        masks = [
+            patch for each in sample.objects if each.mask and (patch := decode_patch(each.mask)).pixels.size
+        ]
+        if len(masks) > 1 and len(regions(union(masks).pixels)) < len(masks):
+            return _SINGLE_SHARE
+    return 0
+
+
 def example(
     chip: Chip, classes: int, settings: Settings, augmenter: Augmenter, rng: np.random.Generator, masked: bool
 ) -> Example:
     """`masked` prefers an object with a mask, where the chip has both kinds."""
     size = len(chip.pixels)
     shapes = [shape for shape in chip.shapes if shape.outline is not None]
-    if shapes and rng.random() < settings.single_share:
+    # All boxes together teach an outline only where the background and every mask are known.
+    alike = chip.complete and not chip.open_channels and len({bool(shape.cover) for shape in shapes}) == 1
+    if shapes and (rng.random() < (settings.single_share or 0) or not alike):
         shapes = [shape for shape in shapes if bool(shape.cover) == masked] or shapes
         shapes = [shapes[rng.integers(len(shapes))]]
         # Beside one object's mask, everything is "not that object", on any image.

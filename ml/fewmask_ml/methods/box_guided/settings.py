@@ -12,10 +12,13 @@ class Settings(DenseSettings):
         0.2, ge=0, le=10, description="The weight of the loss that makes a mask span its weak box."
     )
     mask_share: float | None = Field(
-        0.75, gt=0, le=1, description="The least share of a batch that has masks. Empty: as in the pool."
+        0.75, gt=0, le=1, description="The least share of a batch that has masks. null: as in the pool."
     )
-    single_share: float = Field(
-        0.9, ge=0, le=1, description="How often one box is shown, instead of all of an image's boxes."
+    single_share: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="How often one box is shown, not all of an image's. Empty: fit the objects.",
     )
     shake_boxes: bool = Field(True, description="Move the sides of the boxes that come from masks.")
     open_gates: bool = Field(True, description="Start the gates open inside the box and closed outside.")

@@ -9,7 +9,7 @@ from fewmask_ml.dense.chips import Chips
 from fewmask_ml.dense.losses import pixel_loss
 from fewmask_ml.dense.plan import build, plan, rates, save, seconds_to_train
 from fewmask_ml.dense.stream import Stream, split_batch
-from fewmask_ml.methods.box_guided.examples import example
+from fewmask_ml.methods.box_guided.examples import example, fitted_single_share
 from fewmask_ml.methods.box_guided.losses import box_consistency, tightness
 from fewmask_ml.methods.box_guided.settings import Settings
 from fewmask_ml.models.box_guided import BoxGuided
@@ -20,10 +20,13 @@ from fewmask_ml.training.survey import survey
 
 def train(run: Run, settings: Settings, out_dir: Path) -> Path:
     found, samples, classes = survey(run.pool), run.pool.samples, len(run.pool.class_ids)
+    if settings.single_share is None:
+        settings = settings.model_copy(update={"single_share": fitted_single_share(run.pool, found)})
     layout = plan(run, settings, found)
     network = build(BoxGuided, run, settings, layout)
     if settings.open_gates:
         network.open_gates()
+    forward = run.compiled(network)
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
     chips, seed = Chips(run.pool, layout, found, anywhere=0), run.options.seed
     masked = Stream(chips, [sample for sample in samples if sample.has_masks], seed)
@@ -45,8 +48,8 @@ def train(run: Run, settings: Settings, out_dir: Path) -> Path:
         )
         images, labels = augmenter.apply([chip.pixels for chip in batch], planes, views, step.rng)
         target, weight, counted = labels.split([classes, classes, 1], 1)
-        boxes, spans = (augmenter.send(guides) / 255).split([1, classes], 1)
-        logits = network(images, boxes)
+        boxes, spans = (run.device.send(guides) / 255).split([1, classes], 1)
+        logits = forward(images, boxes)
         predicted = logits.sigmoid()
         loss = pixel_loss(logits, target, weight, settings.dice_weight)
         loss = loss + settings.box_weight * box_consistency(predicted, boxes, counted)

@@ -1,12 +1,12 @@
 """PNL's batches, with both mixups, and the loss that teacher and student share."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from fewmask_ml.dense.augment import Augmenter
 from fewmask_ml.dense.chips import Chip
@@ -54,7 +54,7 @@ class Batcher:
             for index, donor in zip(chosen, donors, strict=True):
                 swap_cell(batch, index, donor, int(rng.integers(9)))
 
-    def loss(self, network: nn.Module, batch: Tensor, pixel_share: float) -> Tensor:
+    def loss(self, network: Callable[[Tensor], Tensor], batch: Tensor, pixel_share: float) -> Tensor:
         """lambda x L_pxl + (1 - lambda) x L_pn + L_cs. The weights carry the pseudo-labels' scores."""
         settings, classes = self.settings, len(self.radii)
         outputs = classes + settings.separate

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from fewmask_ml.cache import ByteCache
-from fewmask_ml.dense.augment import Augmenter
 from fewmask_ml.dense.chips import Chip
 from fewmask_ml.dense.labels import Labels, paint
 from fewmask_ml.dense.stream import Stream
+from fewmask_ml.device import Device
 from fewmask_ml.methods.pnl.pseudo_labels import Map, PseudoLabeller
 from fewmask_ml.models.segmenters import Mirrored
 
@@ -26,12 +27,12 @@ class Teacher(nn.Module):
 
     round: Tensor
 
-    def __init__(self, network: nn.Module, labeller: PseudoLabeller, augmenter: Augmenter) -> None:
+    def __init__(self, network: nn.Module, labeller: PseudoLabeller, device: Device) -> None:
         super().__init__()
         self.average = deepcopy(network).requires_grad_(False).eval()
         self.fixed = deepcopy(self.average)
         self.register_buffer("round", torch.tensor(0))
-        self._labeller, self._augmenter = labeller, augmenter
+        self._labeller, self._device = labeller, device
         self._labels = self._no_labels()
 
     def start_round(self, number: int) -> None:
@@ -42,17 +43,16 @@ class Teacher(nn.Module):
 
     def labelled(self, stream: Stream, start: int, count: int) -> list[tuple[Chip, Labels]]:
         chips = [stream.at(position) for position in range(start, start + count)]
-        if self._augmenter.device.is_gpu and any(chip.key not in self._labels for chip in chips):
+        if self._device.is_gpu and any(chip.key not in self._labels for chip in chips):
             ahead = {(chip := stream.at(start + offset)).key: chip for offset in range(_GPU_BLOCK)}
             self._label([chip for key, chip in ahead.items() if key not in self._labels])
         return [(chip, self._labels.get(chip.key, lambda: self._label([chip])[0])) for chip in chips]  # noqa: B023
 
     def _label(self, chips: Sequence[Chip]) -> list[Labels]:
         network = Mirrored(self.fixed) if self._labeller.settings.guided else self.fixed
-        answers = answer(network, chips, self._augmenter)
         return [
-            self._labels.get(chip.key, lambda: self._labeller.label(chip, logits))  # noqa: B023
-            for chip, logits in zip(chips, answers, strict=True)
+            self._labels.get(chip.key, partial(self._labeller.label, chip, logits))
+            for chip, logits in zip(chips, answer(network, chips, self._device), strict=True)
         ]
 
     @staticmethod
@@ -61,18 +61,18 @@ class Teacher(nn.Module):
 
 
 @torch.no_grad()
-def answer(network: nn.Module, chips: Sequence[Chip], augmenter: Augmenter) -> Map:
+def answer(network: nn.Module, chips: Sequence[Chip], device: Device) -> Map:
     """Logits, chips x channels x size x size."""
-    images = augmenter.send([chip.pixels for chip in chips]).permute(0, 3, 1, 2) / 255
-    with augmenter.device.autocast():
+    images = device.send([chip.pixels for chip in chips]).permute(0, 3, 1, 2) / 255
+    with device.autocast():
         logits: Map = torch.cat([network(part) for part in images.split(_FORWARD_CHIPS)]).cpu().numpy()
     return logits
 
 
-def mean_iou(network: nn.Module, chips: Sequence[Chip], classes: int, augmenter: Augmenter) -> float:
+def mean_iou(network: nn.Module, chips: Sequence[Chip], classes: int, device: Device) -> float:
     """Over chips with every label known."""
     scores = []
-    for chip, logits in zip(chips, answer(network, chips, augmenter), strict=True):
+    for chip, logits in zip(chips, answer(network, chips, device), strict=True):
         target, weight = paint(chip, classes)
         found, true = (logits[:classes] > 0) & (weight > 0), (target > 127) & (weight > 0)
         scores.append(((found & true).sum() + 1) / ((found | true).sum() + 1))

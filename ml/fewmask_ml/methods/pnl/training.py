@@ -73,12 +73,13 @@ class _Learning:
     def first_stage(self) -> Segmenter:
         run, settings = self.run, self.settings
         network = build(Segmenter, run, settings, self.layout)
+        forward = run.compiled(network)
 
         def loss_of(step: Step) -> Tensor:
             count = max(step.batch_size, 2)
             items = self.batcher.painted(self.masked.take(step, count))
             batch = self.batcher.batch(items, bank_of(self.masked, (step.index + 1) * count), step.rng)
-            return self.batcher.loss(network, batch, settings.teacher_lambda)
+            return self.batcher.loss(forward, batch, settings.teacher_lambda)
 
         seconds = seconds_to_train(run) * (settings.teacher_time if len(self.weak) else 1)
         stage = self._stage("Training the teacher on masks", seconds, settings.teacher_epochs, self.masked)
@@ -88,8 +89,9 @@ class _Learning:
     def second_stage(self, first: Segmenter, reserved_seconds: float) -> nn.Module:
         """Returns the teacher."""
         run, settings = self.run, self.settings
-        teacher = Teacher(first, self.labeller, self.augmenter)
+        teacher = Teacher(first, self.labeller, run.device)
         student = deepcopy(first) if settings.warm_start else build(Segmenter, run, settings, self.layout)
+        forward = run.compiled(student)
         averaged_at: float | None = None
 
         def split(step: Step) -> tuple[int, int]:
@@ -108,7 +110,7 @@ class _Learning:
                 items + teacher.labelled(self.weak, step.index * weak, weak), bank, step.rng
             )
             self.batcher.swap_cells(batch, strong, self.masked, step.index * len(batch), step.rng)
-            return self.batcher.loss(student, batch, settings.student_lambda)
+            return self.batcher.loss(forward, batch, settings.student_lambda)
 
         def average(step: Step) -> None:
             nonlocal averaged_at
@@ -138,7 +140,9 @@ class _Learning:
         return chips if len(chips) >= _LEAST_CHECKS else []
 
     def score(self, network: nn.Module, chips: list[Chip]) -> float:
-        return mean_iou(network.eval(), chips, len(self.run.pool.class_ids), self.augmenter) if chips else 0.0
+        return (
+            mean_iou(network.eval(), chips, len(self.run.pool.class_ids), self.run.device) if chips else 0.0
+        )
 
     def _stage(self, name: str, seconds: float, epochs: int | None, stream: Stream) -> Stage:
         batch_size = self.layout.batch_size

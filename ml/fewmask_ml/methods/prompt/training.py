@@ -78,29 +78,25 @@ def _groups(network: PromptNetwork, settings: Settings) -> list[tuple[list[nn.Pa
 
 
 def _loss(run: Run, network: PromptNetwork, examples: Examples, step: Step) -> Tensor:
-    rng, place = step.rng, run.device.place
-
-    def stacked(arrays: list[NDArray[np.generic]]) -> Tensor:
-        return torch.from_numpy(np.stack(arrays)).to(place)
-
+    rng, send = step.rng, run.device.send
     # Counting through the batches spreads the clicked examples evenly.
     first = step.index * step.batch_size
     batch = [
         examples.draw(rng, clicked=(first + offset) * _CLICKED_SHARE % 1 < _CLICKED_SHARE)
         for offset in range(step.batch_size)
     ]
-    labels = stacked([each.labels.transpose(2, 0, 1) for each in batch]).float().contiguous() / 255
+    labels = send([each.labels.transpose(2, 0, 1) for each in batch]).float().contiguous() / 255
     truth, counted = labels[:, :1], 1 - labels[:, 1:]
-    channels = torch.tensor([each.channel for each in batch], device=place)
-    named = (channels + 1) * torch.from_numpy(rng.random(len(batch)) > _UNNAMED_CLASS_SHARE).to(place)
-    features = network.encode(stacked([each.pixels for each in batch]))
+    channels = send([each.channel for each in batch])
+    named = (channels + 1) * send(list(rng.random(len(batch)) > _UNNAMED_CLASS_SHARE))
+    features = network.encode(send([each.pixels for each in batch]))
 
     def ask(seen: Features, boxes: list[Box | None], previous: Tensor | None) -> Answer:
         shown = [None] * len(batch) if previous is None else _shrunk(previous, GRID)[:, 0].cpu().numpy()
         described = [
             describe(box, each.points, mask) for box, each, mask in zip(boxes, batch, shown, strict=True)
         ]
-        tokens, hints = (stacked(list(part)) for part in zip(*described, strict=True))
+        tokens, hints = (send(part) for part in zip(*described, strict=True))
         return network.decode(seen, tokens, hints.contiguous(memory_format=torch.channels_last), named)
 
     answer = ask(features, [each.box for each in batch], None)

@@ -1,0 +1,101 @@
+"""What a GPU needs of the code, checked without one.
+
+Tensors on PyTorch's `meta` device have no values, so reading one back fails where a GPU would be waited for.
+"""
+
+import contextlib
+
+import numpy as np
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from fewmask_ml import TrainOptions
+from fewmask_ml.catalogue import method_module, resolve_settings
+from fewmask_ml.dense.settings import Layout
+from fewmask_ml.device import Device
+from fewmask_ml.models.box_guided import BoxGuided
+from fewmask_ml.models.prompt import GRID, HINTS, SIZE, TOKENS, PromptNetwork
+from fewmask_ml.models.segmenters import Mirrored, Segmenter
+from fewmask_ml.training.loop import Step
+from fewmask_ml.training.run import Run
+from tests.ml.scenes import SMALL, disc_pool
+
+META = torch.device("meta")
+LAYOUT = Layout(encoder="convnext_atto", size=64, fine=True)
+
+
+class HostTensors(TorchDispatchMode):
+    """Lists the operations that take a tensor from the host to the device, and wait for it."""
+
+    def __init__(self):
+        super().__init__()
+        self.waits = []
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        result = operation(*args, **(kwargs or {}))
+        tensors = [each for each in tree_leaves((args, result)) if isinstance(each, torch.Tensor)]
+        mixed = any(each.is_meta for each in tensors) and any(each.is_cpu and each.ndim for each in tensors)
+        if mixed and not (kwargs or {}).get("non_blocking"):
+            self.waits.append(str(operation))
+        return result
+
+
+@pytest.fixture(autouse=True)
+def no_autocast(monkeypatch):
+    """The meta device has none."""
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
+
+
+class Stepped(Exception):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("method", "preset", "weak"),
+    [
+        ("box-guided", "paper", "box"),
+        pytest.param("box-guided", "default", "box", marks=pytest.mark.filterwarnings("ignore:.*non-meta")),
+        ("pnl", "paper", None),
+        ("automatic", "default", None),
+    ],
+)
+def test_a_training_step_never_waits_for_the_device(method, preset, weak, tmp_path, monkeypatch):
+    training, watched = method_module(method, "training"), HostTensors()
+
+    def one_step(run, stage, network, groups, loss_of):
+        with watched:
+            loss = loss_of(Step(0, 0, 2, np.random.default_rng(0)))
+        assert loss.is_meta
+        raise Stepped
+
+    monkeypatch.setattr(training, "fit", one_step)
+    device = Device(META, torch.float32)
+    run = Run(disc_pool(weak, 2, 2), TrainOptions(), device, lambda _: None, 0, float("inf"))
+    with pytest.raises(Stepped):
+        training.train(run, resolve_settings(method, preset, {**SMALL, "pretrained": False}), tmp_path)
+    assert watched.waits == []
+
+
+def test_the_watch_sees_a_copy_that_waits():
+    with HostTensors() as watched:
+        torch.ones(2).to(META, non_blocking=True)
+        torch.ones(2).to(META)
+    assert watched.waits == ["aten._to_copy.default"]
+
+
+def test_served_networks_can_be_recorded_as_cuda_graphs():
+    with META:
+        images, boxes = torch.empty(1, 3, 64, 64), torch.empty(1, 1, 64, 64)
+        pixels = torch.empty(1, SIZE, SIZE, 3, dtype=torch.uint8)
+        prompts = torch.empty(1, TOKENS, 3), torch.empty(1, HINTS, GRID, GRID), torch.zeros(1).long()
+    guided, automatic, prompted = (
+        each.eval().to(META)
+        for each in (BoxGuided(LAYOUT, 2), Mirrored(Segmenter(LAYOUT, 2)), PromptNetwork(2, SIZE))
+    )
+    with torch.no_grad(), HostTensors() as watched:
+        guided(images, boxes)
+        automatic(images)
+        prompted.decode(prompted.encode(pixels), *prompts)
+    assert watched.waits == []
