@@ -51,5 +51,6 @@ def resolve_settings(method: Method, preset: str, overrides: Mapping[str, object
         return settings_class(method).model_validate({**known[preset], **overrides})
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        names = ", ".join(settings_class(method).model_fields)
-        raise CannotTrain(f"Bad settings for {method} ({faults}). Its settings are: {names}.") from error
+        names = settings_class(method).model_fields
+        choices = f" Its settings are: {', '.join(names)}." if overrides.keys() - names.keys() else ""
+        raise CannotTrain(f"Bad settings for {method} ({faults}).{choices}") from error
