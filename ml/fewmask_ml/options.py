@@ -18,7 +18,7 @@ class TrainOptions:
     steps: int | None = None
     """A fixed number of steps a stage instead of a schedule fitted to the clock: repeatable from the seed."""
     weights_dir: Path | None = None
-    """A folder of pretrained weights, used instead of Hugging Face."""
+    """A folder of pretrained weights, used instead of Hugging Face. Empty: `FEWMASK_WEIGHTS_DIR`."""
     checkpoint_dir: Path | None = None
     """Where checkpoints go. A run that finds some there resumes from them."""
 

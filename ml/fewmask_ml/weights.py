@@ -1,5 +1,6 @@
 """Pretrained weights, from Hugging Face on first use or from a folder that the user names."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,8 @@ def find_weights(repository: str, weights_dir: Path | None = None) -> Path | Non
     """The weights file if it is on this machine already. Never uses the network."""
     from huggingface_hub import try_to_load_from_cache
 
-    if weights_dir is not None:
-        path = weights_dir / repository / _FILE
+    if folder := _named_folder(weights_dir):
+        path = folder / repository / _FILE
         return path if path.is_file() else None
     cached = try_to_load_from_cache(repository, _FILE)
     return Path(cached) if isinstance(cached, str) else None
@@ -37,7 +38,7 @@ def fetch_weights(
         f"Download https://huggingface.co/{repository}/resolve/main/{_FILE} to "
         f"FOLDER/{repository}/{_FILE}, and set FEWMASK_WEIGHTS_DIR to FOLDER."
     )
-    if weights_dir is not None:
+    if _named_folder(weights_dir):
         raise WeightsMissing(f"The weights folder has no {repository}/{_FILE}. {cure}")
 
     class ReportingBar(tqdm):  # type: ignore[type-arg]
@@ -53,3 +54,8 @@ def fetch_weights(
     except Exception as error:
         # The hub, its HTTP library and the disk each raise their own kinds, and the cure is the same.
         raise WeightsMissing(f"The weights of {repository} could not be downloaded. {cure}") from error
+
+
+def _named_folder(weights_dir: Path | None) -> Path | None:
+    named = weights_dir or os.environ.get("FEWMASK_WEIGHTS_DIR")
+    return Path(named) if named else None

@@ -199,9 +199,12 @@ def test_training_with_no_masks_names_the_cure(tmp_path):
         list(train("prompt", Pool([weak], [3]), tmp_path))
 
 
-def test_a_weights_folder_without_sam_says_what_to_put_there(tmp_path):
+def test_a_weights_folder_without_sam_says_what_to_put_there(tmp_path, monkeypatch):
     with pytest.raises(WeightsMissing, match=f"{SAM_REPOSITORY}/model.safetensors"):
         load_stock_sam(tmp_path)
+    monkeypatch.setenv("FEWMASK_WEIGHTS_DIR", str(tmp_path))
+    with pytest.raises(WeightsMissing, match="The weights folder has no"):
+        load_stock_sam()
 
 
 def test_importing_the_library_imports_no_torch():

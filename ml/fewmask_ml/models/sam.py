@@ -54,6 +54,8 @@ def build_sam(size: int = STOCK_SIZE) -> Sam2Model:
         config._attn_implementation = "eager"
     with no_init_weights():
         sam = Sam2Model(config)
+    # Tracing reads every attribute, and this one logs a warning when it is unset.
+    sam.loss_function = None
     for block in sam.vision_encoder.backbone.blocks:
         block.attn = _Attention(block.attn)
     return sam.eval()

@@ -11,7 +11,7 @@ REQUEST_LOGGER = "fewmask_server.requests"
 
 _OUR_SECRET = re.compile(r"fewmask_[0-9a-f]{64}")
 _PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]*:)[^\s/]+@")
-_CHATTY_LIBRARIES = ("alembic", "celery", "httpx", "httpx2", "kombu", "uvicorn")
+_CHATTY_LIBRARIES = ("timm", "alembic", "celery", "httpx", "httpx2", "kombu", "uvicorn")
 
 
 def _without_secrets(text: str) -> str:
