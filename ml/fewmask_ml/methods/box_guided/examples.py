@@ -18,8 +18,8 @@ from fewmask_ml.training.survey import Survey
 
 # How far each side of a mask's box may move, as a share of its size: people draw both neat and loose boxes.
 _SHAKES = (0, 0, 0.02, 0.03, 0.05, 0.12)
-# A weak box may be loose, so only its middle must be spanned.
-_LOOSENESS = 0.08
+# A weak box may be a little loose, so its ends need not be spanned.
+_LOOSENESS = 0.03
 _SINGLE_SHARE = 0.9
 _INSPECTED_SAMPLES = 16
 

@@ -9,7 +9,7 @@ class Settings(DenseSettings):
     )
     box_weight: float = Field(0.1, ge=0, le=1, description="Lambda: the weight of the box consistency loss.")
     tightness_weight: float = Field(
-        0.2, ge=0, le=10, description="The weight of the loss that makes a mask span its weak box."
+        0.6, ge=0, le=10, description="The weight of the loss that makes a mask span its weak box."
     )
     mask_share: float | None = Field(
         0.75, gt=0, le=1, description="The least share of a batch that has masks. null: as in the pool."
