@@ -87,7 +87,9 @@ def test_a_thin_soft_line_is_not_lost(format):
     assert np.array_equal(mask.pixels == 255, np.eye(HEIGHT, WIDTH, dtype=bool))
 
 
-@pytest.mark.parametrize("values", [(1, 2, 3), (100, 200, 50), (7, 255, 128), (1, 255, 2), (253, 250, 254)])
+@pytest.mark.parametrize(
+    "values", [(1, 2, 3), (100, 200, 50), (7, 255, 128), (1, 255, 2), (253, 250, 254), (1, 0, 250)]
+)
 def test_thin_classes_are_not_taken_for_soft_edges(values):
     ids = np.zeros((HEIGHT, WIDTH), np.uint8)
     ids[5], ids[20:30, 20:40], ids[50, 50] = values

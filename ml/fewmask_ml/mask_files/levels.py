@@ -91,7 +91,7 @@ def levels_of_soft_mask(pixels: Picture, packed: Values, values: list[int], coun
 
 def _is_noisy_black_and_white(values: list[int], solid: list[int]) -> bool:
     """A JPEG that was saved again as PNG. Thin classes may lie just above 0, but not just below 255."""
-    has_light_noise = any(255 - _NEAR < value < 255 for value in values)
+    has_light_noise = 255 in values and any(255 - _NEAR < value < 255 for value in values)
     only_near = all(value < _NEAR or 255 - _NEAR < value <= 255 for value in values)
     return only_near and has_light_noise and set(solid) <= {0, 255}
 
