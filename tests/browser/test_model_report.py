@@ -82,7 +82,7 @@ def test_a_preset_and_a_setting_reach_the_training_request(page):
     button(page, "Advanced").click()
     page.get_by_label("Preset").select_option("paper")
     expect(page.get_by_label("student_lambda")).to_have_value("0.5")
-    expect(page.get_by_label("student_lambda")).to_have_accessible_description(re.compile("From 0 to 1"))
+    expect(page.get_by_label("student_lambda")).to_have_accessible_description(re.compile("Between 0 and 1"))
     page.get_by_label("teacher_epochs").clear()
     page.get_by_label("radius", exact=True).fill("10")
     page.get_by_label("psm", exact=True).select_option("false")

@@ -27,7 +27,7 @@ export function settingValue(setting: Setting, typed: string): unknown {
 
 function bounds({ minimum, maximum }: Setting): string {
   if (minimum === null) return maximum === null ? "" : ` Up to ${maximum}.`;
-  return maximum === null ? ` From ${minimum} up.` : ` From ${minimum} to ${maximum}.`;
+  return maximum === null ? ` From ${minimum} up.` : ` Between ${minimum} and ${maximum}.`;
 }
 
 export function SettingField({ setting, typed, onChange }: Props) {
