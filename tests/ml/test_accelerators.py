@@ -8,6 +8,7 @@ import contextlib
 import numpy as np
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -26,7 +27,21 @@ META = torch.device("meta")
 LAYOUT = Layout(encoder="convnext_atto", size=64, fine=True)
 
 
-class HostTensors(TorchDispatchMode):
+class Constants(TorchFunctionMode):
+    """Lists the tensors made on the device from Python's numbers, a copy that `meta` does not dispatch."""
+
+    def __init__(self):
+        super().__init__()
+        self.waits = []
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        if function in (torch.tensor, torch.as_tensor) and result.is_meta:
+            self.waits.append(function.__name__)
+        return result
+
+
+class Copies(TorchDispatchMode):
     """Lists the operations that take a tensor from the host to the device, and wait for it."""
 
     def __init__(self):
@@ -40,6 +55,12 @@ class HostTensors(TorchDispatchMode):
         if mixed and not (kwargs or {}).get("non_blocking"):
             self.waits.append(str(operation))
         return result
+
+
+def waits_of(action):
+    with Constants() as constants, Copies() as copies:
+        action()
+    return constants.waits + copies.waits
 
 
 @pytest.fixture(autouse=True)
@@ -62,12 +83,10 @@ class Stepped(Exception):
     ],
 )
 def test_a_training_step_never_waits_for_the_device(method, preset, weak, tmp_path, monkeypatch):
-    training, watched = method_module(method, "training"), HostTensors()
+    training = method_module(method, "training")
 
     def one_step(run, stage, network, groups, loss_of):
-        with watched:
-            loss = loss_of(Step(0, 0, 2, np.random.default_rng(0)))
-        assert loss.is_meta
+        assert waits_of(lambda: loss_of(Step(0, 0, 2, np.random.default_rng(0)))) == []
         raise Stepped
 
     monkeypatch.setattr(training, "fit", one_step)
@@ -75,14 +94,12 @@ def test_a_training_step_never_waits_for_the_device(method, preset, weak, tmp_pa
     run = Run(disc_pool(weak, 2, 2), TrainOptions(), device, lambda _: None, 0, float("inf"))
     with pytest.raises(Stepped):
         training.train(run, resolve_settings(method, preset, {**SMALL, "pretrained": False}), tmp_path)
-    assert watched.waits == []
 
 
-def test_the_watch_sees_a_copy_that_waits():
-    with HostTensors() as watched:
-        torch.ones(2).to(META, non_blocking=True)
-        torch.ones(2).to(META)
-    assert watched.waits == ["aten._to_copy.default"]
+def test_the_watch_sees_what_waits():
+    assert waits_of(lambda: torch.ones(2).to(META, non_blocking=True)) == []
+    assert waits_of(lambda: torch.ones(2).to(META)) == ["aten._to_copy.default"]
+    assert "tensor" in waits_of(lambda: torch.tensor([1], device=META))
 
 
 def test_served_networks_can_be_recorded_as_cuda_graphs():
@@ -94,8 +111,13 @@ def test_served_networks_can_be_recorded_as_cuda_graphs():
         each.eval().to(META)
         for each in (BoxGuided(LAYOUT, 2), Mirrored(Segmenter(LAYOUT, 2)), PromptNetwork(2, SIZE))
     )
-    with torch.no_grad(), HostTensors() as watched:
+
+    @torch.no_grad()
+    def answer():
         guided(images, boxes)
         automatic(images)
         prompted.decode(prompted.encode(pixels), *prompts)
-    assert watched.waits == []
+
+    # A recording, too, follows one plain run.
+    answer()
+    assert waits_of(answer) == []

@@ -66,6 +66,31 @@ def test_out_of_memory_halves_the_batch():
     assert sizes == [4, 2, 1, 1]
 
 
+def test_out_of_memory_while_the_optimiser_sets_itself_up_also_halves_the_batch(monkeypatch):
+    sizes, zeros_like = [], torch.zeros_like
+
+    def run_out(*given, **named):
+        if sizes == [4]:
+            raise torch.OutOfMemoryError
+        return zeros_like(*given, **named)
+
+    monkeypatch.setattr(torch, "zeros_like", run_out)
+    fitted(TrainOptions(steps=2), lambda step: sizes.append(step.batch_size))
+    assert sizes == [4, 2, 2]
+
+
+def test_the_clock_of_the_schedule_starts_after_a_slow_first_step(monkeypatch):
+    clock, fractions = [time.monotonic()], []
+    monkeypatch.setattr(loop.time, "monotonic", lambda: clock[0])
+
+    def tick(step):
+        fractions.append(step.fraction)
+        clock[0] += 1 if step.index else 6
+
+    fitted(TrainOptions(), tick, Stage("Stage", 10, 4))
+    assert fractions[:5] == pytest.approx([0, 0, 0.25, 0.5, 0.75])
+
+
 def test_out_of_memory_on_one_image_names_the_cure():
     def run_out(step):
         raise torch.OutOfMemoryError

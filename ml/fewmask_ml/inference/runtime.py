@@ -40,6 +40,8 @@ def _cuda_graph(module: nn.Module, examples: Sequence[Tensor], device: Device) -
 
     `module` must neither copy from the host nor read a value back.
     """
+    from torch._inductor.cudagraph_trees import clear_cublas_manager
+
     eager, held = eager_module(module, device), [each.to(device.place, copy=True) for each in examples]
     graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
     with _RECORDING:
@@ -47,8 +49,11 @@ def _cuda_graph(module: nn.Module, examples: Sequence[Tensor], device: Device) -
         with torch.cuda.stream(stream):
             # The libraries set themselves up on first use, which cannot be recorded.
             eager(*held)
-        # Other threads go on answering with other models.
-        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        # The graph gets a cuBLAS workspace of its own, since a shared one could be freed under it.
+        with (
+            clear_cublas_manager(),
+            torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"),
+        ):
             results = eager(*held)
     return _Replay(graph, module, held, results)
 

@@ -62,7 +62,7 @@ def fit(
         weight_decay=stage.weight_decay,
         fused=True,
     )
-    scaler = torch.amp.GradScaler(run.device.place.type, enabled=run.device.precision == torch.float16)
+    scaler = _new_scaler(run)
     checkpoint = Checkpoint(run.options.checkpoint_dir, stage.name, state, optimizer)
     index, fraction = checkpoint.restore()
     first_index, resumed_at, batch_size = index, fraction, stage.batch_size
@@ -85,7 +85,8 @@ def fit(
             if batch_size == 1:
                 raise CannotTrain("Out of memory on one image. Choose a smaller encoder or size.") from error
             batch_size //= 2
-            torch.compiler.reset()
+            _forget_failed_step(optimizer)
+            scaler = _new_scaler(run)
             continue
         if after_step:
             after_step(step)
@@ -120,6 +121,17 @@ def rate_share(stage: Stage, index: int, fraction: float) -> float:
     # A stage that the clock cuts short must not spend itself on warming up.
     warmed = min(max(index / max(stage.warmup_steps, 1), fraction / 0.15), 1.0)
     return float((stage.warmup_from + (1 - stage.warmup_from) * warmed) * (1 - fraction) ** stage.decay_power)
+
+
+def _new_scaler(run: Run) -> torch.amp.GradScaler:
+    return torch.amp.GradScaler(run.device.place.type, enabled=run.device.precision == torch.float16)
+
+
+def _forget_failed_step(optimizer: torch.optim.Optimizer) -> None:
+    """Frees what compiled code holds, and drops the moments that AdamW had only begun to make."""
+    torch.compiler.reset()
+    for parameter in [each for each, moments in optimizer.state.items() if "exp_avg_sq" not in moments]:
+        del optimizer.state[parameter]
 
 
 def _descend(

@@ -14,8 +14,8 @@ from fewmask_ml.options import Progress, TrainOptions
 from fewmask_ml.pool import Pool
 from fewmask_ml.weights import fetch_weights
 
-# Compiling takes minutes, which only a long job wins back.
-_WORTH_COMPILING_MINUTES = 15
+# Compiling takes minutes, which only a long stage wins back.
+_WORTH_COMPILING_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,16 @@ class Run:
 
         return fetch_weights(repository, self.options.weights_dir, downloading)
 
-    def compiled(self, network: nn.Module) -> Callable[..., Tensor]:
-        """What a training step calls for `network`: on a GPU, fused kernels that are launched as one."""
+    def compiled(self, network: nn.Module, seconds: float) -> Callable[..., Tensor]:
+        """What a stage of `seconds` calls for `network`: on a GPU, fused kernels that are launched as one."""
         # The choice of kernels rests on timings, so a run that must be repeatable goes without.
-        if not self.device.is_gpu or self.options.steps or self.options.minutes < _WORTH_COMPILING_MINUTES:
+        if not self.device.is_gpu or self.options.steps or seconds < _WORTH_COMPILING_SECONDS:
             return network
-        from torch._dynamo import config
+        from torch._dynamo import config as tracing
+        from torch._functorch import config as gradients
 
-        # Compiling needs a C compiler. Without one, PyTorch warns and trains all the same.
-        config.suppress_errors = True
+        # Where either pass cannot be compiled, as with no C compiler, PyTorch warns and trains all the same.
+        tracing.suppress_errors = gradients.force_non_lazy_backward_lowering = True
         return torch.compile(network, mode="reduce-overhead", dynamic=False)
 
     def record(self) -> dict[str, JsonValue]:

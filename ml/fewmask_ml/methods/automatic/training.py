@@ -31,7 +31,7 @@ def train(run: Run, settings: Settings, out_dir: Path, prompter: Predictor | Non
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
     chips = Chips(run.pool, layout, found)
     masked, pseudo = Stream(chips, confirmed, seed), Stream(chips, completed, seed)
-    forward = run.compiled(network)
+    forward = run.compiled(network, run.remaining())
 
     def loss_of(step: Step) -> Tensor:
         strong, weak = split_batch(step.batch_size, masked, pseudo, settings.mask_share)

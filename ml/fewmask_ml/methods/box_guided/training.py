@@ -26,7 +26,7 @@ def train(run: Run, settings: Settings, out_dir: Path) -> Path:
     network = build(BoxGuided, run, settings, layout)
     if settings.open_gates:
         network.open_gates()
-    forward = run.compiled(network)
+    forward = run.compiled(network, run.remaining())
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
     chips, seed = Chips(run.pool, layout, found, anywhere=0), run.options.seed
     masked = Stream(chips, [sample for sample in samples if sample.has_masks], seed)

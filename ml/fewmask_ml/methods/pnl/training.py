@@ -73,7 +73,8 @@ class _Learning:
     def first_stage(self) -> Segmenter:
         run, settings = self.run, self.settings
         network = build(Segmenter, run, settings, self.layout)
-        forward = run.compiled(network)
+        seconds = seconds_to_train(run) * (settings.teacher_time if len(self.weak) else 1)
+        forward = run.compiled(network, seconds)
 
         def loss_of(step: Step) -> Tensor:
             count = max(step.batch_size, 2)
@@ -81,7 +82,6 @@ class _Learning:
             batch = self.batcher.batch(items, bank_of(self.masked, (step.index + 1) * count), step.rng)
             return self.batcher.loss(forward, batch, settings.teacher_lambda)
 
-        seconds = seconds_to_train(run) * (settings.teacher_time if len(self.weak) else 1)
         stage = self._stage("Training the teacher on masks", seconds, settings.teacher_epochs, self.masked)
         fit(run, stage, network, rates(network, settings, self.layout), loss_of)
         return network
@@ -91,7 +91,8 @@ class _Learning:
         run, settings = self.run, self.settings
         teacher = Teacher(first, self.labeller, run.device)
         student = deepcopy(first) if settings.warm_start else build(Segmenter, run, settings, self.layout)
-        forward = run.compiled(student)
+        seconds = seconds_to_train(run) - reserved_seconds
+        forward = run.compiled(student, seconds)
         averaged_at: float | None = None
 
         def split(step: Step) -> tuple[int, int]:
@@ -124,7 +125,6 @@ class _Learning:
             elif passes(step, 1) > passes(step):
                 average_into(teacher.average, student, settings.averaging)
 
-        seconds = seconds_to_train(run) - reserved_seconds
         stage = self._stage("Training the student on points", seconds, settings.student_epochs, self.weak)
         state = nn.ModuleDict({"student": student, "teacher": teacher})
         fit(run, stage, state, rates(student, settings, self.layout), loss_of, average)
