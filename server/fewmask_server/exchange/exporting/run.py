@@ -1,7 +1,9 @@
 """An export from start to finish, holding only the images' names and a few dozen labels in memory."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -34,6 +36,8 @@ from fewmask_server.projects.tables import LabelClass, Project
 from fewmask_server.trash.service import CONDEMNED
 
 _UNFINISHED = "Not every object in the image is marked, so the rest of it is not all background."
+# With fewer pixels an object, the objects take longer than encoding the picture does.
+_CROWDED_PIXELS = 10_000
 _LEFT_OUT = "Objects were left out, because they have no mask that this export may hold."
 _IGNORE_LOST = "The ignored region was left out."
 _POINTS_LOST = "Points beside a box were left out."
@@ -150,11 +154,19 @@ def _write_images(
         )
         return entry, is_labelled
 
+    one_at_a_time = threading.Lock()
+
+    def write_in_turn(labels: ImageLabels) -> tuple[ManifestImage, bool]:
+        """A crowded image is many small steps in Python, where threads would only fight over its lock."""
+        crowded = len(labels.objects) * _CROWDED_PIXELS > labels.image.width * labels.image.height
+        with one_at_a_time if crowded else nullcontext():
+            return write(labels)
+
     # Images and classes that arrive meanwhile are not part of this export.
     pages = (
         labels for labels in read_labels(job.context.database, job.project_id) if labels.image.id in names
     )
-    return map_ahead(write, pages) if writer.one_file_an_image else map(write, pages)
+    return map_ahead(write_in_turn, pages) if writer.one_file_an_image else map(write, pages)
 
 
 def _page(labels: ImageLabels, names: FileNames, writer: Writer) -> tuple[Page, bool]:
