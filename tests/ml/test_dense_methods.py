@@ -56,7 +56,7 @@ def same_weights(first, second):
 
 @pytest.fixture(scope="module")
 def box_guided(tmp_path_factory):
-    return trained("box-guided", disc_pool("box"), tmp_path_factory.mktemp("box"), 60)
+    return trained("box-guided", disc_pool("box"), tmp_path_factory.mktemp("box"), 120)
 
 
 @pytest.fixture(scope="module")
