@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import Sam2Config, Sam2Model
+from transformers import PreTrainedModel, Sam2Config, Sam2Model
 from transformers.initialization import no_init_weights
 from transformers.models.sam2.modeling_sam2 import do_pool
 
@@ -55,7 +55,9 @@ def build_sam(size: int = STOCK_SIZE) -> Sam2Model:
     with no_init_weights():
         sam = Sam2Model(config)
     # Tracing reads every attribute, and this one logs a warning when it is unset.
-    sam.loss_function = None
+    for part in sam.modules():
+        if isinstance(part, PreTrainedModel):
+            part.loss_function = None
     for block in sam.vision_encoder.backbone.blocks:
         block.attn = _Attention(block.attn)
     return sam.eval()
