@@ -34,7 +34,7 @@ def read_video(data: bytes, container: str, max_pixels: int, frame_step: int) ->
             check_size(frame.width, frame.height, max_pixels)
             check_frame_count(index // frame_step + 1, _FEWER_FRAMES)
             orientation = _ORIENTATIONS.get(frame.rotation % 360, 1)
-            picture = make_upright(frame.to_image(), orientation)  # type: ignore[no-untyped-call]
+            picture = make_upright(frame.to_image(), orientation)
             yield Frame(picture, picture.size, _MEDIA_TYPES[container], orientation, index, lossy=True)
         if index < 0:
             raise EOFError
