@@ -9,8 +9,8 @@ from PIL import Image, ImageFilter
 from fewmask_ml import masks
 from fewmask_ml.errors import InvalidMask
 from fewmask_ml.mask_files.values import COLOUR
-from fewmask_server.exchange.formats import value_patches
-from fewmask_server.exchange.formats.mask_pixels import read_mask
+from fewmask_server.exchange.readers import value_patches
+from fewmask_server.exchange.readers.mask_pixels import read_mask
 from tests.exchange.desk import HEIGHT, WIDTH, binary, block, disc, photo, pixels
 from tests.support.api import ok
 from tests.support.pictures import encoded

@@ -5,6 +5,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+LABEL_MAP = "labelmap.txt"
+GAP_NAME = "unused-{}"
+"""Keeps the following classes in their places in a list."""
+
 
 def stem(name: str) -> str:
     """The name without its last suffix, folders included."""

@@ -1,1 +1,1 @@
-"""Label formats, one a module. Each has a `READER`, and most have a `Writer`."""
+"""Writes label formats, one a module."""

@@ -1,24 +1,16 @@
-"""What a format provides."""
+"""What a writer provides."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from fewmask_ml.geometry import Box
 from fewmask_ml.masks import Rle, bounding_box
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.exchange.exporting.archive import Archive
-from fewmask_server.exchange.importing.reading import Reading
-from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.manifest import ManifestClass, Split, ignore_value
 from fewmask_server.exchange.schemas import ExportOptions
-
-
-class Reader(NamedTuple):
-    kinds: Sequence[str]
-    """The values of `parsing.file_kind` that mark this format."""
-    read: Callable[[SourceFile, Reading], None]
 
 
 @dataclass

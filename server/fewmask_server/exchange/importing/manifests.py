@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Sequence
 
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.formats.parsing import json_head, json_items, json_keys
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.manifest import MANIFEST, ManifestClass, ManifestHead, ManifestImage
+from fewmask_server.exchange.readers.parsing import json_head, json_items, json_keys
 from fewmask_server.images.names import clean_name
 
 

@@ -7,7 +7,6 @@ from functools import partial
 
 from sqlalchemy import select
 
-from fewmask_server.exchange.formats.registry import read_label_file, reading_order
 from fewmask_server.exchange.importing.images import store_images
 from fewmask_server.exchange.importing.labels import store_labels
 from fewmask_server.exchange.importing.manifests import Manifests
@@ -18,6 +17,7 @@ from fewmask_server.exchange.importing.returning import StoredFile, find_returni
 from fewmask_server.exchange.importing.sorting import sort_files
 from fewmask_server.exchange.importing.sources import list_files
 from fewmask_server.exchange.parallel import map_ahead
+from fewmask_server.exchange.readers.registry import read_label_file, reading_order
 from fewmask_server.exchange.schemas import ImportOptions, ImportReport
 from fewmask_server.exchange.spool import Spool
 from fewmask_server.exchange.staging import StagedImport

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from fewmask_server.exchange.formats.mask_pixels import Look, look_of
 from fewmask_server.exchange.importing.conventions import folder_kind, without_mask_affix
 from fewmask_server.exchange.importing.manifests import Manifests
 from fewmask_server.exchange.importing.matching import Candidate, ImageIndex
@@ -15,6 +14,7 @@ from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import stem, suffix
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.problems import BAD_FILE
+from fewmask_server.exchange.readers.mask_pixels import Look, look_of
 from fewmask_server.images.names import STILL_SUFFIXES, is_image_name
 
 LookTest = Callable[[SourceFile], Look]

@@ -10,8 +10,8 @@ from pycocotools import mask as coco_mask
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Window, enclosing
 from fewmask_ml.masks import Patch
-from fewmask_server.exchange.formats.parsing import require
 from fewmask_server.exchange.labels import Drawing
+from fewmask_server.exchange.readers.parsing import require
 
 Vertex = tuple[float, float]
 Outline = Sequence[Vertex]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.formats.parsing import require
+from fewmask_server.exchange.readers.parsing import require
 
 _NAMES = {
     "image": "image filename file imagename imagefile imagepath filepath path img photo imageid",

@@ -7,12 +7,10 @@ from pydantic import BaseModel
 
 from fewmask_ml.mask_files.values import COLOUR
 from fewmask_server.errors import TooLarge
-from fewmask_server.exchange.formats.parsing import Label
 from fewmask_server.exchange.importing.sources import SourceFile
-from fewmask_server.exchange.names import suffix
+from fewmask_server.exchange.names import GAP_NAME, LABEL_MAP, suffix
+from fewmask_server.exchange.readers.parsing import Label
 
-LABEL_MAP = "labelmap.txt"
-GAP_NAME = "unused-{}"
 _BACKGROUND_NAMES = {"background", "_background_", "__background__"}
 _PLAIN_LISTS = {"classes.txt", "class_names.txt", "labels.txt", "_darknet.labels"}
 _IMAGE_LISTS = {"train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "obj.data"}

@@ -12,8 +12,11 @@ from pydantic import BaseModel, Field
 from fewmask_ml.geometry import Point
 from fewmask_ml.masks import Mask, Patch
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.formats.interface import Reader
-from fewmask_server.exchange.formats.parsing import (
+from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.readers.interface import Reader
+from fewmask_server.exchange.readers.parsing import (
     Coordinate,
     Label,
     Length,
@@ -21,10 +24,7 @@ from fewmask_server.exchange.formats.parsing import (
     json_items,
     require,
 )
-from fewmask_server.exchange.formats.shapes import ellipse, fill_coco, upright_box
-from fewmask_server.exchange.importing.reading import Reading
-from fewmask_server.exchange.importing.sources import SourceFile
-from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.readers.shapes import ellipse, fill_coco, upright_box
 from fewmask_server.images.names import is_image_name
 
 _SHAPES = ("rectangle", "polygon", "brush", "keypoint", "ellipse")

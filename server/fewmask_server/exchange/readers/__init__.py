@@ -1,0 +1,1 @@
+"""Reads label files, one format a module."""

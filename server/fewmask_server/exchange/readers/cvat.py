@@ -1,0 +1,134 @@
+"""CVAT for images 1.1: one XML file, read and written an image at a time."""
+
+from functools import partial
+from typing import Annotated, Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field
+
+from fewmask_ml import masks
+from fewmask_ml.geometry import Box, Point, enclosing
+from fewmask_ml.masks import Patch
+from fewmask_server.exchange.importing.reading import Reading
+from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.readers.interface import Reader
+from fewmask_server.exchange.readers.parsing import Coordinate, Length, declared_size, require, xml_events
+from fewmask_server.exchange.readers.shapes import ellipse, fill_coco, upright_box
+
+_AREAS = ("mask", "polygon", "ellipse")
+
+
+def _split_points(text: Any) -> list[list[str]]:
+    return [pair.split(",") for pair in text.split(";") if pair.strip()]
+
+
+class _Image(BaseModel):
+    name: str
+    width: Length | None = None
+    height: Length | None = None
+
+
+class _Shape(BaseModel):
+    label: str
+    z_order: int = 0
+    group_id: int = 0
+    rotation: Coordinate = 0
+
+
+class _Box(_Shape):
+    xtl: Coordinate
+    ytl: Coordinate
+    xbr: Coordinate
+    ybr: Coordinate
+
+
+class _Points(_Shape):
+    points: Annotated[list[tuple[Coordinate, Coordinate]], BeforeValidator(_split_points)]
+
+
+class _Ellipse(_Shape):
+    cx: Coordinate
+    cy: Coordinate
+    rx: Coordinate
+    ry: Coordinate
+
+
+class _Mask(_Shape):
+    rle: Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(lambda text: text.split(","))]
+    """Row by row within the box, starting with background."""
+    left: Coordinate
+    top: Coordinate
+    width: Length
+    height: Length
+
+
+def read(file: SourceFile, reading: Reading) -> None:
+    events = xml_events(file)
+    _, root = next(events)
+    for event, element in events:
+        if event == "end" and element.tag == "meta":
+            reading.declare(
+                ClassRef(name.text) for name in element.iterfind(".//labels/label/name") if name.text
+            )
+        elif event == "end" and element.tag == "image":
+            with reading.reporter.attempt(file.shown):
+                image = _Image.model_validate(element.attrib)
+                size = declared_size(image.width, image.height)
+                reading.label(file, "cvat", partial(_draw, element), image=image.name, size=size)
+            root.clear()
+        require(element.tag != "track", "It holds video tracks: export it as “CVAT for images” instead.")
+
+
+def _draw(image: Element, drawing: Drawing) -> None:
+    shapes = []
+    for number, element in enumerate(image, 1):
+        with drawing.attempt(f"Shape {number}"):
+            if element.tag != "tag":
+                known = element.tag in (*_AREAS, "box", "points")
+                require(known, f"A {element.tag} marks no area: draw it as a polygon or a mask.")
+                shapes.append((_Shape.model_validate(element.attrib), number, element))
+    # Shapes of one label and one group are one object.
+    groups: dict[tuple[str, int], list[Element]] = {}
+    for shape, number, element in sorted(shapes, key=lambda entry: entry[0].z_order):
+        groups.setdefault((shape.label, shape.group_id or -number), []).append(element)
+    for (name, _), elements in groups.items():
+        with drawing.attempt(f"A {elements[0].tag} of {name!r}"):
+            if patches := [_pixels(element, drawing) for element in elements if element.tag in _AREAS]:
+                drawing.add_mask(ClassRef(name), masks.union(patches))
+                continue
+            boxes = [_box(element) for element in elements if element.tag == "box"]
+            points = [
+                Point(x, y)
+                for element in elements
+                if element.tag == "points"
+                for x, y in _Points.model_validate(element.attrib).points
+            ]
+            drawing.add_prompts(ClassRef(name), enclosing(boxes) if boxes else None, points)
+
+
+def _box(element: Element) -> Box:
+    box = _Box.model_validate(element.attrib)
+    centre = (box.xtl + box.xbr) / 2, (box.ytl + box.ybr) / 2
+    return upright_box((box.xtl, box.ytl, box.xbr, box.ybr), centre, box.rotation)
+
+
+def _pixels(element: Element, drawing: Drawing) -> Patch:
+    if element.tag == "polygon":
+        return fill_coco([_Points.model_validate(element.attrib).points], drawing)
+    if element.tag == "ellipse":
+        oval = _Ellipse.model_validate(element.attrib)
+        return fill_coco([ellipse((oval.cx, oval.cy), (oval.rx, oval.ry), oval.rotation)], drawing)
+    mask = _Mask.model_validate(element.attrib)
+    fits = (
+        max(abs(mask.left), mask.width) <= 2 * drawing.width
+        and max(abs(mask.top), mask.height) <= 2 * drawing.height
+    )
+    require(fits, "It reaches far outside the image: export it again.")
+    require(sum(mask.rle) == mask.width * mask.height, "Its runs do not fill its box: export it again.")
+    pixels = np.repeat(np.arange(len(mask.rle)) % 2 == 1, mask.rle).reshape(mask.height, mask.width)
+    return Patch(int(mask.left), int(mask.top), pixels)
+
+
+READER = Reader(["xml:annotations"], read)
