@@ -2,8 +2,12 @@
 # so it also trains on a GPU wherever the NVIDIA Container Toolkit is installed.
 FROM python:3.11-slim-bookworm AS build
 COPY . /source
+WORKDIR /source
 RUN --mount=type=cache,target=/root/.cache \
-    python -m venv /opt/fewmask && /opt/fewmask/bin/pip install "/source[dicom,video]"
+    pip install --constraint requirements-lock.txt uv \
+    && python -m venv /opt/fewmask \
+    && uv pip install --python /opt/fewmask --link-mode copy --compile-bytecode \
+        --constraints requirements-lock.txt --build-constraints requirements-lock.txt ".[dicom,video]"
 
 FROM python:3.11-slim-bookworm
 # Long GPU jobs compile their network, and Triton needs a C compiler for that.
