@@ -12,7 +12,8 @@ from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.images.decoding import decode_frames, decode_pixels, open_picture
-from tests.support.pictures import encoded, noise
+from tests.support.media import HEIC
+from tests.support.pictures import encoded, gradient, noise
 
 LIMIT = 200_000_000
 LOSSLESS = {"PNG": {}, "WEBP": {"lossless": True}, "BMP": {}, "TIFF": {}}
@@ -29,12 +30,7 @@ AS_STORED = {
 }
 
 
-def make_scene():
-    y, x = np.mgrid[:48, :80]
-    return np.dstack([x * 255 // 79, y * 255 // 47, (x + y) * 2]).astype(np.uint8)
-
-
-SCENE = make_scene()
+SCENE = gradient()
 GREY = SCENE[..., 0]
 
 
@@ -68,7 +64,7 @@ def test_lossless_formats_are_exact(kind):
 
 
 @pytest.mark.parametrize("orientation", AS_STORED)
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "16-bit TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "16-bit TIFF"])
 def test_every_orientation_comes_out_upright_and_is_recorded(kind, orientation):
     stored = np.ascontiguousarray(AS_STORED[orientation](SCENE))
     if kind == "16-bit TIFF":
@@ -212,6 +208,9 @@ NOISE = noise(0, 64, 64)
 WHOLE_FILES = {
     **{kind: encoded(NOISE, kind, **options) for kind, options in LOSSLESS.items()},
     "JPEG": encoded(NOISE, "JPEG"),
+    "GIF": encoded(NOISE, "GIF"),
+    "AVIF": encoded(NOISE, "AVIF"),
+    "HEIC": HEIC,
     "progressive JPEG": encoded(NOISE, "JPEG", progressive=True),
     "16-bit PNG": cv2.imencode(".png", DEEP["16-bit"](NOISE))[1].tobytes(),
     "16-bit TIFF": tiff(DEEP["16-bit"](NOISE), compression="lzw", rowsperstrip=8),
@@ -242,7 +241,7 @@ def test_damaged_bytes_never_raise_anything_but_a_refusal(kind):
     assert refusals
 
 
-@pytest.mark.parametrize("data", [b"<svg/>", encoded(SCENE, "GIF"), b"%!PS-Adobe-3.0 EPSF-3.0"])
+@pytest.mark.parametrize("data", [b"<svg/>", encoded(SCENE, "PPM"), b"%!PS-Adobe-3.0 EPSF-3.0"])
 def test_other_formats_are_refused_by_name(data):
     with pytest.raises(BadInput, match="JPEG, PNG"):
         decode_pixels(data, LIMIT)

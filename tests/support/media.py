@@ -1,5 +1,6 @@
-"""Small DICOM files and videos."""
+"""Small DICOM files, videos and a HEIC photo."""
 
+from base64 import b64decode
 from io import BytesIO
 
 import av
@@ -7,6 +8,19 @@ import numpy as np
 from pydicom import Dataset, uid
 
 PATIENT_NAME, PATIENT_ID = "Private^Name", "record-4711"
+# `gradient()` stored on its side, with the description "private note". Our HEIC library cannot write.
+HEIC = b64decode(
+    "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAchtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAAADRp"
+    "bG9jAAAAAERAAAIAAQAAAAAB7AABAAAAAAAAAK4AAgAAAAACmgABAAAAAAAAAD4AAAA4aWluZgAAAAAAAgAAABVpbmZlAgAAAAABAABo"
+    "dmMxAAAAABVpbmZlAgAAAQACAABFeGlmAAAAAA5waXRtAAAAAAABAAABB2lwcnAAAADmaXBjbwAAAHZodmNDAQNwAAAAkAAAAAAAHvAA"
+    "/P34+AAADwNgAAEAGEABDAH//wNwAAADAJAAAAMAAAMAHroCQGEAAQAqQgEBA3AAAAMAkAAAAwAAAwAeoCCBRZbq5Ka5uAhoMCAAAAMD"
+    "IAAAAwAhYgABAAZEAcFzwIkAAAATY29scm5jbHgAAQANAAaAAAAAFGlzcGUAAAAAAAAAQAAAAFAAAAAoY2xhcAAAADAAAAABAAAAUAAA"
+    "AAH////wAAAAAgAAAAAAAAACAAAAEHBpeGkAAAAAAwgICAAAAAlpcm90AwAAABlpcG1hAAAAAAAAAAEAAQaBAgMFhIYAAAAaaXJlZgAA"
+    "AAAAAAAOY2RzYwACAAEAAQAAAPRtZGF0AAAAqigBrwngPglnZz2YopHKz1foM4cs03rAF3lWoYkSUhFGJzZFRaU7mS5JyFvDeIoShK5R"
+    "OvRWFCen7GV7Yq+amhnoQgay8kz7kaQWrjz++VYn3/RL4nVaieweTUHqRj6gOB71lW/NVew/M2zqG7kdlyfvSbrD0EaC3P2Qm7QqBPl/"
+    "kWKoMu7o8OvdfpJHqGAiLHa5EohoTF0WinguaYmSqaR8jO4NEbeh/zfmAAAABkV4aWYAAE1NACoAAAAIAAIBDgACAAAADQAAACYBEgAD"
+    "AAAAAQAGAAAAAAAAcHJpdmF0ZSBub3RlAAA="
+)
 
 
 def dicom(pixels, photometric="MONOCHROME2", *, compression=None, **header):
@@ -22,15 +36,16 @@ def dicom(pixels, photometric="MONOCHROME2", *, compression=None, **header):
     return buffer.getvalue()
 
 
-def video(path, count, *, codec="mpeg4", rotation=0, **options):
-    """Frame n is 64 x 48, of grey level 10 n, with a red top left corner."""
+def video(path, frames, *, codec="mpeg4", rotation=0, **options):
+    """Of RGB arrays; or of that many frames of 64 x 48, the nth of grey 10 n with a red top left corner."""
+    if isinstance(frames, int):
+        frames = np.ones((48, 64, 3), np.uint8) * np.arange(0, 10 * frames, 10, np.uint8).reshape(-1, 1, 1, 1)
+        frames[:, :16, :16] = (255, 0, 0)
     with av.open(path, "w", options=options) as file:
-        stream = file.add_stream(codec, rate=10, width=64, height=48)
+        stream = file.add_stream(codec, rate=10, width=frames[0].shape[1], height=frames[0].shape[0])
         if rotation:
             stream.set_display_rotation(rotation)
-        for index in range(count):
-            pixels = np.full((48, 64, 3), 10 * index, np.uint8)
-            pixels[:16, :16] = (255, 0, 0)
+        for pixels in frames:
             file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
         file.mux(stream.encode())
     return path.read_bytes()

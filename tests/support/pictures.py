@@ -25,6 +25,12 @@ def encoded(picture, kind="PNG", **options):
     return file.getvalue()
 
 
+def gradient():
+    """80 x 48, smooth enough for lossy formats, and different when turned or flipped."""
+    y, x = np.mgrid[:48, :80]
+    return np.dstack([x * 255 // 79, y * 255 // 47, (x + y) * 2]).astype(np.uint8)
+
+
 def noise(seed, width, height):
     return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
 

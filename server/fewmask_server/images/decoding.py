@@ -14,7 +14,7 @@ from fewmask_server.images.stills import open_header, read_still
 DEFAULT_FRAME_STEP = 30
 
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_HEIF_BRANDS = (b"heic", b"heix", b"mif1", b"msf1", b"avif")
+_HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi")
 
 
 def decode_frames(
@@ -45,7 +45,8 @@ def decode_pixels(data: bytes, max_pixels: int) -> NDArray[np.uint8]:
     frame = next(decode_frames(data, max_pixels))
     if frame.index is not None:
         raise BadInput("The file is a video or a stack: send one frame, or import it and name an image.")
-    return rgb_array(frame.picture)
+    with refusing_damage("image"):
+        return rgb_array(frame.picture)
 
 
 def open_picture(data: bytes, max_pixels: int) -> Image.Image:
@@ -61,7 +62,7 @@ def rgb_array(picture: Image.Image) -> NDArray[np.uint8]:
 
 
 def _video_container(data: bytes) -> str | None:
-    if data[4:8] in (b"ftyp", b"moov", b"mdat", b"wide") and data[8:12] not in _HEIF_BRANDS:
+    if data[4:8] in (b"ftyp", b"moov", b"mdat", b"wide") and data[8:11] not in _HEIF_BRANDS:
         return "mov"
     if data.startswith(b"RIFF") and data[8:12] == b"AVI ":
         return "avi"

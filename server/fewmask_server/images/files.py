@@ -17,7 +17,7 @@ from fewmask_server.context import Context
 from fewmask_server.database import lock, now
 from fewmask_server.errors import Busy
 from fewmask_server.images.decoding import rgb_array
-from fewmask_server.images.frames import reduced
+from fewmask_server.images.frames import reduced, refusing_damage
 from fewmask_server.images.tables import Image
 from fewmask_server.storage import Storage, image_folder
 
@@ -66,10 +66,21 @@ def load_view(storage: Storage, view_key: str) -> Pixels:
     return rgb_array(PIL.Image.open(BytesIO(storage.get(view_key))))
 
 
+def encode_view(picture: PIL.Image.Image, media_type: str) -> bytes:
+    if media_type == JPEG:
+        return _encoded(picture, "JPEG", quality=95, subsampling="4:4:4")
+    return _encoded(picture, "PNG", compress_level=1)
+
+
 def make_thumbnail(picture: PIL.Image.Image) -> bytes:
+    return _encoded(reduced(picture, THUMBNAIL_SIDE), "JPEG", quality=82)
+
+
+def _encoded(picture: PIL.Image.Image, kind: str, **options: int | str) -> bytes:
     encoded = BytesIO()
-    # Without this, Pillow would copy the source's comment.
-    reduced(picture, THUMBNAIL_SIDE).save(encoded, "JPEG", quality=82, comment=b"")
+    # Pillow would copy these from the source. Its decoders need `picture.info`, so that cannot be cleared.
+    with refusing_damage("image"):
+        picture.save(encoded, kind, comment=b"", icc_profile=None, transparency=None, **options)
     return encoded.getvalue()
 
 

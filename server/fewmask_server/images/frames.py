@@ -70,15 +70,17 @@ def check_frame_count(count: int, cure: str) -> None:
 
 @contextmanager
 def refusing_damage(kind: str) -> Iterator[None]:
-    """Turn a decoder's failure into BadInput.
+    """Turn a decoder's failure into a refusal of that one file.
 
     Decoders raise nearly every kind of exception on damaged bytes. Their messages are left out, because
     they may quote a header.
     """
     try:
         yield
-    except (BadInput, TooLarge, MemoryError):
+    except (BadInput, TooLarge):
         raise
+    except MemoryError as error:
+        raise TooLarge(f"The {kind} needs more memory than the server has: scale it down.") from error
     except Exception as error:
         raise BadInput(
             f"The {kind} is damaged or cut short: copy or save it again from its source."

@@ -5,7 +5,6 @@ import posixpath
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Literal
 
 import PIL.Image
@@ -17,7 +16,7 @@ from fewmask_server.database import after_commit, lock
 from fewmask_server.errors import BadInput, Busy, TooLarge
 from fewmask_server.images import files
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP, decode_frames
-from fewmask_server.images.frames import Frame
+from fewmask_server.images.frames import Frame, refusing_damage
 from fewmask_server.images.names import clean_name
 from fewmask_server.images.rows import new_image
 from fewmask_server.images.tables import Image, live_in
@@ -181,23 +180,14 @@ def _store_view(storage: Storage, sha256: str, frame: Frame) -> tuple[str, str]:
     else:
         key, media_type = files.made_view_key(sha256, frame.index), files.JPEG if frame.lossy else files.PNG
         if not storage.exists(key):
-            storage.put(key, _encode(frame.picture, media_type))
+            storage.put(key, files.encode_view(frame.picture, media_type))
     if media_type == files.PNG and frame.size[0] * frame.size[1] > _THUMBNAIL_AHEAD_PIXELS:
         storage.put(files.thumbnail_key(key), files.make_thumbnail(frame.picture), durable=False)
     return key, media_type
 
 
-def _encode(picture: PIL.Image.Image, media_type: str) -> bytes:
-    picture.info.clear()  # Pillow would write the source's profile and comment again.
-    encoded = BytesIO()
-    if media_type == files.JPEG:
-        picture.save(encoded, "JPEG", quality=95, subsampling="4:4:4")
-    else:
-        picture.save(encoded, "PNG", compress_level=1)
-    return encoded.getvalue()
-
-
 def _describe(picture: PIL.Image.Image) -> bytes:
     """The mean colours of a 4 x 4 grid, by which the queue picks varied images."""
-    grid = picture.resize((_DESCRIPTOR_SIDE, _DESCRIPTOR_SIDE), PIL.Image.Resampling.BOX, reducing_gap=4)
+    with refusing_damage("image"):
+        grid = picture.resize((_DESCRIPTOR_SIDE, _DESCRIPTOR_SIDE), PIL.Image.Resampling.BOX, reducing_gap=4)
     return grid.convert("RGB").tobytes()

@@ -1,7 +1,8 @@
-"""JPEG, PNG, WebP and BMP, and Pillow's side of TIFF."""
+"""JPEG, PNG, WebP, BMP, GIF, AVIF and HEIC, and Pillow's side of TIFF."""
 
 from io import BytesIO
 
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from fewmask_server.errors import BadInput
@@ -11,9 +12,11 @@ from fewmask_server.images.windowing import to_eight_bits
 
 # check_size enforces the configured limit. Pillow's own is lower, and only warns at first.
 Image.MAX_IMAGE_PIXELS = None
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 # Naming them keeps Pillow's other plugins, some of which start programs, away from uploads.
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF", "HEIF")
+_PHOTO_FORMATS = ("JPEG", "AVIF", "HEIF")
 _PNG_BIT_DEPTH_AT = 24
 _SRGB_GAMMA = 1 / 2.2
 
@@ -25,7 +28,8 @@ def open_header(data: bytes, max_pixels: int) -> Image.Image:
             picture = Image.open(BytesIO(data), formats=_FORMATS)
         except UnidentifiedImageError as error:
             raise BadInput(
-                "The file is not a readable JPEG, PNG, WebP, BMP or TIFF image: save it as one of these."
+                "The file is not a readable JPEG, PNG, WebP, BMP, GIF, TIFF, AVIF or HEIC image: save it as"
+                " one of these."
             ) from error
     check_size(*picture.size, max_pixels)
     return picture
@@ -45,7 +49,7 @@ def read_still(data: bytes, max_pixels: int, *, reduce_to: int | None = None) ->
             source.draft(None, (reduce_to, reduce_to))
         source.load()
         picture, unchanged = to_srgb(_read_deep_png(data) if is_deep else source, profile)
-    picture = make_upright(picture, orientation)
+        picture = make_upright(picture, orientation)
     is_original = may_be_view and unchanged and not is_deep
     return Frame(
         picture,
@@ -53,7 +57,7 @@ def read_still(data: bytes, max_pixels: int, *, reduce_to: int | None = None) ->
         f"image/{kind.lower()}",
         orientation,
         is_original=is_original,
-        lossy=kind == "JPEG",
+        lossy=kind in _PHOTO_FORMATS,
     )
 
 
