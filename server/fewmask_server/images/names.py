@@ -6,11 +6,8 @@ import unicodedata
 
 from fewmask_server.errors import BadInput
 
-_JPEG_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif"}
-_HEIF_SUFFIXES = {".avif", ".heic", ".heif", ".hif"}
-STILL_SUFFIXES = frozenset(
-    {*_JPEG_SUFFIXES, *_HEIF_SUFFIXES, ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
-)
+_PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".avif", ".heic", ".heif", ".hif"})
+STILL_SUFFIXES = _PHOTO_SUFFIXES | {".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 DICOM_SUFFIXES = frozenset({".dcm", ".dicom"})
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"})
 IMAGE_SUFFIXES = STILL_SUFFIXES | DICOM_SUFFIXES | VIDEO_SUFFIXES
