@@ -6,7 +6,7 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from fewmask_server.annotations import store
-from fewmask_server.annotations.saving import open_sheet, stale
+from fewmask_server.annotations.saving import lock_for, stale
 from fewmask_server.annotations.schemas import Action, ImageState, Review
 from fewmask_server.annotations.tables import Skip
 from fewmask_server.errors import BadInput, Conflict
@@ -14,17 +14,17 @@ from fewmask_server.users.access import Caller, Role
 
 
 def review_image(session: Session, user: Caller, image_id: int, review: Review) -> None:
-    sheet, _ = open_sheet(session, user, image_id, Role.REVIEWER)
-    image = sheet.image
+    locked, _ = lock_for(session, user, image_id, Role.REVIEWER)
+    image = locked.image
     if review.revision != image.revision:
-        raise stale(sheet)
+        raise stale(locked)
     if review.decision == "send_back":
         require_comment(review.comment)
         if not (image.complete or image.mask_count or image.weak_count):
             raise Conflict("Nobody has labelled this image yet, so there is nothing to send back.")
     elif not image.complete:
         raise Conflict("This image is not finished: finish it, or send it back.")
-    decide(session, [sheet], user.id, review.decision, review.comment)
+    decide(session, [locked], user.id, review.decision, review.comment)
 
 
 def require_comment(comment: str) -> None:
@@ -33,9 +33,9 @@ def require_comment(comment: str) -> None:
 
 
 def decide(
-    session: Session, sheets: Sequence[store.Sheet], user_id: int, decision: str, comment: str
+    session: Session, annotations: Sequence[store.LockedAnnotation], user_id: int, decision: str, comment: str
 ) -> None:
-    images, remark = [sheet.image for sheet in sheets], comment.strip() or None
+    images, remark = [locked.image for locked in annotations], comment.strip() or None
     for image in images:
         image.review_comment = remark
         image.dispute = image.leased_by = image.leased_until = None
@@ -49,4 +49,4 @@ def decide(
         image.assignee_id = image.labelled_by or image.assignee_id
     session.execute(delete(Skip).where(Skip.image_id.in_(image.id for image in images)))
     # A new revision, or an editor left open would mark the image finished again with its next autosave.
-    store.write(session, sheets, store.Event(Action.SENT_BACK, user_id, remark))
+    store.write(session, annotations, store.Event(Action.SENT_BACK, user_id, remark))

@@ -20,54 +20,56 @@ from fewmask_server.users.access import Caller, Role
 _LEASE_AFTER_SAVE = timedelta(minutes=5)
 
 
-def open_sheet(session: Session, user: Caller, image_id: int, needed: Role) -> tuple[store.Sheet, Role]:
+def lock_for(
+    session: Session, user: Caller, image_id: int, needed: Role
+) -> tuple[store.LockedAnnotation, Role]:
     project_id, role = project_of_image(session, user, image_id, needed)
-    sheet = store.open_sheets(session, project_id, [image_id]).get(image_id)
-    if sheet is None:
+    locked = store.lock_annotations(session, project_id, [image_id]).get(image_id)
+    if locked is None:
         raise image_gone()
-    return sheet, role
+    return locked, role
 
 
-def stale(sheet: store.Sheet) -> Conflict:
+def stale(locked: store.LockedAnnotation) -> Conflict:
     return Conflict(
         "This image was changed since you opened it: look at its current labels, then try again.",
-        current=sheet.annotation().model_dump(mode="json"),
+        current=locked.annotation().model_dump(mode="json"),
     )
 
 
 def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) -> Saved:
-    sheet, role = open_sheet(session, user, image_id, Role.ANNOTATOR)
-    image = sheet.image
-    ignore = work.ignore if "ignore" in work.model_fields_set else sheet.stored.ignore
-    document = checked_document(work.objects, ignore, image, sheet.classes, sheet.stored)
+    locked, role = lock_for(session, user, image_id, Role.ANNOTATOR)
+    image = locked.image
+    ignore = work.ignore if "ignore" in work.model_fields_set else locked.stored.ignore
+    document = checked_document(work.objects, ignore, image, locked.classes, locked.stored)
     revision = image.revision + 1
     if work.revision != image.revision:
-        revision = _revision_of_repeat(session, sheet, work, document)
+        revision = _revision_of_repeat(session, locked, work, document)
     else:
-        record_effort(session, image, user.id, work, sheet.stored, document)
-        prepare_revision(sheet, user.id, role, document, work.complete)
-        _commit(session, sheet, store.Event(Action.SAVED, user.id, save_id=work.save_id))
-    orphaned = [item.id for item in work.objects if not sheet.classes[item.class_id]]
+        record_effort(session, image, user.id, work, locked.stored, document)
+        prepare_revision(locked, user.id, role, document, work.complete)
+        _commit(session, locked, store.Event(Action.SAVED, user.id, save_id=work.save_id))
+    orphaned = [item.id for item in work.objects if not locked.classes[item.class_id]]
     return Saved(revision=revision, complete=work.complete, state=ImageState(image.state), orphaned=orphaned)
 
 
 def restore(session: Session, user: Caller, image_id: int, revision: int, based_on: int) -> Annotation:
     """An earlier revision becomes the next one, so a restore can itself be undone."""
-    sheet, role = open_sheet(session, user, image_id, Role.ANNOTATOR)
+    locked, role = lock_for(session, user, image_id, Role.ANNOTATOR)
     earlier, complete = history.revision_of(session, image_id, revision)
-    if based_on != sheet.image.revision:
-        raise stale(sheet)
-    prepare_revision(sheet, user.id, role, earlier, complete)
-    _commit(session, sheet, store.Event(Action.RESTORED, user.id, f"Revision {revision}"))
-    return sheet.annotation()
+    if based_on != locked.image.revision:
+        raise stale(locked)
+    prepare_revision(locked, user.id, role, earlier, complete)
+    _commit(session, locked, store.Event(Action.RESTORED, user.id, f"Revision {revision}"))
+    return locked.annotation()
 
 
 def prepare_revision(
-    sheet: store.Sheet, user_id: int, role: Role, document: Document, complete: bool
+    locked: store.LockedAnnotation, user_id: int, role: Role, document: Document, complete: bool
 ) -> None:
-    """Puts a person's work on the sheet, with what follows from it for review and the queue."""
-    image = sheet.image
-    if _labels(document) != _labels(sheet.stored) or complete != image.complete:
+    """Sets a person's work, with what follows from it for review and the queue."""
+    image = locked.image
+    if _labels(document) != _labels(locked.stored) or complete != image.complete:
         image.dispute = None
         if image.state == ImageState.ACCEPTED:
             image.state = ImageState.COMPLETE.value
@@ -80,14 +82,14 @@ def prepare_revision(
             image.leased_by = image.leased_until = None
         else:
             image.leased_until = max(image.leased_until, now() + _LEASE_AFTER_SAVE)
-    image.complete, sheet.document = complete, document
+    image.complete, locked.document = complete, document
 
 
-def _commit(session: Session, sheet: store.Sheet, event: store.Event) -> None:
-    if trashed := {item.class_id for item in sheet.document.orphans(sheet.classes)}:
-        unerase_classes(session, sheet.image.project_id, trashed)
-    store.write(session, [sheet], event)
-    history.thin(session, sheet.image)
+def _commit(session: Session, locked: store.LockedAnnotation, event: store.Event) -> None:
+    if trashed := {item.class_id for item in locked.document.orphans(locked.classes)}:
+        unerase_classes(session, locked.image.project_id, trashed)
+    store.write(session, [locked], event)
+    history.thin(session, locked.image)
 
 
 def _labels(document: Document) -> object:
@@ -100,12 +102,12 @@ def _labels(document: Document) -> object:
 
 
 def _revision_of_repeat(
-    session: Session, sheet: store.Sheet, work: SaveAnnotation, document: Document
+    session: Session, locked: store.LockedAnnotation, work: SaveAnnotation, document: Document
 ) -> int:
     """The revision that this very save made before its reply was lost. Any other stale save is refused."""
     earlier = session.execute(
         select(HistoryEntry.revision, HistoryEntry.complete, HistoryEntry.document).where(
-            HistoryEntry.image_id == sheet.image.id,
+            HistoryEntry.image_id == locked.image.id,
             HistoryEntry.revision == work.revision + 1,
             HistoryEntry.save_id == work.save_id,
             HistoryEntry.save_id.is_not(None),
@@ -114,7 +116,7 @@ def _revision_of_repeat(
     # An id reused for other content is no repeat, and acknowledging it would lose that content.
     if earlier is not None and earlier.complete == work.complete:
         first = Document.unpack(earlier.document)
-        same = first.visible(sheet.classes) == document.visible(sheet.classes)
+        same = first.visible(locked.classes) == document.visible(locked.classes)
         if same and {item.id for item in work.objects} <= {item.id for item in first.objects}:
             return work.revision + 1
-    raise stale(sheet)
+    raise stale(locked)

@@ -42,7 +42,7 @@ def count(objects: Iterable[AnnotatedObject]) -> Counts:
 
 
 @dataclass
-class Sheet:
+class LockedAnnotation:
     """An image and its labels, locked for change. Set `document`, then `write` it."""
 
     image: Image
@@ -65,34 +65,36 @@ class Event:
     save_id: str | None = None
 
 
-def open_sheets(session: Session, project_id: int, image_ids: Iterable[int]) -> dict[int, Sheet]:
+def lock_annotations(
+    session: Session, project_id: int, image_ids: Iterable[int]
+) -> dict[int, LockedAnnotation]:
     """The project's live images among `image_ids`, a few hundred at most."""
     # Classes are locked before images everywhere, or two writers could wait for each other.
     classes = class_map(session, project_id, hold=True)
     ids = {"ids": list(image_ids)}
     images = session.scalars(_IMAGES, ids).all()
     packed = dict(session.connection().execute(_DOCUMENTS, ids).all())
-    sheets = {}
+    annotations = {}
     for image in images:
         if image.project_id == project_id and image.deleted_at is None:
             stored = Document.unpack(packed.get(image.id))
-            sheets[image.id] = Sheet(image, classes, stored, image.id in packed, stored)
-    return sheets
+            annotations[image.id] = LockedAnnotation(image, classes, stored, image.id in packed, stored)
+    return annotations
 
 
-def write(session: Session, sheets: Sequence[Sheet], event: Event | None) -> None:
+def write(session: Session, annotations: Sequence[LockedAnnotation], event: Event | None) -> None:
     """With an event, each image gets a new revision. Suggestions have none, so they make no save stale."""
     rows: dict[Any, list[dict[str, object]]] = {
         statement: [] for statement in (_ADD_LABELS, _SET_LABELS, _CLEAR_USES, _ADD_USES, _ADD_HISTORY)
     }
-    for sheet in sheets:
-        image, packed = sheet.image, sheet.document.pack()
-        _summarise(sheet)
-        if sheet.has_row:
+    for locked in annotations:
+        image, packed = locked.image, locked.document.pack()
+        _summarise(locked)
+        if locked.has_row:
             rows[_SET_LABELS].append({"image": image.id, "document": packed})
         else:
             rows[_ADD_LABELS].append({"image_id": image.id, "document": packed})
-        uses, earlier_uses = _uses(sheet.document), _uses(sheet.stored)
+        uses, earlier_uses = _uses(locked.document), _uses(locked.stored)
         if uses != earlier_uses:
             if earlier_uses:
                 rows[_CLEAR_USES].append({"image": image.id})
@@ -103,7 +105,7 @@ def write(session: Session, sheets: Sequence[Sheet], event: Event | None) -> Non
         if event:
             image.revision += 1
             rows[_ADD_HISTORY].append(_history_row(image, event, packed))
-        sheet.stored, sheet.has_row = sheet.document, True
+        locked.stored, locked.has_row = locked.document, True
     connection = session.connection()
     for statement, parameters in rows.items():
         if parameters:
@@ -157,9 +159,9 @@ def _images_with(project_id: int, class_ids: Iterable[int]) -> Update:
     return update(Image).where(Image.id.in_(uses)).execution_options(synchronize_session=False)
 
 
-def _summarise(sheet: Sheet) -> None:
-    image = sheet.image
-    counts = count(item for item in sheet.document.objects if sheet.classes.get(item.class_id))
+def _summarise(locked: LockedAnnotation) -> None:
+    image = locked.image
+    counts = count(item for item in locked.document.objects if locked.classes.get(item.class_id))
     image.mask_count, image.weak_count, image.suggested_count = counts
     image.overlay_version += 1
     if image.complete:

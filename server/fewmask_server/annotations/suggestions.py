@@ -30,19 +30,19 @@ class Suggestions:
 
 def store_suggestions(session: Session, project_id: int, batch: Sequence[Suggestions]) -> int:
     """Returns how many images took them. It makes no revision, and leaves every person's label as it is."""
-    sheets = store.open_sheets(session, project_id, (entry.image_id for entry in batch))
+    annotations = store.lock_annotations(session, project_id, (entry.image_id for entry in batch))
     taken, changed = 0, {}
     for entry in batch:
-        sheet = sheets.get(entry.image_id)
-        if sheet is None or sheet.image.revision != entry.revision:
+        locked = annotations.get(entry.image_id)
+        if locked is None or locked.image.revision != entry.revision:
             continue
         taken += 1
-        image = sheet.image
-        sheet.document = checked_document(
-            _with_suggestions(sheet, entry), sheet.stored.ignore, image, sheet.classes, sheet.stored
+        image = locked.image
+        locked.document = checked_document(
+            _with_suggestions(locked, entry), locked.stored.ignore, image, locked.classes, locked.stored
         )
-        if sheet.document != sheet.stored:
-            changed[image.id] = sheet
+        if locked.document != locked.stored:
+            changed[image.id] = locked
         if entry.doubt is not None:
             image.doubt, image.priority = entry.doubt, -entry.doubt
         if entry.dispute is not None and image.state != ImageState.ACCEPTED:
@@ -51,21 +51,21 @@ def store_suggestions(session: Session, project_id: int, batch: Sequence[Suggest
     return taken
 
 
-def _with_suggestions(sheet: store.Sheet, entry: Suggestions) -> list[AnnotatedObject]:
-    objects = sheet.stored.visible(sheet.classes)
+def _with_suggestions(locked: store.LockedAnnotation, entry: Suggestions) -> list[AnnotatedObject]:
+    objects = locked.stored.visible(locked.classes)
     made = {"state": "suggested", "model": entry.model}
     # A negative point or a correction is no label yet, but a person put it there.
-    untouched = not sheet.image.complete and not any(
+    untouched = not locked.image.complete and not any(
         item.is_label or item.points or item.origin for item in objects
     )
     if entry.found is not None and untouched:
-        prefix = f"suggested-{sheet.image.overlay_version}"
+        prefix = f"suggested-{locked.image.overlay_version}"
         return [
             AnnotatedObject(id=f"{prefix}-{place}", class_id=class_id, mask=mask, score=score).model_copy(
                 update=made
             )
             for place, (class_id, mask, score) in enumerate(entry.found)
-            if sheet.classes.get(class_id)
+            if locked.classes.get(class_id)
         ]
     for place, item in enumerate(objects):
         if item.is_weak and item.origin is None and item.id in entry.for_weak:

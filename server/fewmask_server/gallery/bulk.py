@@ -88,24 +88,24 @@ def _apply(
         )
         statement = update(Image).where(Image.id.in_(image_ids), Image.deleted_at.is_(None)).values(values)
         return session.connection().execute(statement).rowcount
-    sheets = list(store.open_sheets(session, project_id, image_ids).values())
+    annotations = list(store.lock_annotations(session, project_id, image_ids).values())
     if request.action in ("accept", "send_back"):
-        finished = [sheet for sheet in sheets if sheet.image.complete]
+        finished = [locked for locked in annotations if locked.image.complete]
         review.decide(session, finished, user.id, request.action, request.comment)
         return len(finished)
     accepting = request.action == "accept_suggestions"
-    for sheet in sheets:
+    for locked in annotations:
         settled = (
-            _settled(item, accepting) if sheet.classes.get(item.class_id) else item
-            for item in sheet.stored.objects
+            _settled(item, accepting) if locked.classes.get(item.class_id) else item
+            for item in locked.stored.objects
         )
-        document = Document.of([item for item in settled if item], sheet.stored.ignore)
+        document = Document.of([item for item in settled if item], locked.stored.ignore)
         if accepting:
-            prepare_revision(sheet, user.id, Role.REVIEWER, document, sheet.image.complete)
+            prepare_revision(locked, user.id, Role.REVIEWER, document, locked.image.complete)
         else:
-            sheet.document = document
-    store.write(session, sheets, store.Event(Action.SAVED, user.id) if accepting else None)
-    return len(sheets)
+            locked.document = document
+    store.write(session, annotations, store.Event(Action.SAVED, user.id) if accepting else None)
+    return len(annotations)
 
 
 def _settled(item: AnnotatedObject, accepting: bool) -> AnnotatedObject | None:
