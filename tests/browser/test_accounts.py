@@ -59,8 +59,13 @@ def test_an_invited_annotator_sees_only_what_the_role_allows(site, open_page):
     expect(heading(page, "Not allowed")).to_be_visible()
 
     admin.reload()
-    with admin.expect_response(lambda reply: reply.request.method == "PATCH"):
-        admin.get_by_label(f"Role of {name}").select_option("Admin")
+    button(admin, f"Role of {name}: Annotator").click()
+    admin.get_by_role("radio", name="Annotator").press("ArrowDown")
+    button(admin, "Cancel").click()
+    button(admin, f"Role of {name}: Annotator").click()
+    admin.get_by_role("radio", name="Admin").check()
+    button(admin, "Change role").click()
+    expect(button(admin, f"Role of {name}: Admin")).to_be_visible()
     page.reload()
     expect(heading(page, "Settings")).to_be_visible()
 

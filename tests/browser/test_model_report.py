@@ -13,7 +13,7 @@ from fewmask_server.images.tables import Image
 from fewmask_server.models.service import add_version, promote
 from fewmask_server.models.tables import ImageScoreRow, VersionRow
 from tests.browser.editor import block
-from tests.browser.pages import add_spots, button, link
+from tests.browser.pages import add_spots, button, dialog, fill, link
 
 STOCK_IOU = 0.8
 
@@ -43,7 +43,8 @@ def page(site, open_page):
     with closing(Database(f"sqlite:///{site.data}/fewmask.db")) as database, database.write() as session:
         for trained in [("prompt", 20, 0.85), ("box-guided", 30, 0.82), ("prompt", 40, 0.912)]:
             add_version(session, checked_version(project, *trained))
-        promote(session, project["id"], "prompt-3", ["box"])
+        for name in ("box-guided-2", "prompt-3"):
+            promote(session, project["id"], name, ["box"])
         image = session.get(Image, worst)
         image.held_out, image.dispute = True, 0.9
         masks = {"truth": encode(block(0, 0, 200, 240)), "predicted": encode(block(100, 0, 300, 240))}
@@ -75,6 +76,22 @@ def test_the_page_shows_scores_the_curve_the_worst_images_and_the_disputed(page,
 
     link(page, "See them").click()
     expect(page.get_by_test_id("tile")).to_contain_text(["spots-000.png"])
+
+
+def test_rolling_back_and_erasing_say_what_they_will_do_and_do_that(page):
+    button(page, "Roll back").click()
+    page.get_by_role("menuitem", name="When you draw a box: from prompt-3 back to box-guided-2").click()
+    expect(page.get_by_role("group", name="When you draw a box")).to_contain_text("box-guided-2")
+
+    button(page, "Erase old versions").click()
+    expect(dialog(page)).to_contain_text("That keeps every version.")
+    fill(page, Versions_to_keep="0")
+    expect(dialog(page)).to_contain_text("This erases prompt-3, prompt-1, and frees 2 bytes.")
+    fill(page, Versions_to_keep="1")
+    expect(dialog(page)).to_contain_text("This erases prompt-1, and")
+    button(page, "Erase").click()
+    expect(button(page, "prompt-1")).to_have_count(0)
+    expect(button(page, "prompt-3")).to_be_visible()
 
 
 def test_a_preset_and_a_setting_reach_the_training_request(page):

@@ -85,21 +85,23 @@ def test_training_is_refused_with_a_reason_started_and_cancelled(site, project, 
     expect(page.get_by_role("alert").filter(has_text="Bad settings")).to_contain_text("size")
 
     page.get_by_label("Method").select_option("box-guided")
-    button(page, "Train").click()
+    button(page, "Train").evaluate("train => { train.click(); train.click(); }")
     button(page, "Cancel").click()
     expect(page.get_by_text("Training was cancelled")).to_be_visible(timeout=120_000)
     [job] = site.api.get(f"/api/projects/{project['id']}/jobs").json()
     assert (job["params"]["method"], job["params"]["settings"]) == ("box-guided", {})
 
-    page.get_by_role("switch", name="Train again as masks are confirmed").click()
+    button(page, "Set up").click()
+    expect(dialog(page)).to_contain_text("Each run takes up to")
+    assert not site.api.get(f"/api/projects/{project['id']}/retraining").json()["enabled"]
     fill(page, After_this_many="25")
     with page.expect_response(lambda reply: reply.request.method == "PUT"):
-        button(page, "Save").click()
+        button(page, "Turn on").click()
     rule = site.api.get(f"/api/projects/{project['id']}/retraining").json()
     assert (rule["enabled"], rule["every"]) == (True, 25)
 
 
-def test_the_training_page_says_when_the_worker_or_the_weights_are_missing(open_page, tmp_path):
+def test_the_pages_say_when_the_worker_the_weights_or_the_server_are_missing(open_page, tmp_path):
     with Site(tmp_path, {"FEWMASK_WEIGHTS_DIR": str(tmp_path)}, "--no-worker") as bare:
         project = bare.new_project("spot")
         page = open_page(bare.new_person(project), f"/projects/{project['id']}/training", on=bare)
@@ -108,6 +110,34 @@ def test_the_training_page_says_when_the_worker_or_the_weights_are_missing(open_
         expect(missing).to_contain_text("FEWMASK_WEIGHTS_DIR")
         button(page, "Train").click()
         expect(page.get_by_text("There are no confirmed masks to train on")).to_be_visible()
+
+        add_spots(bare, project, 1, labelled=1)
+        bare.api.post(f"/api/projects/{project['id']}/train", json={})
+        for _ in range(20):
+            bare.api.post(f"/api/projects/{project['id']}/exports", json={"format": "csv"})
+        page.reload()
+        expect(button(page.get_by_role("region", name="Train", exact=True), "Cancel")).to_be_visible()
+        link(page, "Import and export").click()
+        expect(page.get_by_text("Waiting", exact=True)).to_have_count(20)
+    expect(page.get_by_text("Unknown", exact=True)).to_have_count(20)
+
+
+def test_a_double_click_acts_once_whatever_comes_under_the_pointer(site, project, visit):
+    page = visit("team")
+    for _ in range(2):
+        button(page, "Invite someone").click()
+        button(page, "Make link").dblclick()
+        button(page, "Done").click()
+    withdraw = button(page, "Withdraw")
+    expect(withdraw).to_have_count(2)
+
+    withdraw.first.click()
+    expect(withdraw).to_have_count(1)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+
+    page.reload()
+    expect(withdraw).to_have_count(1)
 
 
 def test_a_page_says_when_the_server_is_out_of_reach_and_recovers(visit, serious_faults):

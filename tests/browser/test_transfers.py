@@ -27,7 +27,9 @@ def figure(page, label):
     return dialog(page).get_by_role("term").filter(has_text=label).locator("+ dd")
 
 
-def test_a_folder_goes_in_with_a_report_and_its_masks_come_out_exactly(page, tmp_path, serious_faults):
+def test_a_folder_goes_in_with_a_report_and_its_masks_come_out_exactly(
+    site, project, page, tmp_path, serious_faults
+):
     masks = {}
     for folder in ("images", "masks"):
         (tmp_path / "set" / folder).mkdir(parents=True)
@@ -56,6 +58,10 @@ def test_a_folder_goes_in_with_a_report_and_its_masks_come_out_exactly(page, tmp
         for name, mask in masks.items():
             [member] = [each for each in archive.namelist() if each.endswith(f"/{name}")]
             assert np.array_equal(np.asarray(Image.open(archive.open(member))), mask)
+
+    next(site.data.glob(f"**/projects/{project['id']}/exchange/exports/*.zip")).unlink()
+    link(page, "Download").click()
+    expect(page.get_by_role("alert").filter(has_text="export again")).to_be_visible()
 
 
 def test_a_dropped_zip_survives_a_lost_request_and_options_apply(site, project, page):

@@ -13,7 +13,7 @@ export const OWN_PAGE_HEADER = { "X-Fewmask": "1" };
 const SIGN_IN_ROUTES = /^\/api\/auth\/(?!me$|password$)/;
 
 /** A request that meets an expired sign-in waits for the sign-in dialog, and is then sent again. */
-async function send(request: Request): Promise<Response> {
+export async function send(request: Request): Promise<Response> {
   for (;;) {
     const response = await fetch(request.clone()).catch((error: unknown) => {
       throw request.signal.aborted ? error : unreachable();

@@ -2484,6 +2484,8 @@ export interface components {
              */
             versions: components["schemas"]["Version"][];
             live: components["schemas"]["Live"];
+            /** @description What a roll back would put in each slot. */
+            previous?: components["schemas"]["Live"] | null;
         };
         /**
          * Neighbours
@@ -2926,6 +2928,12 @@ export interface components {
              * @default 3
              */
             keep?: number;
+            /**
+             * Dry Run
+             * @description Only say what would be erased.
+             * @default false
+             */
+            dry_run?: boolean;
         };
         /** Pruned */
         Pruned: {
@@ -5212,6 +5220,8 @@ export interface operations {
                 kind?: ("train" | "prelabel" | "import" | "export") | null;
                 before?: number | null;
                 limit?: number;
+                /** @description Add older jobs that still wait or run. */
+                all_unfinished?: boolean;
             };
             header?: never;
             path: {

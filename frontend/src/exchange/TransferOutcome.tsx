@@ -2,6 +2,7 @@ import { Alert, Button, Group, List, Stack, Text, Title } from "@mantine/core";
 import { Download } from "lucide-react";
 
 import type { Schemas } from "../api/client";
+import { downloadOrExplain } from "../api/download";
 import { DataTable } from "../components/DataTable";
 import { Figures } from "../components/Figures";
 import { fileSize, plural } from "../components/format";
@@ -61,6 +62,7 @@ function Imported({ job }: { job: Job }) {
               variant="default"
               href={`/api/projects/${job.project_id}/imports/${String(job.params.id)}/report`}
               download="import-report.json"
+              onClick={downloadOrExplain}
             >
               Download the list of all {plural(report.left_out_count, "file")}
             </Button>
@@ -113,6 +115,7 @@ export function TransferOutcome({ started, onClose }: { started: Job; onClose: (
             component="a"
             href={`/api/projects/${job.project_id}/exports/${job.id}`}
             download
+            onClick={downloadOrExplain}
             leftSection={<Download size={16} />}
           >
             Download

@@ -11,14 +11,14 @@ export function JobProgress({ job, canCancel }: { job: Job; canCancel: boolean }
   const cancel = useAction(() =>
     unwrap(api.POST("/api/jobs/{job_id}/cancel", { params: { path: { job_id: job.id } } })),
   );
-  const stopping = job.cancel_requested || cancel.isPending;
+  const stopping = !job.outOfTouch && (job.cancel_requested || cancel.isPending);
   return (
     <ProgressBar
       label={`${JOB_NAMES[job.kind]} progress`}
       fraction={job.fraction}
       message={stopping ? "Stopping…" : job.message || "Waiting for a worker"}
       secondsLeft={job.seconds_left}
-      onCancel={canCancel && !stopping ? cancel.mutate : undefined}
+      onCancel={canCancel && !stopping ? () => cancel.mutate() : undefined}
     />
   );
 }

@@ -11,6 +11,6 @@ const STATES: Record<Job["state"], [label: string, colour: string]> = {
 };
 
 export function JobStateBadge({ job }: { job: Job }) {
-  const [label, colour] = STATES[job.state];
+  const [label, colour] = job.outOfTouch ? ["Unknown", "yellow"] : STATES[job.state];
   return <Badge color={colour}>{label}</Badge>;
 }

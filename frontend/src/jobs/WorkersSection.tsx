@@ -59,9 +59,12 @@ function Overview({ workers, lanes, queue }: Schemas["Workers"]) {
 }
 
 export function WorkersSection() {
+  const { data, error, refetch } = useWorkers();
+  // The last answer would show machines as busy that may well be off.
+  const query = { data: error ? undefined : data, error, refetch };
   return (
     <Section title="Workers and queue" description="The machines that do the long work, for every project.">
-      <Loaded query={useWorkers()}>{(workers) => <Overview {...workers} />}</Loaded>
+      <Loaded query={query}>{(workers) => <Overview {...workers} />}</Loaded>
     </Section>
   );
 }

@@ -3,7 +3,10 @@ import { useEffect, useRef } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
 
-export type Job = Schemas["Job"];
+export type Job = Schemas["Job"] & {
+  /** It was unfinished when the server last answered, and nothing is known of it since. */
+  outOfTouch?: boolean;
+};
 
 const FIRST_POLL_MS = 100;
 const BUSY_POLL_MS = 700;
@@ -20,24 +23,32 @@ export function isActive(job: Job): boolean {
   return job.state === "queued" || job.state === "running";
 }
 
-/** The project's recent jobs, newest first. */
+function asKnown(job: Job, failure: Error | null): Job {
+  if (!failure || !isActive(job)) return job;
+  return { ...job, outOfTouch: true, message: failure.message, seconds_left: null };
+}
+
+/** The project's recent jobs and all its unfinished ones, newest first. */
 export function useJobs(project_id: number) {
-  return useQuery({
+  const params = { path: { project_id }, query: { all_unfinished: true } };
+  const { data, error, refetch } = useQuery({
     queryKey: ["jobs", project_id],
-    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/jobs", { params: { path: { project_id } } })),
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/jobs", { params })),
     refetchInterval: ({ state }) => (state.data?.some(isActive) ? 2 * BUSY_POLL_MS : IDLE_POLL_MS),
   });
+  return { data: data?.map((job) => asKnown(job, error)), error, refetch };
 }
 
 /** Asks often at first, so that a short job's result is not kept waiting. */
 export function useJob(started: Job): Job {
-  return useQuery({
+  const { data: job, error } = useQuery({
     queryKey: ["job", started.id],
     queryFn: () => unwrap(api.GET("/api/jobs/{job_id}", { params: { path: { job_id: started.id } } })),
     initialData: started,
     refetchInterval: ({ state: { data, dataUpdateCount } }) =>
       data !== undefined && isActive(data) && Math.min(FIRST_POLL_MS * 1.15 ** dataUpdateCount, BUSY_POLL_MS),
-  }).data;
+  });
+  return asKnown(job, error);
 }
 
 export function useWorkers() {

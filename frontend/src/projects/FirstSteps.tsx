@@ -44,12 +44,7 @@ function FirstTraining() {
     <Group>
       <Button
         loading={train.isPending}
-        onClick={() =>
-          train.mutateAsync({}).then(
-            () => navigate("training"),
-            () => {},
-          )
-        }
+        onClick={() => train.mutate({}, { onSuccess: () => void navigate("training") })}
       >
         Train the first model
       </Button>

@@ -55,7 +55,8 @@ const PLACES: Place[] = [
 function Navigation({ project }: { project: Project }) {
   const jobs = useJobs(project.id).data;
   useRefreshAfterJobs(jobs);
-  const isBusy = (place: Place) => jobs?.some((job) => isActive(job) && place.jobs?.includes(job.kind));
+  const isBusy = (place: Place) =>
+    jobs?.some((job) => isActive(job) && !job.outOfTouch && place.jobs?.includes(job.kind));
   return (
     <>
       {project.counts.images > 0 && (

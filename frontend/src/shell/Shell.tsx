@@ -10,6 +10,7 @@ import { useDraftSender } from "../editor/saving/useDraftSender";
 import { Brand } from "./Brand";
 import { ColourSchemeButton } from "./ColourSchemeButton";
 import classes from "./Shell.module.css";
+import { useSingleClicks } from "./useSingleClicks";
 
 function AccountMenu() {
   const { username, is_admin } = useMe();
@@ -57,6 +58,7 @@ interface Props {
 export function Shell({ place, navigation, children = <Outlet /> }: Props) {
   const [opened, { toggle, close }] = useDisclosure();
   useDraftSender();
+  useSingleClicks();
   return (
     <AppShell
       header={{ height: 56 }}

@@ -1,4 +1,5 @@
-import { Button, Menu, NativeSelect, Text } from "@mantine/core";
+import { Button, Menu, Text } from "@mantine/core";
+import { Pencil } from "lucide-react";
 import { useState } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
@@ -17,7 +18,7 @@ import { useResetLink } from "./LinkDialog";
 import { PersonName } from "./PersonName";
 import { useMembers } from "./queries";
 import { RoleField } from "./RoleField";
-import { type Role, ROLE_OPTIONS, ROLES } from "./roles";
+import { type Role, ROLES } from "./roles";
 
 type Member = Schemas["Member"];
 
@@ -43,6 +44,31 @@ function AddMemberDialog({ onClose }: { onClose: () => void }) {
   );
 }
 
+function RoleDialog({ member, onClose }: { member: Member; onClose: () => void }) {
+  const params = { path: { project_id: useProjectId(), user_id: member.user_id } };
+  const me = useMe();
+  const [role, setRole] = useState(member.role);
+  const change = useAction(
+    () => unwrap(api.PATCH("/api/projects/{project_id}/members/{user_id}", { params, body: { role } })),
+    { inline: true, onSuccess: onClose },
+  );
+  const stepsDown = member.user_id === me.id && !me.is_admin && role !== "admin";
+  return (
+    <FormDialog
+      title={`Role of ${member.username}`}
+      action={change}
+      submitLabel="Change role"
+      onSubmit={change.mutate}
+      onClose={onClose}
+      disabled={role === member.role}
+      danger={stepsDown}
+    >
+      <RoleField value={role} onChange={setRole} />
+      {stepsDown && <Text size="sm">This is your own role. Only another admin can give it back.</Text>}
+    </FormDialog>
+  );
+}
+
 function Members({ members }: { members: Member[] }) {
   const project_id = useProjectId();
   const isAdmin = useCan("admin");
@@ -50,23 +76,18 @@ function Members({ members }: { members: Member[] }) {
   const [confirmation, confirm] = useConfirm();
   const [resetLink, makeResetLink] = useResetLink();
   const paramsOf = ({ user_id }: Member) => ({ path: { project_id, user_id } });
-  const changeRole = useAction((member: Member) =>
-    unwrap(
-      api.PATCH("/api/projects/{project_id}/members/{user_id}", {
-        params: paramsOf(member),
-        body: { role: member.role },
-      }),
-    ),
-  );
+  const [changing, change] = useState<Member | null>(null);
 
   const roleChoice = (member: Member) => (
-    <NativeSelect
-      aria-label={`Role of ${member.username}`}
-      w="9rem"
-      data={ROLE_OPTIONS}
-      value={member.role}
-      onChange={(event) => changeRole.mutate({ ...member, role: event.currentTarget.value as Role })}
-    />
+    <Button
+      variant="default"
+      size="xs"
+      aria-label={`Role of ${member.username}: ${ROLES[member.role].label}`}
+      rightSection={<Pencil size={12} />}
+      onClick={() => change(member)}
+    >
+      {ROLES[member.role].label}
+    </Button>
   );
   const remove = (member: Member) =>
     confirm({
@@ -105,6 +126,7 @@ function Members({ members }: { members: Member[] }) {
           },
         ]}
       />
+      {changing && <RoleDialog member={changing} onClose={() => change(null)} />}
       {confirmation}
       {resetLink}
     </>

@@ -9,8 +9,6 @@ export const ROLES: Record<Role, { label: string; may: string }> = {
   admin: { label: "Admin", may: "Also trains models, and manages the team and the project." },
 };
 
-export const ROLE_OPTIONS = Object.entries(ROLES).map(([value, { label }]) => ({ value, label }));
-
 export function covers(role: Role, needed: Role): boolean {
   const order = Object.keys(ROLES);
   return order.indexOf(role) >= order.indexOf(needed);

@@ -1,12 +1,12 @@
-import { Checkbox, Switch } from "@mantine/core";
+import { Button, Checkbox, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { api, type Schemas, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
-import { Form } from "../components/Form";
+import { plural } from "../components/format";
+import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
-import { notify } from "../components/notify";
 import { NumberField } from "../components/NumberField";
 import { Section } from "../components/Page";
 import { useProjectId } from "../projects/queries";
@@ -15,46 +15,73 @@ import { useMethods } from "./queries";
 
 type Rule = Required<Schemas["Retraining"]>;
 
-function RuleForm({ saved }: { saved: Rule }) {
+const TITLE = "Retrain by itself";
+
+function useSaveRule(options?: { inline: boolean; onSuccess: () => void }) {
+  const params = { path: { project_id: useProjectId() } };
+  return useAction(
+    (body: Rule) => unwrap(api.PUT("/api/projects/{project_id}/retraining", { params, body })),
+    options,
+  );
+}
+
+function RuleDialog({ saved, onClose }: { saved: Rule; onClose: () => void }) {
   const project_id = useProjectId();
   const methods = useMethods(project_id).data;
   const [plan, setPlan] = useState<Plan>({ method: saved.method, minutes: saved.minutes });
   const [every, setEvery] = useState<number | null>(saved.every);
   const [prelabel, setPrelabel] = useState(saved.prelabel);
-  const save = useAction(
-    (body: Rule) =>
-      unwrap(api.PUT("/api/projects/{project_id}/retraining", { params: { path: { project_id } }, body })),
-    { onSuccess: (_, { enabled }) => notify(`Saved. Retraining is ${enabled ? "on" : "off"}.`) },
+  const save = useSaveRule({ inline: true, onSuccess: onClose });
+  if (!methods) return null;
+  const minutes = plan.minutes ?? methods.find(({ method }) => method === plan.method)!.default_minutes;
+  return (
+    <FormDialog
+      title={TITLE}
+      onClose={onClose}
+      action={save}
+      submitLabel={saved.enabled ? "Save" : "Turn on"}
+      disabled={every === null}
+      onSubmit={() => save.mutate({ enabled: true, every: every!, prelabel, ...plan })}
+    >
+      <NumberField
+        label="After this many more images with masks"
+        min={1}
+        allowDecimal={false}
+        value={every}
+        onChange={setEvery}
+      />
+      <PlanFields methods={methods} plan={plan} onChange={setPlan} />
+      <Checkbox
+        label="Pre-label with each better version"
+        checked={prelabel}
+        onChange={(event) => setPrelabel(event.currentTarget.checked)}
+      />
+      <Text size="sm">
+        Each run takes up to {plural(minutes, "minute")}. If enough new masks are waiting, one starts at once.
+      </Text>
+    </FormDialog>
   );
+}
+
+function RuleState({ saved }: { saved: Rule }) {
+  const [editing, setEditing] = useState(false);
+  const save = useSaveRule();
   return (
     <>
-      <Switch
-        label="Train again as masks are confirmed"
-        checked={save.isPending ? save.variables.enabled : saved.enabled}
-        onChange={(event) => save.mutate({ ...saved, enabled: event.currentTarget.checked })}
-      />
-      {saved.enabled && methods && (
-        <Form
-          action={{ isPending: save.isPending, error: null }}
-          submitLabel="Save"
-          disabled={every === null}
-          onSubmit={() => save.mutate({ enabled: true, every: every!, prelabel, ...plan })}
-        >
-          <NumberField
-            label="After this many more images with masks"
-            min={1}
-            allowDecimal={false}
-            value={every}
-            onChange={setEvery}
-          />
-          <PlanFields methods={methods} plan={plan} onChange={setPlan} />
-          <Checkbox
-            label="Pre-label with each better version"
-            checked={prelabel}
-            onChange={(event) => setPrelabel(event.currentTarget.checked)}
-          />
-        </Form>
-      )}
+      <Text size="sm" role="status">
+        {saved.enabled ? `On: trains after every ${plural(saved.every, "more image")} with masks.` : "Off."}
+      </Text>
+      <Group gap="xs">
+        <Button variant="default" onClick={() => setEditing(true)}>
+          {saved.enabled ? "Change" : "Set up"}
+        </Button>
+        {saved.enabled && (
+          <Button variant="default" onClick={() => save.mutate({ ...saved, enabled: false })}>
+            Turn off
+          </Button>
+        )}
+      </Group>
+      {editing && <RuleDialog saved={saved} onClose={() => setEditing(false)} />}
     </>
   );
 }
@@ -67,11 +94,8 @@ export function Retraining() {
       unwrap(api.GET("/api/projects/{project_id}/retraining", { params: { path: { project_id } } })),
   });
   return (
-    <Section
-      title="Retrain by itself"
-      description="The model keeps up with the team, and nobody has to press Train."
-    >
-      <Loaded query={rule}>{(saved) => <RuleForm saved={saved as Rule} />}</Loaded>
+    <Section title={TITLE} description="The model keeps up with the team, and nobody has to press Train.">
+      <Loaded query={rule}>{(saved) => <RuleState saved={saved as Rule} />}</Loaded>
     </Section>
   );
 }

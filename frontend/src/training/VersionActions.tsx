@@ -9,16 +9,20 @@ import { notify } from "../components/notify";
 import { useProjectId } from "../projects/queries";
 import { usePromote } from "./actions";
 import { PruneDialog } from "./PruneDialog";
-import { ALL_SLOTS, type Slot, SLOTS, STOCK } from "./slots";
+import { ALL_SLOTS, modelName, type Slot, SLOTS, STOCK } from "./slots";
+
+const answerer = (name: string | null) => (name === null ? "no model" : modelName(name));
 
 /** What an admin can do to the versions as a whole. */
-export function VersionActions({ models: { versions, live } }: { models: Schemas["Models"] }) {
+export function VersionActions({ models: { versions, live, previous } }: { models: Schemas["Models"] }) {
   const params = { path: { project_id: useProjectId() } };
   const [pruning, setPruning] = useState(false);
   const forgetFile = useRef<() => void>(null);
   const promote = usePromote();
-  const rollBack = useAction((slot: Slot) =>
-    unwrap(api.POST("/api/projects/{project_id}/models/roll-back", { params, body: { slots: [slot] } })),
+  const rollBack = useAction(
+    (slot: Slot) =>
+      unwrap(api.POST("/api/projects/{project_id}/models/roll-back", { params, body: { slots: [slot] } })),
+    { onSuccess: (models, slot) => notify(`${SLOTS[slot].title}: now ${answerer(models.live[slot])}.`) },
   );
   const upload = useAction(
     (file: File) =>
@@ -57,13 +61,14 @@ export function VersionActions({ models: { versions, live } }: { models: Schemas
               Roll back
             </Button>
           </Menu.Target>
-          <Menu.Dropdown>
+          <Menu.Dropdown maw="95vw">
+            <Menu.Label>For everyone, at once. No version is erased, and labels stay as they are.</Menu.Label>
             {trained.map((slot) => (
               <Menu.Item key={slot} onClick={() => rollBack.mutate(slot)}>
-                {SLOTS[slot].title}: the model before {live[slot]}
+                {SLOTS[slot].title}: from {live[slot]} back to {answerer(previous![slot])}
               </Menu.Item>
             ))}
-            <Menu.Item onClick={() => promote.mutate(STOCK)}>Boxes and clicks: stock SAM</Menu.Item>
+            <Menu.Item onClick={() => promote.mutate(STOCK)}>Boxes and clicks: back to stock SAM</Menu.Item>
           </Menu.Dropdown>
         </Menu>
       )}

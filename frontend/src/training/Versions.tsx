@@ -1,7 +1,8 @@
 import { Anchor, Badge, Menu, Text } from "@mantine/core";
 import { useState } from "react";
 
-import { api, type Schemas, unwrap } from "../api/client";
+import type { Schemas } from "../api/client";
+import { downloadOrExplain } from "../api/download";
 import { useConfirm } from "../components/ConfirmDialog";
 import { type Column, DataTable, RowMenu } from "../components/DataTable";
 import { count, score } from "../components/format";
@@ -9,7 +10,7 @@ import { notify } from "../components/notify";
 import { Section } from "../components/Page";
 import { When } from "../components/When";
 import { useCan, useProjectId } from "../projects/queries";
-import { usePromote } from "./actions";
+import { eraseVersion, usePromote } from "./actions";
 import { ALL_SLOTS, scoreIn, type Slot, SLOTS, type Version } from "./slots";
 import { UncheckedBadge } from "./UncheckedBadge";
 import { VersionActions } from "./VersionActions";
@@ -50,10 +51,7 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
       title: `Erase ${name}?`,
       message: "This cannot be undone. The masks that it suggested stay.",
       confirmLabel: "Erase",
-      run: () =>
-        unwrap(
-          api.DELETE("/api/projects/{project_id}/models/{name}", { params: { path: { project_id, name } } }),
-        ),
+      run: () => eraseVersion(project_id, name),
     });
 
   const actions = ({ name, onnx, slots, live_slots }: Version) => (
@@ -61,7 +59,12 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
       {live_slots.length < slots.length && (
         <Menu.Item onClick={() => promote.mutate(name)}>Put to use</Menu.Item>
       )}
-      <Menu.Item component="a" href={`/api/projects/${project_id}/models/${name}/download`} download>
+      <Menu.Item
+        component="a"
+        href={`/api/projects/${project_id}/models/${name}/download`}
+        download
+        onClick={downloadOrExplain}
+      >
         Download
       </Menu.Item>
       {onnx && (
@@ -69,7 +72,10 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
           component="a"
           href={`/api/projects/${project_id}/models/${name}/onnx`}
           download
-          onClick={() => notify("Converting can take a minute. The download starts by itself.")}
+          onClick={(event) => {
+            notify("Converting can take a minute. The download starts by itself.");
+            downloadOrExplain(event);
+          }}
         >
           Download as ONNX
         </Menu.Item>

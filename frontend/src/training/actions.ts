@@ -21,3 +21,9 @@ export function usePromote() {
     ),
   );
 }
+
+export function eraseVersion(project_id: number, name: string) {
+  return unwrap(
+    api.DELETE("/api/projects/{project_id}/models/{name}", { params: { path: { project_id, name } } }),
+  );
+}

@@ -19,11 +19,14 @@ def list_jobs(
     kind: JobKind | None = None,
     before: Id | None = None,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    all_unfinished: Annotated[bool, Query(description="Add older jobs that still wait or run.")] = False,
 ) -> list[Job]:
     """The project's jobs, newest first."""
     with context.database.read() as session:
         role = require_role(session, user, project_id, Role.ANNOTATOR)
-        return service.list_jobs(session, project_id, role, kind, before, limit)
+        return service.list_jobs(
+            session, project_id, role, kind, before, limit, all_unfinished=all_unfinished
+        )
 
 
 @router.get("/jobs/{job_id}")

@@ -54,16 +54,26 @@ def find_job(session: Session, user: Caller, job_id: int, needed: Role = Role.AN
 
 
 def list_jobs(
-    session: Session, project_id: int, role: Role, kind: JobKind | None, before: int | None, limit: int
+    session: Session,
+    project_id: int,
+    role: Role,
+    kind: JobKind | None,
+    before: int | None,
+    limit: int,
+    *,
+    all_unfinished: bool,
 ) -> list[Job]:
-    query = select(JobRow).where(JobRow.project_id == project_id).order_by(JobRow.id.desc()).limit(limit)
+    query = select(JobRow).where(JobRow.project_id == project_id).order_by(JobRow.id.desc())
     if not role.covers(Role.REVIEWER):
         query = query.where(JobRow.lane == "training")
     if kind:
         query = query.where(JobRow.kind == kind)
     if before is not None:
         query = query.where(JobRow.id < before)
-    return [describe(session, row) for row in session.scalars(query).all()]
+    rows = list(session.scalars(query.limit(limit)))
+    if all_unfinished and rows:
+        rows += session.scalars(query.where(JobRow.id < rows[-1].id, JobRow.finished_at.is_(None)))
+    return [describe(session, row) for row in rows]
 
 
 def has_job(session: Session, project_id: int, kind: JobKind, *states: str) -> bool:

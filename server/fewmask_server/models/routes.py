@@ -109,7 +109,7 @@ def prune_models(
     """Erases old versions for good. Live ones always stay."""
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
-        return service.prune(session, context.storage, project_id, body.keep)
+        return service.prune(session, context.storage, project_id, body)
 
 
 @router.post("/models/{name}/promote")

@@ -94,6 +94,7 @@ class Models(BaseModel):
 
     versions: list[Version] = Field(description="Newest first.")
     live: Live
+    previous: Live | None = Field(default=None, description="What a roll back would put in each slot.")
 
 
 class SlotChoice(BaseModel):
@@ -106,6 +107,7 @@ class PruneRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     keep: int = Field(default=3, ge=0, le=1000, description="The newest versions of each method to keep.")
+    dry_run: bool = Field(default=False, description="Only say what would be erased.")
 
 
 class Pruned(BaseModel):

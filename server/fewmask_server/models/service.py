@@ -12,7 +12,7 @@ from fewmask_ml.catalogue import SLOTS, Slot
 from fewmask_server.database import after_commit, lock, now
 from fewmask_server.errors import BadInput, Conflict, NotFound
 from fewmask_server.models.files import VersionFiles
-from fewmask_server.models.schemas import Live, Models, Pruned, SlotScore, Version
+from fewmask_server.models.schemas import Live, Models, Pruned, PruneRequest, SlotScore, Version
 from fewmask_server.models.tables import ImageScoreRow, SlotHolder, VersionRow
 from fewmask_server.projects.classes import class_map
 from fewmask_server.storage import Storage
@@ -42,17 +42,19 @@ def find_version(session: Session, project_id: int, name: str) -> VersionRow:
     raise NotFound(f"This project has no model {name[:50]!r}. Train one, or choose from: {known}.")
 
 
-def holders(session: Session, project_id: int) -> dict[Slot, VersionRow]:
-    """The live version of each slot that has one."""
+def holders(session: Session, project_id: int, *, rolled_back: bool = False) -> dict[Slot, VersionRow]:
+    """The live version of each slot that has one, or the one that a roll back would make live."""
     tops = (
         select(func.max(SlotHolder.id)).where(SlotHolder.project_id == project_id).group_by(SlotHolder.slot)
     )
+    if rolled_back:
+        tops = tops.where(SlotHolder.id.not_in(tops.correlate(None)))
     query = select(SlotHolder.slot, VersionRow).join(VersionRow).where(SlotHolder.id.in_(tops))
     return {row.slot: row.VersionRow for row in session.execute(query)}
 
 
 def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | None = None) -> Models:
-    live = {slot: version.name for slot, version in holders(session, project_id).items()}
+    live = _answering(holders(session, project_id))
     classes = class_map(session, project_id)
     described = [
         Version(
@@ -63,7 +65,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             uploaded=row.uploaded,
             unchecked=row.unchecked,
             slots=list(SLOTS[row.method]),
-            live_slots=[slot for slot in ALL_SLOTS if live.get(slot) == row.name],
+            live_slots=[slot for slot in ALL_SLOTS if getattr(live, slot) == row.name],
             class_ids=row.present_classes(classes),
             masks=row.masks,
             masked_images=row.masked_images,
@@ -76,10 +78,15 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
         )
         for row in (versions(session, project_id) if rows is None else rows)
     ]
-    answering = Live(
-        box=live.get("box", STOCK), click=live.get("click", STOCK), automatic=live.get("automatic")
+    previous = _answering(holders(session, project_id, rolled_back=True))
+    return Models(versions=described, live=live, previous=previous)
+
+
+def _answering(holding: dict[Slot, VersionRow]) -> Live:
+    names = {slot: version.name for slot, version in holding.items()}
+    return Live(
+        box=names.get("box", STOCK), click=names.get("click", STOCK), automatic=names.get("automatic")
     )
-    return Models(versions=described, live=answering)
 
 
 def add_version(session: Session, row: VersionRow) -> None:
@@ -131,15 +138,16 @@ def delete_version(session: Session, storage: Storage, project_id: int, name: st
     _remove(session, storage, version)
 
 
-def prune(session: Session, storage: Storage, project_id: int, keep: int) -> Pruned:
+def prune(session: Session, storage: Storage, project_id: int, request: PruneRequest) -> Pruned:
     """Removes all but the live versions and the `keep` newest of each method."""
     lock_models(session, project_id)
     live, pruned = holders(session, project_id).values(), Pruned(names=[], freed_bytes=0)
     passed: Counter[str] = Counter()
     for version in versions(session, project_id):
         passed[version.method] += 1
-        if passed[version.method] > keep and version not in live:
-            _remove(session, storage, version)
+        if passed[version.method] > request.keep and version not in live:
+            if not request.dry_run:
+                _remove(session, storage, version)
             pruned.names.append(version.name)
             pruned.freed_bytes += version.size_bytes
     return pruned
