@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("--small", action="store_true", help="A tiny network, to try this script on a CPU.")
     arguments = parser.parse_args()
     device, pool = choose_device(), generated_pool()
-    if not device.is_gpu and not arguments.small:
+    if not device.is_cuda and not arguments.small:
         parser.error("PyTorch sees no CUDA device. Install its CUDA build, or pass --small.")
     settings: dict[str, object] = {"encoder": "convnext_atto", "size": 64} if arguments.small else {}
     with temporary_folder() as folder:

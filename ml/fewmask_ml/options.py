@@ -1,10 +1,23 @@
 """What a caller chooses for a training run, and what it hears back."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, cast, get_args
 
 from pydantic import BaseModel, ConfigDict
+
+from fewmask_ml.errors import FewmaskError
+
+DeviceSetting = Literal["auto", "cpu", "cuda", "mps"]
+
+
+def device_setting() -> DeviceSetting:
+    name, known = os.environ.get("FEWMASK_DEVICE") or "auto", get_args(DeviceSetting)
+    if name not in known:
+        raise FewmaskError(f"FEWMASK_DEVICE is '{name}'. Set it to one of: {', '.join(known)}.")
+    return cast(DeviceSetting, name)
 
 
 @dataclass(frozen=True)

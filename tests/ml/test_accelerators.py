@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
 
 from fewmask_ml import TrainOptions
 from fewmask_ml.catalogue import method_module, resolve_settings
@@ -27,40 +25,27 @@ META = torch.device("meta")
 LAYOUT = Layout(encoder="convnext_atto", size=64, fine=True)
 
 
-class Constants(TorchFunctionMode):
-    """Lists the tensors made on the device from Python's numbers, a copy that `meta` does not dispatch."""
+class Waits(TorchFunctionMode):
+    """Lists the calls that take numbers or a tensor from the host to the device, and wait for it."""
 
     def __init__(self):
         super().__init__()
-        self.waits = []
+        self.calls = []
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
         result = function(*args, **(kwargs or {}))
-        if function in (torch.tensor, torch.as_tensor) and result.is_meta:
-            self.waits.append(function.__name__)
-        return result
-
-
-class Copies(TorchDispatchMode):
-    """Lists the operations that take a tensor from the host to the device, and wait for it."""
-
-    def __init__(self):
-        super().__init__()
-        self.waits = []
-
-    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
-        result = operation(*args, **(kwargs or {}))
-        tensors = [each for each in tree_leaves((args, result)) if isinstance(each, torch.Tensor)]
-        mixed = any(each.is_meta for each in tensors) and any(each.is_cpu and each.ndim for each in tensors)
-        if mixed and not (kwargs or {}).get("non_blocking"):
-            self.waits.append(str(operation))
+        given = [each for arg in args for each in (arg if isinstance(arg, list | tuple) else [arg])]
+        tensors = [each for each in (*given, result) if isinstance(each, torch.Tensor)]
+        from_host = function in (torch.tensor, torch.as_tensor) or any(t.is_cpu and t.ndim for t in tensors)
+        if from_host and any(each.is_meta for each in tensors) and not (kwargs or {}).get("non_blocking"):
+            self.calls.append(function.__name__)
         return result
 
 
 def waits_of(action):
-    with Constants() as constants, Copies() as copies:
+    with Waits() as waits:
         action()
-    return constants.waits + copies.waits
+    return waits.calls
 
 
 @pytest.fixture(autouse=True)
@@ -98,7 +83,7 @@ def test_a_training_step_never_waits_for_the_device(method, preset, weak, tmp_pa
 
 def test_the_watch_sees_what_waits():
     assert waits_of(lambda: torch.ones(2).to(META, non_blocking=True)) == []
-    assert waits_of(lambda: torch.ones(2).to(META)) == ["aten._to_copy.default"]
+    assert waits_of(lambda: torch.ones(2).to(META)) == ["to"]
     assert "tensor" in waits_of(lambda: torch.tensor([1], device=META))
 
 

@@ -55,9 +55,14 @@ def tuned(folder):
     return load_predictor(folder, compiled=False)
 
 
+@pytest.fixture(scope="module")
+def stock():
+    return load_stock_sam()
+
+
 @pytest.fixture(scope="module", params=["stock", "tuned"])
 def predictor(request):
-    return load_stock_sam() if request.param == "stock" else request.getfixturevalue("tuned")
+    return request.getfixturevalue(request.param)
 
 
 def test_boxes_are_answered_in_order(predictor):
@@ -99,7 +104,33 @@ def test_the_tuned_model_names_the_class(tuned):
     assert [answer.class_id for answer in tuned.predict(PICTURE, prompts, class_id=9)] == [9, 9]
 
 
-def test_the_cpu_runtime_agrees_with_pytorch_and_sends_nothing(folder, tuned):
+def haloed(seed):
+    """A bright core in a faint ring. The ring belongs to the object, which nothing but the labels says."""
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[:128, :128]
+    distance = np.hypot(x - rng.uniform(55, 73), y - rng.uniform(55, 73)) / rng.uniform(30, 45)
+    pixels = rng.integers(90, 130, (128, 128, 3), np.uint8)
+    pixels[distance < 1] += 6
+    pixels[distance < 0.75] = (230, 70, 60)
+    objects = [LabelledObject(1, mask=masks.encode(distance < 1))]
+    return Sample(f"haloed-{seed}", 128, 128, lambda: pixels, objects, complete=True)
+
+
+def test_tuning_teaches_an_outline_that_stock_sam_gets_wrong(stock, tmp_path):
+    pool = Pool([haloed(seed) for seed in range(6)], [1])
+    (saved,) = train("prompt", pool, tmp_path, TrainOptions(steps=30, settings={"batch_size": 2}))
+    taught = load_predictor(saved, compiled=False)
+    for unseen in (haloed(50), haloed(51)):
+        truth = masks.decode_patch(unseen.objects[0].mask)
+        before, after = (
+            masks.iou(each.predict(Picture.of_sample(unseen), [Prompt(truth.window)])[0].mask, truth)
+            for each in (stock, taught)
+        )
+        assert before < 0.7
+        assert after > 0.85
+
+
+def test_the_cpu_runtime_agrees_with_pytorch_and_sends_nothing(folder, tuned, caplog):
     prompts = [
         Prompt(RED.window),
         Prompt(BLUE.window, [masks.interior_point(BLUE)], Patch(BLUE.x, BLUE.y, BLUE.pixels[:20])),
@@ -110,6 +141,7 @@ def test_the_cpu_runtime_agrees_with_pytorch_and_sends_nothing(folder, tuned):
         compiled.predict(PICTURE, prompts), tuned.predict(PICTURE, prompts), strict=True
     ):
         assert masks.iou(ours.mask, reference.mask) > 0.98
+    assert "eager PyTorch" not in caplog.text
     assert not [name for name, module in sys.modules.items() if "openvino_telemetry" in name and module]
 
 
@@ -156,7 +188,7 @@ def test_a_click_keeps_the_other_pieces_only_of_a_thin_object(detail, pieces):
             logits = torch.full((1, 1, detail, detail), -5.0)
             logits[..., detail // 2 - 20 : detail // 2 + 20, :] = 5
             logits[..., detail * 3 // 4 : detail * 7 // 8] = -5
-            return Answer(logits, logits, torch.ones(1), torch.ones(1, 1))
+            return Answer(logits, torch.ones(1), torch.ones(1, 1))
 
     framing = Framing(detail=detail, click_span=128, most_span=1024)
     predictor = PromptPredictor(Broken(), framing, [1], compiled=False)

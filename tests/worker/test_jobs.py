@@ -19,7 +19,6 @@ from fewmask_server.jobs.workers import check_in
 from fewmask_worker import handlers
 from fewmask_worker.heartbeat import Heartbeat
 from fewmask_worker.runner import run_waiting
-from fewmask_worker.stations import visible_gpus
 from tests.support.api import ok, refused
 
 
@@ -187,11 +186,3 @@ def test_the_workers_page_says_when_nobody_is_there(api, jobs, project):
     assert ([job["id"] for job in page["queue"]], page["workers"][0]["host"]) == ([job_id], "ward-7")
     outsiders = ok(api.person().get("/api/workers"))
     assert (outsiders["queue"], outsiders["workers"][0]["host"]) == ([], "")
-
-
-@pytest.mark.parametrize(
-    ("visible", "found"), [(None, "ab"), ("1", "b"), ("GPU-a", "a"), ("", ""), ("-1", "")]
-)
-def test_cuda_visible_devices_picks_the_gpus(visible, found):
-    listing = "0, GPU-a111, 23034 MiB, NVIDIA L4\n1, GPU-b222, 81559 MiB, NVIDIA H100 80GB HBM3\n"
-    assert "".join(uuid[4] for _, uuid in visible_gpus(listing, visible)) == found

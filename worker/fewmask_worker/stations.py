@@ -1,11 +1,17 @@
-"""The places where a worker process runs jobs: one for each GPU (or one CPU), and two for files."""
+"""The places where a worker process runs jobs: one for each working GPU (or one CPU), and two for files."""
 
+import json
+import logging
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 
+from fewmask_ml.options import device_setting
 from fewmask_server.jobs.schemas import Lane
+
+logger = logging.getLogger(__name__)
 
 # Two, so that a long import does not hold up an export.
 _FILE_STATIONS = 2
@@ -28,22 +34,20 @@ def find_stations(process_id: str, lane: Lane) -> list[Station]:
 
 
 def _gpus() -> list[tuple[str, str | None]]:
-    """Asks nvidia-smi, since asking torch would cost seconds and tie CUDA to this process."""
-    if not shutil.which("nvidia-smi"):
+    """Asks a process of its own, so that this one holds neither PyTorch nor the GPUs."""
+    wanted = device_setting()
+    # Starting PyTorch takes seconds, which a machine with no NVIDIA driver is spared.
+    if wanted not in ("auto", "cuda") or not shutil.which("nvidia-smi"):
         return []
-    query = ["nvidia-smi", "--query-gpu=index,uuid,memory.total,name", "--format=csv,noheader"]
-    listing = subprocess.run(query, capture_output=True, text=True, check=False)
-    return (
-        visible_gpus(listing.stdout, os.environ.get("CUDA_VISIBLE_DEVICES")) if not listing.returncode else []
-    )
+    trial = [sys.executable, "-P", "-m", "fewmask_ml.gpu_trial"]
+    listing = subprocess.run(trial, stdout=subprocess.PIPE, text=True, check=False)
+    return usable_gpus(listing.stdout)
 
 
-def visible_gpus(listing: str, visible: str | None) -> list[tuple[str, str | None]]:
-    """The description and UUID of each listed GPU that `visible` names by its index or its UUID's start."""
-    names = None if visible is None else [name.strip() for name in visible.split(",") if name.strip()]
-    rows = [line.split(", ", 3) for line in listing.splitlines() if line.strip()]
-    return [
-        (f"{model}, {memory}", uuid)
-        for index, uuid, memory, model in rows
-        if names is None or any(name == index or uuid.startswith(name) for name in names)
-    ]
+def usable_gpus(listing: str) -> list[tuple[str, str | None]]:
+    """The description and UUID of each GPU whose trial passed."""
+    gpus = [json.loads(line) for line in listing.splitlines()]
+    for gpu in gpus:
+        if gpu["fault"]:
+            logger.warning("%s is not used: %s", gpu["name"], gpu["fault"])
+    return [(gpu["name"], gpu["uuid"]) for gpu in gpus if not gpu["fault"]]

@@ -56,9 +56,9 @@ def keep(path: Path, content: bytes) -> None:
 
 def _fitted(run: Run, settings: DenseSettings, found: Survey) -> Layout:
     work = run.options.minutes * 60
-    if not run.device.is_gpu:
+    if not run.device.is_cuda:
         work *= torch.get_num_threads() ** 0.8 * (1 if run.device.precision == torch.bfloat16 else 0.45)
-    layouts = _GPU_LAYOUTS if run.device.is_gpu else _CPU_LAYOUTS
+    layouts = _GPU_LAYOUTS if run.device.is_cuda else _CPU_LAYOUTS
     affordable = [layout for least, layout in layouts if work >= least][-1]
     layout = Layout.model_validate(affordable.model_dump() | settings.model_dump(exclude_none=True))
     window = found.window(layout.size) if settings.tiles else None
@@ -83,7 +83,7 @@ def build(kind: type[Network], run: Run, settings: DenseSettings, layout: Layout
     network = kind(layout, len(run.pool.class_ids), weights)
     if weights and isinstance(network.encoder, Encoder):
         network.encoder.freeze(layout.frozen_stages)
-    if run.device.is_gpu:
+    if run.device.is_cuda:
         # Every step has the same shapes, so the search for the fastest kernels pays.
         torch.backends.cudnn.benchmark = run.options.steps is None
     network.to(run.device.place, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -1,16 +1,17 @@
 """Runs a network for inference: in plain PyTorch, compiled by OpenVINO, or as a CUDA graph."""
 
-import sys
+import logging
 import threading
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from fewmask_ml.device import Device
+from fewmask_ml.inference.openvino_runtime import compile_for_cpu
+
+logger = logging.getLogger(__name__)
 
 Runner = Callable[..., tuple[Tensor, ...]]
 """Takes and gives tensors on the device. The results are the caller's to keep."""
@@ -30,9 +31,22 @@ def eager_module(module: nn.Module, device: Device) -> Runner:
     return run
 
 
-def compile_module(module: nn.Module, examples: Sequence[Tensor], device: Device) -> Runner:
-    """Like `eager_module`, but faster, for one thread at a time and only for inputs like `examples`."""
-    return (_cuda_graph if device.is_gpu else _openvino)(module, examples, device)
+def compile_module(
+    module: nn.Module, examples: Sequence[Tensor], device: Device, architecture: Hashable | None = None
+) -> Runner:
+    """Like `eager_module`, but faster, for one thread at a time and only for inputs like `examples`.
+
+    Modules with an equal `architecture` differ only in their weights, and all but the first compile quickly.
+    """
+    try:
+        if device.is_cuda:
+            return _cuda_graph(module, examples, device)
+        if device.place.type == "cpu":
+            return compile_for_cpu(module, examples, device.precision, architecture)
+    except Exception:
+        # Three libraries take part, each with errors of its own, and a slower answer is better than none.
+        logger.warning("A network could not be compiled, so it answers in eager PyTorch.", exc_info=True)
+    return eager_module(module, device)
 
 
 def _cuda_graph(module: nn.Module, examples: Sequence[Tensor], device: Device) -> Runner:
@@ -40,8 +54,6 @@ def _cuda_graph(module: nn.Module, examples: Sequence[Tensor], device: Device) -
 
     `module` must neither copy from the host nor read a value back.
     """
-    from torch._inductor.cudagraph_trees import clear_cublas_manager
-
     eager, held = eager_module(module, device), [each.to(device.place, copy=True) for each in examples]
     graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
     with _RECORDING:
@@ -49,11 +61,7 @@ def _cuda_graph(module: nn.Module, examples: Sequence[Tensor], device: Device) -
         with torch.cuda.stream(stream):
             # The libraries set themselves up on first use, which cannot be recorded.
             eager(*held)
-        # The graph gets a cuBLAS workspace of its own, since a shared one could be freed under it.
-        with (
-            clear_cublas_manager(),
-            torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"),
-        ):
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
             results = eager(*held)
     return _Replay(graph, module, held, results)
 
@@ -72,28 +80,3 @@ class _Replay:
             held.copy_(given)
         self.graph.replay()
         return tuple(each.clone() for each in self.results)
-
-
-def _openvino(module: nn.Module, examples: Sequence[Tensor], device: Device) -> Runner:
-    # OpenVINO reports its use as soon as it is imported, unless its telemetry package cannot be imported.
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        traced = torch.jit.trace(module.eval(), tuple(examples), check_trace=False)
-        model = openvino.convert_model(
-            traced, example_input=tuple(examples), input=[e.shape for e in examples]
-        )
-    options: dict[str, Any] = {
-        "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_PRECISION_HINT": "bf16" if device.precision == torch.bfloat16 else "f32",
-        "ENABLE_CPU_PINNING": False,
-    }
-    request = openvino.Core().compile_model(model, "CPU", options).create_infer_request()
-
-    def run(*inputs: Tensor) -> tuple[Tensor, ...]:
-        results = request.infer([each.contiguous().numpy() for each in inputs], share_inputs=True)
-        return tuple(torch.from_numpy(each) for each in results.to_tuple())
-
-    run(*examples)
-    return run

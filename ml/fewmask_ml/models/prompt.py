@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fewmask_ml.models.sam import build_sam, encode_image, normalised
+from fewmask_ml.models.sam import build_sam, embed_tokens, encode_image, normalised
 
 SIZE = 256
 """The side of the encoder's input, and the frame of the prompts' coordinates."""
@@ -34,8 +34,6 @@ class Features(NamedTuple):
 class Answer(NamedTuple):
     logits: Tensor
     """Batch x 1 x detail x detail."""
-    rough: Tensor
-    """The same at `GRID`, before the full-resolution head."""
     score: Tensor
     """The expected IoU."""
     class_logits: Tensor
@@ -76,7 +74,7 @@ class PromptNetwork(nn.Module):
         decoder, prompter = self.sam.mask_decoder, self.sam.prompt_encoder
         with torch.autocast(tokens.device.type, enabled=False):
             # Half precision would move a point by whole pixels.
-            sparse = prompter._embed_points(tokens[:, None, :, :2] - 0.5, tokens[:, None, :, 2].long(), False)
+            sparse = embed_tokens(self.sam, tokens[:, None], SIZE)
             positions = self.sam.get_image_wide_positional_embeddings()
         previous = hints[:, :1]
         has_mask = previous.abs().amax((2, 3), keepdim=True).sign()
@@ -107,7 +105,6 @@ class PromptNetwork(nn.Module):
         looks = (features.coarse * inside).sum((2, 3)) / (inside.sum((2, 3)) + 1e-3)
         return Answer(
             self._sharpen(rough, fine, features.texture),
-            rough,
             decoder.iou_prediction_head(score_token)[:, 0].float(),
             self.classify(torch.cat([looks, score_token.float()], 1).detach()).float(),
         )

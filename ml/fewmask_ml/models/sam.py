@@ -1,15 +1,13 @@
 """SAM 2.1 tiny from transformers, built without the network and fed plain tensors."""
 
-from functools import cache
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import PreTrainedModel, Sam2Config, Sam2Model
+from transformers import Sam2Config, Sam2HieraDetModel, Sam2Model
 from transformers.initialization import no_init_weights
-from transformers.models.sam2.modeling_sam2 import do_pool
 
 from fewmask_ml.errors import WeightsMissing
 from fewmask_ml.weights import SAM_REPOSITORY
@@ -28,7 +26,8 @@ class _Attention(nn.Module):
 
     def forward(self, hidden_states: Tensor) -> Tensor:
         queries, keys, values = self.qkv(hidden_states).chunk(3, -1)
-        queries = do_pool(queries, self.stride)
+        if self.stride:
+            queries = functional.max_pool2d(queries.permute(0, 3, 1, 2), self.stride).permute(0, 2, 3, 1)
         shape = queries.shape
         queries, keys, values = (
             each.flatten(1, 2).unflatten(2, (self.heads, -1)).transpose(1, 2)
@@ -45,19 +44,14 @@ class _Attention(nn.Module):
 
 def build_sam(size: int = STOCK_SIZE) -> Sam2Model:
     """The network for `size` pixels square, with its weights still to be loaded."""
-    config = Sam2Config()
+    config = Sam2Config(attn_implementation="sdpa" if size == STOCK_SIZE else "eager")
     config.prompt_encoder_config.image_size = size
     config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
     if size != STOCK_SIZE:
         # The stock 14-token windows would pad a small input to three times its area.
         config.vision_config.backbone_config.window_size_per_stage = [8, 4, size // 16, size // 32]
-        config._attn_implementation = "eager"
     with no_init_weights():
         sam = Sam2Model(config)
-    # Tracing reads every attribute, and this one logs a warning when it is unset.
-    for part in sam.modules():
-        if isinstance(part, PreTrainedModel):
-            part.loss_function = None
     for block in sam.vision_encoder.backbone.blocks:
         block.attn = _Attention(block.attn)
     return sam.eval()
@@ -71,28 +65,16 @@ def load_stock_weights(sam: Sam2Model, weights: Path) -> None:
 
 def normalised(pixels: Tensor) -> Tensor:
     """Batch x height x width x 3 bytes become what SAM was trained on, channels-last."""
-    mean, deviation = _statistics(pixels.device)
-    return ((pixels.float() - mean) / deviation).permute(0, 3, 1, 2)
-
-
-@cache
-def _statistics(place: torch.device) -> tuple[Tensor, Tensor]:
-    """Made once, since a copy to a GPU waits for it and cannot be part of a CUDA graph."""
-    with torch.inference_mode(False):
-        return torch.tensor(_MEAN, device=place) * 255, torch.tensor(_DEVIATION, device=place) * 255
+    # Plain numbers, since a constant's copy to a GPU waits for it and cannot be part of a CUDA graph.
+    planes = zip(pixels.float().unbind(3), _MEAN, _DEVIATION, strict=True)
+    scaled = [(plane - mean * 255) / (deviation * 255) for plane, mean, deviation in planes]
+    return torch.stack(scaled, 3).permute(0, 3, 1, 2)
 
 
 def encode_image(sam: Sam2Model, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Features at strides 4, 8 and 16. The library's own call also builds unused position tables."""
     backbone, lateral = sam.vision_encoder.backbone, sam.vision_encoder.neck.convs
-    tokens = backbone.patch_embed(image)
-    # Staying in the patches' precision keeps the whole residual stream in it.
-    tokens = tokens + backbone._get_pos_embed(tokens.shape[1:3]).to(tokens.dtype)
-    stages = []
-    for index, block in enumerate(backbone.blocks):
-        tokens = block(tokens)
-        if index in backbone.stage_ends:
-            stages.append(tokens)
+    stages = hiera_stages(backbone, image)
     coarse = functional.interpolate(_pointwise(stages[3], lateral[0]), scale_factor=2.0)
     return (
         _pointwise(stages[0], lateral[3], sam.mask_decoder.conv_s0),
@@ -101,6 +83,30 @@ def encode_image(sam: Sam2Model, image: Tensor) -> tuple[Tensor, Tensor, Tensor]
         + coarse
         + sam.no_memory_embedding.view(1, -1, 1, 1).to(coarse.dtype),
     )
+
+
+def hiera_stages(backbone: Sam2HieraDetModel, image: Tensor) -> list[Tensor]:
+    """Each stage's tokens, as batch x rows x columns x channels, at strides 4, 8, 16 and 32."""
+    tokens = backbone.patch_embed(image)
+    rows, columns = tokens.shape[1:3]
+    window = backbone.pos_embed_window
+    positions = functional.interpolate(backbone.pos_embed, (rows, columns), mode="bicubic")
+    positions = positions + window.repeat(1, 1, rows // window.shape[2], columns // window.shape[3])
+    # Staying in the patches' precision keeps the whole residual stream in it.
+    tokens = tokens + positions.permute(0, 2, 3, 1).to(tokens.dtype)
+    stages = []
+    for index, block in enumerate(backbone.blocks):
+        tokens = block(tokens)
+        if index in backbone.stage_ends:
+            stages.append(tokens)
+    return stages
+
+
+def embed_tokens(sam: Sam2Model, tokens: Tensor, size: int) -> Tensor:
+    """Batch x 1 x count x (x, y, SAM's label) in a frame of `size`. The label -1 is padding."""
+    prompter, labels = sam.prompt_encoder, tokens[..., 2].long()
+    placed = prompter.shared_embedding(tokens[..., :2] / size) + prompter.point_embed(labels.clamp(min=0))
+    return torch.where(labels[..., None] < 0, prompter.not_a_point_embed.weight, placed)
 
 
 def _pointwise(tokens: Tensor, first: nn.Conv2d, second: nn.Conv2d | None = None) -> Tensor:

@@ -1,5 +1,6 @@
 """The one training loop: schedule, precision, checkpoints, progress and recovery from out of memory."""
 
+import logging
 import math
 import time
 import zlib
@@ -13,6 +14,8 @@ from torch import nn
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.training.checkpoints import Checkpoint
 from fewmask_ml.training.run import Run
+
+logger = logging.getLogger(__name__)
 
 _REPORT_SECONDS = 1.0
 _CHECKPOINT_SECONDS = 45.0
@@ -69,6 +72,7 @@ def fit(
     started = reported = saved = time.monotonic()
     ends = started + min(stage.seconds, run.remaining())
     losses: list[torch.Tensor] = []
+    may_compile = run.device.is_cuda
     run.report(stage.name)
 
     while fraction < 1:
@@ -78,13 +82,20 @@ def fit(
         for group, (_, peak) in zip(optimizer.param_groups, groups, strict=True):
             group["lr"] = peak * rate_share(stage, index, fraction)
         try:
-            # Compiling for a smaller batch would take minutes, and more memory.
-            with torch.compiler.set_stance("default" if batch_size == stage.batch_size else "force_eager"):
+            with torch.compiler.set_stance("default" if may_compile else "force_eager"):
                 losses.append(_descend(run, stage, optimizer, scaler, loss_of, step))
-        except torch.OutOfMemoryError as error:
-            if batch_size == 1:
+        except RuntimeError as error:
+            if not isinstance(error, torch.OutOfMemoryError):
+                if not may_compile:
+                    raise
+                # Compiling is the likeliest cause, as with no C compiler. Any other fails again at once.
+                logger.warning("A step failed, so training goes on in eager PyTorch.", exc_info=True)
+            elif batch_size == 1:
                 raise CannotTrain("Out of memory on one image. Choose a smaller encoder or size.") from error
-            batch_size //= 2
+            else:
+                batch_size //= 2
+            # Compiling for a smaller batch would take minutes, and more memory.
+            may_compile = False
             _forget_failed_step(optimizer)
             scaler = _new_scaler(run)
             continue

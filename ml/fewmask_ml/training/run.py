@@ -52,13 +52,8 @@ class Run:
     def compiled(self, network: nn.Module, seconds: float) -> Callable[..., Tensor]:
         """What a stage of `seconds` calls for `network`: on a GPU, fused kernels that are launched as one."""
         # The choice of kernels rests on timings, so a run that must be repeatable goes without.
-        if not self.device.is_gpu or self.options.steps or seconds < _WORTH_COMPILING_SECONDS:
+        if not self.device.is_cuda or self.options.steps or seconds < _WORTH_COMPILING_SECONDS:
             return network
-        from torch._dynamo import config as tracing
-        from torch._functorch import config as gradients
-
-        # Where either pass cannot be compiled, as with no C compiler, PyTorch warns and trains all the same.
-        tracing.suppress_errors = gradients.force_non_lazy_backward_lowering = True
         return torch.compile(network, mode="reduce-overhead", dynamic=False)
 
     def record(self) -> dict[str, JsonValue]:

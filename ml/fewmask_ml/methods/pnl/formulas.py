@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.geometry import Point, Window
@@ -56,7 +57,7 @@ def average_into(teacher: nn.Module, student: nn.Module, decay: float) -> None:
     own, other = ([*network.parameters(), *network.buffers()] for network in (teacher, student))
     pairs = list(zip(own, other, strict=True))
     numbers = [pair for pair in pairs if pair[0].is_floating_point()]
-    torch._foreach_lerp_([pair[0] for pair in numbers], [pair[1] for pair in numbers], 1 - decay)
+    get_ema_multi_avg_fn(decay)([pair[0] for pair in numbers], [pair[1] for pair in numbers], None)
     for counter, source in pairs:
         if not counter.is_floating_point():
             counter.copy_(source)

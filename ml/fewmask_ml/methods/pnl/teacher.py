@@ -43,7 +43,7 @@ class Teacher(nn.Module):
 
     def labelled(self, stream: Stream, start: int, count: int) -> list[tuple[Chip, Labels]]:
         chips = [stream.at(position) for position in range(start, start + count)]
-        if self._device.is_gpu and any(chip.key not in self._labels for chip in chips):
+        if self._device.is_cuda and any(chip.key not in self._labels for chip in chips):
             ahead = {(chip := stream.at(start + offset)).key: chip for offset in range(_GPU_BLOCK)}
             self._label([chip for key, chip in ahead.items() if key not in self._labels])
         return [(chip, self._labels.get(chip.key, lambda: self._label([chip])[0])) for chip in chips]  # noqa: B023

@@ -48,9 +48,11 @@ class PromptPredictor(InteractivePredictor):
         encoder, decoder = _Half(network, encoder=True), _Half(network, encoder=False)
         if compiled:
             pixels = torch.zeros(1, framing.detail, framing.detail, 3, dtype=torch.uint8)
-            self._encode = compile_module(encoder, [pixels], device)
+            sizes = framing.detail, len(class_ids)
+            self._encode = compile_module(encoder, [pixels], device, ("prompt encoder", sizes))
             prompts = self._inputs(None, Prompt(), Window(0, 0, SIZE, SIZE), None)
-            self._decode = compile_module(decoder, [*self._encode(pixels), *prompts], device)
+            examples = [*self._encode(pixels), *prompts]
+            self._decode = compile_module(decoder, examples, device, ("prompt decoder", sizes))
         else:
             self._encode, self._decode = eager_module(encoder, device), eager_module(decoder, device)
 

@@ -39,7 +39,7 @@ def train(run: Run, settings: Settings, out_dir: Path) -> Path:
     load_stock_weights(network.sam, run.pretrained(SAM_REPOSITORY))
     network.to(run.device.place, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    batch_size = settings.batch_size or (16 if run.device.is_gpu else 4)
+    batch_size = settings.batch_size or (16 if run.device.is_cuda else 4)
     stage = Stage(
         "Tuning the prompt model",
         run.remaining() - _SAVING_SECONDS,
