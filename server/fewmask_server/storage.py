@@ -7,6 +7,7 @@ the images that have files and no row yet.
 
 import errno
 import logging
+import math
 import os
 import secrets
 import shutil
@@ -15,16 +16,20 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from obstore.exceptions import BaseError as StoreError
-from obstore.store import LocalStore, from_url
+from obstore.store import LocalStore, ObjectStore, from_url
 
 from fewmask_server.errors import Busy, DiskFull
 
 logger = logging.getLogger(__name__)
 
 CHUNK_BYTES = 1024 * 1024
+# S3 takes at most 10,000 parts, of at least 5 MiB.
+_MOST_PARTS, _LEAST_PART_BYTES = 10_000, 5 * 1024 * 1024
+# A store is given up on when it says nothing for this long. It says nothing while a part is being sent.
+_SILENCE, _SILENCE_WHILE_SENDING = "30s", "15min"
 
 
 def image_folder(sha256: str) -> str:
@@ -39,13 +44,12 @@ class Storage:
     """A missing key raises FileNotFoundError; a failing store raises DiskFull or Busy."""
 
     def __init__(self, location: Path | str) -> None:
-        if isinstance(location, Path):
-            self.store = from_url(location.as_uri(), mkdir=True)
+        url = location.as_uri() if isinstance(location, Path) else location
+        if url.startswith("file:"):
+            self.store = self._patient_store = from_url(url, mkdir=isinstance(location, Path))
         else:
-            # The default would retry for three minutes, while a person waits.
-            self.store = from_url(
-                location, retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
-            )
+            self.store = _remote_store(url, _SILENCE)
+            self._patient_store = _remote_store(url, _SILENCE_WHILE_SENDING)
         self._folder = self.store.prefix if isinstance(self.store, LocalStore) else None
 
     def put(self, key: str, content: bytes | Path | IO[bytes], *, durable: bool = True) -> None:
@@ -54,7 +58,9 @@ class Storage:
             if durable and (path := self.local_path(key)):
                 _write_durably(path, content)
             else:
-                self.store.put(key, content)
+                size = _size_of(content)
+                store = self._patient_store if size > CHUNK_BYTES else self.store
+                store.put(key, content, chunk_size=max(_LEAST_PART_BYTES, math.ceil(size / _MOST_PARTS)))
 
     def get(self, key: str) -> bytes:
         with _failures_explained():
@@ -128,6 +134,28 @@ class Storage:
         else:
             for key in list(self.keys(folder)):
                 self.delete(key)
+
+
+def _remote_store(url: str, silence: str) -> ObjectStore:
+    # obstore reads these variables itself only when it is given no options.
+    names = ("allow_http", "allow_invalid_certificates", "proxy_url")
+    options: Any = {name: value for name in names if (value := os.environ.get(f"AWS_{name.upper()}"))}
+    # `timeout` covers a whole body, however large, and cannot be turned off.
+    options |= {"timeout": "7d", "read_timeout": silence}
+    # The default would retry for three minutes, while a person waits.
+    return from_url(
+        url, client_options=options, retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
+    )
+
+
+def _size_of(content: bytes | Path | IO[bytes]) -> int:
+    if isinstance(content, bytes):
+        return len(content)
+    if isinstance(content, Path):
+        return content.stat().st_size
+    start, end = content.tell(), content.seek(0, os.SEEK_END)
+    content.seek(start)
+    return end - start
 
 
 def _write_durably(path: Path, content: bytes | Path | IO[bytes]) -> None:

@@ -1,11 +1,13 @@
 """One contract for both file stores."""
 
+import socket
 from datetime import timedelta
 from io import BytesIO
 
 import pytest
 
 from fewmask_server.database import now
+from fewmask_server.errors import Busy
 from fewmask_server.storage import CHUNK_BYTES, Storage
 
 
@@ -65,3 +67,21 @@ def test_only_old_files_of_the_folder_are_deleted_as_old(storage):
     assert sorted(storage.keys()) == ["a/b/c", "d/e"]
     storage.delete_older("a", now() + timedelta(hours=1))
     assert list(storage.keys()) == ["d/e"]
+
+
+def test_parts_grow_so_that_a_large_file_needs_no_more_than_s3_takes(s3_url, monkeypatch):
+    monkeypatch.setattr("fewmask_server.storage._MOST_PARTS", 2)
+    storage, content = Storage(s3_url), bytes(range(256)) * (11 * CHUNK_BYTES // 256)
+    storage.put("a", BytesIO(content))
+    # An ETag ends with the number of parts.
+    assert storage.store.head("a")["e_tag"].strip('"').endswith("-2")
+    assert storage.get("a") == content
+
+
+def test_a_store_that_says_nothing_is_given_up_on(s3_url, monkeypatch):
+    monkeypatch.setattr("fewmask_server.storage._SILENCE", "50ms")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(Busy) as failure:
+            Storage(s3_url).get("a")
+    assert "TimedOut" in str(failure.value.__cause__)
