@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 from sqlalchemy import select, update
 
@@ -27,6 +28,8 @@ def celery_app(redis_url: str) -> Any:
         accept_content=["json"],
         task_ignore_result=True,
         task_publish_retry=False,
+        # Celery's default trusts any certificate. Options in the address replace this one.
+        broker_use_ssl={"ssl_cert_reqs": "required"} if urlsplit(redis_url).scheme == "rediss" else False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 2, "socket_keepalive": True},
