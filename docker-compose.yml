@@ -1,5 +1,5 @@
 # Fewmask on PostgreSQL, Redis and Celery. docs/deployment.md explains it.
-# Settings come from a file called .env beside this one. A variable with no value here is passed on if set.
+# Settings come from a file called .env beside this one.
 name: fewmask
 
 x-service: &service
@@ -13,15 +13,21 @@ x-fewmask: &fewmask
   <<: *service
   build: .
   init: true
+  env_file:
+    - path: .env
+      required: false
   environment:
+    FEWMASK_DATA: /data
     FEWMASK_DATABASE_URL: postgresql://fewmask:${POSTGRES_PASSWORD:?set it in .env, from `openssl rand -hex 24`}@postgres/fewmask
     FEWMASK_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env, from `openssl rand -hex 24`}@redis
     # A volume serves one machine. Across machines, set this to s3://bucket/prefix.
     FEWMASK_STORAGE_URL: ${FEWMASK_STORAGE_URL:-file:///files}
-    FEWMASK_LOG_FORMAT: json
+    FEWMASK_LOG_FORMAT: ${FEWMASK_LOG_FORMAT:-json}
+    # In .env it names a folder of the host, which is mounted below.
+    FEWMASK_WEIGHTS_DIR: ${FEWMASK_WEIGHTS_DIR:+/weights}
+    # These may also come from the shell.
     FEWMASK_PUBLIC_URL:
     FEWMASK_ALLOWED_HOSTS:
-    FEWMASK_WEIGHTS_DIR:
     FORWARDED_ALLOW_IPS:
     AWS_ACCESS_KEY_ID:
     AWS_SECRET_ACCESS_KEY:
@@ -30,7 +36,7 @@ x-fewmask: &fewmask
     AWS_ALLOW_HTTP:
   volumes:
     - files:/files
-    - weights:/weights
+    - &weights ${FEWMASK_WEIGHTS_DIR:-weights}:/weights
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -46,11 +52,6 @@ x-worker: &worker
     interval: 30s
     timeout: 20s
     start_period: 60s
-
-x-trainer: &trainer
-  <<: *worker
-  command: [fewmask, worker, --lane, training]
-  shm_size: 1gb
 
 services:
   postgres:
@@ -95,7 +96,7 @@ services:
     volumes:
       - data:/data
       - files:/files
-      - weights:/weights
+      - *weights
     ports:
       - ${FEWMASK_BIND:-127.0.0.1}:${FEWMASK_PORT:-8000}:8000
     healthcheck:
@@ -112,19 +113,10 @@ services:
     <<: *worker
     command: [fewmask, worker, --lane, files]
 
-  trainer: *trainer
-
-  # docker compose --profile gpu up --detach --scale trainer=0
-  trainer-gpu:
-    <<: *trainer
-    profiles: [gpu]
-    deploy:
-      resources:
-        reservations:
-          devices:
-            - driver: nvidia
-              count: 1
-              capabilities: [gpu]
+  trainer:
+    <<: *worker
+    command: [fewmask, worker, --lane, training]
+    shm_size: 1gb
 
 volumes:
   postgres:

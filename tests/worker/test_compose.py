@@ -13,6 +13,7 @@ import pytest
 
 from benchmarks.processes import Program, free_port, wait_until
 from benchmarks.services import find_program
+from fewmask_server.settings import Settings
 from tests.support.api import ok
 from tests.support.browsers import PASSWORD, secret_of
 from tests.support.pictures import write_data_set
@@ -23,7 +24,7 @@ PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
 @pytest.fixture(scope="module")
-def read_config():
+def read_config(tmp_path_factory):
     for command in (["docker-compose"], ["docker", "compose"]):
         if (
             shutil.which(command[0])
@@ -34,10 +35,14 @@ def read_config():
         pytest.skip("Docker Compose is not installed.")
 
     def read(variables):
-        # No .env, which would hold the developer's own passwords.
-        options = ["--env-file", os.devnull, "--profile", "gpu", "config", "--format", "json"]
-        environment = {"PATH": PATH, "HOME": str(Path.home()), **variables}
-        return subprocess.run([*command, *options], cwd=ROOT, env=environment, capture_output=True, text=True)
+        # In a copy, away from the developer's own .env.
+        folder = tmp_path_factory.mktemp("compose")
+        for file in ROOT.glob("docker-compose*.yml"):
+            shutil.copy(file, folder)
+        (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
+        environment = {"PATH": PATH, "HOME": str(Path.home())}
+        config = [*command, "config", "--format", "json"]
+        return subprocess.run(config, cwd=folder, env=environment, capture_output=True, text=True)
 
     return read
 
@@ -64,9 +69,29 @@ def test_nothing_runs_as_root_and_only_the_api_is_published(read_config):
     for name, service in services.items():
         assert service.get("user") == (None if "build" in service else name)
         assert ("healthcheck" in service) == (name != "migrate")
-    gpu = services["trainer-gpu"]
-    assert gpu["profiles"] == ["gpu"] and gpu["command"] == services["trainer"]["command"]
-    assert gpu["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
+
+
+def test_the_gpu_file_gives_gpus_to_those_that_run_models(read_config):
+    both = {**PASSWORDS, "COMPOSE_FILE": "docker-compose.yml:docker-compose.gpu.yml"}
+    assert not any("deploy" in each for each in services_of(read_config(PASSWORDS)).values())
+    assert {
+        name: each["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"]
+        for name, each in services_of(read_config(both)).items()
+        if "deploy" in each
+    } == {"api": ["gpu"], "trainer": ["gpu"]}
+
+
+def test_every_setting_and_the_weights_folder_reach_every_process(read_config, tmp_path):
+    places = {"data", "database_url", "redis_url", "weights_dir"}
+    settings = {f"FEWMASK_{name.upper()}": "given" for name in Settings.model_fields.keys() - places}
+    given = {**PASSWORDS, **settings, "FEWMASK_WEIGHTS_DIR": tmp_path, "FEWMASK_DATA": "/on/the/host"}
+    usual, changed = services_of(read_config(PASSWORDS)), services_of(read_config(given))
+    for name in ("api", "files", "trainer"):
+        environment = changed[name]["environment"]
+        assert settings.items() <= environment.items() and environment["FEWMASK_DATA"] == "/data"
+        mounts = {volume["target"]: volume["source"] for volume in changed[name]["volumes"]}
+        assert mounts[environment["FEWMASK_WEIGHTS_DIR"]] == str(tmp_path)
+        assert not usual[name]["environment"]["FEWMASK_WEIGHTS_DIR"]
 
 
 class Deployment:
@@ -76,7 +101,7 @@ class Deployment:
         self.services, self.folder, self.addresses = services, folder, addresses
 
     def _variables(self, name, port):
-        given = {key: value for key, value in self.services[name]["environment"].items() if value is not None}
+        given = {key: value for key, value in self.services[name]["environment"].items() if value}
         own = {"FEWMASK_DATA": str(self.folder / f"{name}-{port}"), "XDG_STATE_HOME": str(self.folder)}
         return {**given, **self.addresses, **own, "PATH": PATH, "FEWMASK_TRAINING_YIELDS": "0"}
 

@@ -24,12 +24,12 @@ def job_folder(job: RunningJob) -> Path:
 
 @contextmanager
 def checkpoint_folder(job: RunningJob) -> Iterator[Path]:
-    """With files on S3 it is mirrored there, since the next attempt may run on another machine."""
+    """A shared file store gets a mirror of it, since the next attempt may run in another container."""
     folder, storage, prefix = job_folder(job) / "checkpoints", job.context.storage, f"{_MIRROR}/{job.id}"
     if job.attempt == 1:  # A restored database can give out an id a second time.
         shutil.rmtree(job_folder(job), ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
-    if storage.local_path(prefix):
+    if not job.context.settings.storage_url:
         yield folder
         return
     if job.attempt > 1:
