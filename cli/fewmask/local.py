@@ -1,7 +1,7 @@
 """How a client finds a server on this machine, when it is told no address or token.
 
 Each running server leaves a note of its address and data folder. The token is read from that folder, so it
-is only ever sent to the server that wrote it.
+is only ever sent to the server that wrote it. No address is ever guessed: anyone may be listening there.
 """
 
 import json
@@ -40,30 +40,37 @@ def find_server(url: str | None, token: str | None) -> tuple[str, str]:
     token = token or os.environ.get("FEWMASK_TOKEN")
     if url and token:
         return url, token
-    note = _choose([note for note in _running() if not url or note.url == _normal(url)])
-    if token:
-        return note.url if note else DEFAULT_URL, token
-    if note:
-        return note.url, _admin_token(Path(note.data))
     if url:
-        raise ClientError(f"There is no token for {url}: set FEWMASK_TOKEN to an API token of that server.")
-    raise ClientError(
-        "No Fewmask server of yours is running here: start one with `fewmask serve`, or set FEWMASK_URL and"
-        " FEWMASK_TOKEN."
-    )
+        note = next((note for note in _running() if note.url == _normal(url)), None)
+        if note is None:
+            raise ClientError(
+                f"There is no token for {url}: set FEWMASK_TOKEN to an API token of that server."
+            )
+    else:
+        note = _choose(_running())
+    return note.url, token or _admin_token(Path(note.data))
 
 
-def _choose(notes: list[_Note]) -> _Note | None:
-    own_data = Path(os.environ.get("FEWMASK_DATA") or DEFAULT_DATA).expanduser().resolve()
-    likeliest = (
-        [note for note in notes if Path(note.data) == own_data]
-        or [note for note in notes if note.url == DEFAULT_URL]
-        or notes
-    )
+def _choose(notes: list[_Note]) -> _Note:
+    named = os.environ.get("FEWMASK_DATA")
+    own_data = Path(named or DEFAULT_DATA).expanduser().resolve()
+    if own := [note for note in notes if Path(note.data) == own_data]:
+        return own[0]
+    if named:
+        raise ClientError(
+            f"No server is running on {own_data}, which FEWMASK_DATA names: start it with `fewmask serve`, or"
+            " set FEWMASK_URL and FEWMASK_TOKEN."
+        )
+    likeliest = [note for note in notes if note.url == DEFAULT_URL] or notes
+    if not likeliest:
+        raise ClientError(
+            "No Fewmask server of yours is running here: start one with `fewmask serve`, or set both"
+            " FEWMASK_URL and FEWMASK_TOKEN."
+        )
     if len({note.data for note in likeliest}) > 1:
         addresses = ", ".join(sorted(note.url for note in likeliest))
         raise ClientError(f"Several Fewmask servers are running ({addresses}): set FEWMASK_URL to one.")
-    return likeliest[0] if likeliest else None
+    return likeliest[0]
 
 
 def _admin_token(data: Path) -> str:
