@@ -1,6 +1,9 @@
 """The pages, and the API's description."""
 
+import mimetypes
+
 import pytest
+from fastapi import APIRouter
 
 from fewmask_server.frontend import Frontend
 from tests.support.api import ok, refused
@@ -32,6 +35,21 @@ def test_scripts_are_cached_for_good_and_nothing_else_is_mistaken_for_a_page(api
     assert "reload" in refused(api.http.get("/assets/main-old.js"), 404)
     assert "no such route" in refused(api.admin.get("/api/nothing"), 404)
     refused(api.admin.put("/api/projects"), 405)
+
+
+def test_a_script_keeps_its_type_whatever_the_system_calls_it(api, built, monkeypatch):
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("a.js")[0] == "text/plain"
+    assert "javascript" in api.http.get("/assets/main-1a2b.js").headers["Content-Type"]
+    assert api.http.get("/").headers["Content-Type"] == "text/html"
+
+
+def test_a_new_route_needs_an_account_wherever_it_lies(api):
+    router = APIRouter(prefix="/reports", include_in_schema=False)
+    router.get("/{number}")(lambda number: "private")
+    api.app.include_router(router)
+    refused(api.http.get("/reports/1"), 401)
+    assert ok(api.admin.get("/reports/1")) == "private"
 
 
 def test_every_operation_has_a_name_of_its_own(api):

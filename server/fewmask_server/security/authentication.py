@@ -2,25 +2,38 @@
 
 import anyio
 from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp
+from starlette.routing import Match
+from starlette.types import ASGIApp, Scope
 
 from fewmask_server.database import Database
 from fewmask_server.errors import Forbidden, Unauthorized
+from fewmask_server.frontend import could_be_page
 from fewmask_server.security.guard import READING_METHODS, Guard
 from fewmask_server.users.access import Caller
 from fewmask_server.users.credentials import SESSION_COOKIE, authenticate
 from fewmask_server.users.tables import CredentialKind
 
-_SIGN_IN_PATHS = frozenset(f"/api/auth/{name}" for name in ("sign-in", "link", "setup", "join", "reset"))
-_STATUS_PATH = "/api/auth/status"
+_STATUS = ("GET", "/api/auth/status")
+PUBLIC_ROUTES = frozenset(
+    {
+        ("GET", "/health"),
+        ("GET", "/openapi.json"),
+        _STATUS,
+        ("POST", "/api/auth/sign-in"),
+        ("POST", "/api/auth/link"),
+        ("POST", "/api/auth/setup"),
+        ("POST", "/api/auth/join"),
+        ("POST", "/api/auth/reset"),
+    }
+)
 _LOOKUPS_AT_ONCE = 8
 
 
-def is_public(method: str, path: str) -> bool:
-    """/health, the ways to sign in, and the static pages, which are the same on every server."""
-    if path in _SIGN_IN_PATHS or path == _STATUS_PATH:
-        return True
-    return method in READING_METHODS and not path.startswith(("/api/", "/predict"))
+def _gets_a_static_file(scope: Scope) -> bool:
+    """What no route answers is left to the built pages, which are the same on every server."""
+    return could_be_page(scope) and all(
+        route.matches(scope)[0] is Match.NONE for route in scope["app"].routes
+    )
 
 
 class Authenticate(Guard):
@@ -32,8 +45,9 @@ class Authenticate(Guard):
 
     async def check(self, request: HTTPConnection) -> None:
         scope = request.scope
-        public = is_public(scope["method"], scope["path"])
-        scope["user"] = await self._caller(request) if not public or scope["path"] == _STATUS_PATH else None
+        asked = (scope["method"], scope["path"])
+        public = asked in PUBLIC_ROUTES or _gets_a_static_file(scope)
+        scope["user"] = await self._caller(request) if not public or asked == _STATUS else None
         if scope["user"] is None and not public:
             raise Unauthorized(
                 "You are not signed in, or your token is wrong, expired or revoked; "

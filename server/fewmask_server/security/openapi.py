@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from fewmask_server.security.authentication import is_public
+from fewmask_server.security.authentication import PUBLIC_ROUTES
 
 
 def describe_authentication(app: FastAPI) -> None:
@@ -15,7 +15,7 @@ def describe_authentication(app: FastAPI) -> None:
         api["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         for path, operations in api["paths"].items():
             for method, operation in operations.items():
-                operation["security"] = [] if is_public(method.upper(), path) else [{"token": []}]
+                operation["security"] = [] if (method.upper(), path) in PUBLIC_ROUTES else [{"token": []}]
         return api
 
     app.openapi = document  # type: ignore[method-assign]
