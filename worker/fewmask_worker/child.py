@@ -14,6 +14,7 @@ from dataclasses import asdict
 from io import BufferedReader, FileIO
 from typing import cast
 
+import psutil
 from pydantic import TypeAdapter
 
 from fewmask_server.jobs.leases import Claim, Outcome
@@ -59,6 +60,8 @@ def run_in_child(
 
 def _yield_the_cpu() -> None:
     """Threads started from here on inherit this."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
     with suppress(AttributeError, OSError):  # Each call exists only on some systems.
         os.nice(19)
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from fewmask_server.context import Context
@@ -39,6 +40,7 @@ def start(
         # Ctrl+C then reaches only the parent, which stops its children in good order. A new session
         # would not do: Linux shares the CPU evenly between sessions, whatever their priority.
         process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same, on Windows.
     )
     assert child.stdin is not None
     line = json.dumps({**orders, "settings": settings.model_dump(mode="json")}).encode() + b"\n"
@@ -59,8 +61,13 @@ def receive_orders() -> tuple[Context, dict[str, Any]]:
 
 
 def exit_with_parent(last_words: Callable[[], object] = lambda: None) -> None:
+    # On Windows, importing NumPy hangs for as long as a thread waits on standard input. So the pipe is moved.
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(pipe, 1)
         # The last words may need a database that is down.
         threading.Timer(5, os._exit, [0]).start()
         try:

@@ -3,7 +3,7 @@
 import signal
 import socket
 import sys
-import threading
+import time
 from contextlib import ExitStack, suppress
 from enum import StrEnum
 from typing import Annotated, get_args
@@ -89,7 +89,8 @@ def worker(
         supervised_workers(context, lanes),
     ):
         print(f"Waiting for jobs: {', '.join(lanes)}", flush=True)
-        threading.Event().wait()
+        while True:  # On Windows, Ctrl+C ends a sleep but not the wait for an event.
+            time.sleep(3600)
 
 
 def _listen(host: str, port: int) -> socket.socket:
