@@ -23,6 +23,7 @@ from fewmask_server.operations.backups.backup import back_up
 from fewmask_server.operations.backups.layout import BackupError
 from fewmask_server.operations.backups.restore import restore
 from fewmask_server.projects.tables import Project
+from fewmask_worker.runner import run_waiting
 from tests.support.api import Person, ok, running_api, running_app
 from tests.support.browsers import Browser, with_password
 from tests.support.furnished import OBJECTS, FurnishedProject
@@ -139,6 +140,33 @@ def test_what_is_erased_during_a_backup_leaves_no_row_without_its_file(settings,
         monkeypatch.setattr(api.context.storage, "keys", erase_then_list)
         manifest = back_up(api.context, tmp_path / "backup", quietly)
     assert (manifest.rows["images"], manifest.missing) == (0, [])
+
+
+def test_an_import_that_ends_during_a_backup_claims_nothing_that_the_backup_lacks(
+    new_settings, database_kind, tmp_path, monkeypatch
+):
+    with running_api(new_settings("sqlite")) as api:
+        project, list_keys = FurnishedProject(api), api.context.storage.keys
+        staged = f"{project.path}/imports/{project.open_import}"
+        job = f"/api/jobs/{ok(api.admin.post(f'{staged}/start', json={}))['id']}"
+
+        def import_then_list(folder):
+            monkeypatch.undo()
+            run_waiting(api.context)
+            return list_keys(folder)
+
+        monkeypatch.setattr(api.context.storage, "keys", import_then_list)
+        back_up(api.context, tmp_path / "backup", quietly)
+        assert ok(api.admin.get(job))["result"]["images_added"] == 1
+
+    settings = new_settings(database_kind)
+    rows, files = restored(settings, tmp_path / "backup")
+    assert rows["images"] == [] and not any(project.open_import in key for key in files)
+    with running_app(settings) as (app, http):
+        run_waiting(app.state.context)
+        after = ok(Person(http, api.admin, api.admin.token).get(job))
+    assert (after["state"], after["result"]) == ("failed", None)
+    assert "Import the same files again" in after["error"]
 
 
 def test_restore_refuses_an_installation_that_has_data(made, settings):

@@ -33,6 +33,7 @@ class StagedImport:
     def __init__(self, storage: Storage, project_id: int, import_id: str) -> None:
         self.storage, self.id = storage, import_id
         folder = f"{_exchange_folder(project_id)}/imports/{import_id}"
+        self._folder = folder
         self._open, self._report, self._batches = f"{folder}/open", f"{folder}/report", f"{folder}/batches"
 
     @classmethod
@@ -67,6 +68,9 @@ class StagedImport:
     def finish(self, report: ImportReport) -> None:
         self.storage.put(self._report, report.model_dump_json().encode())
         self.storage.delete_folder(self._batches)
+
+    def discard(self) -> None:
+        self.storage.delete_folder(self._folder)
 
     def report(self) -> ImportReport | None:
         try:

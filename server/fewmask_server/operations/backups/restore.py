@@ -14,6 +14,7 @@ from fewmask_server.database.migrate import migrate
 from fewmask_server.operations.backups import layout
 from fewmask_server.operations.backups.layout import BackupError, Manifest, Progress
 from fewmask_server.operations.backups.rows import copy_rows, has_rows, snapshot
+from fewmask_server.operations.backups.unfinished_jobs import settle_unfinished_jobs
 from fewmask_server.storage import Storage
 from fewmask_server.users.accounts import ACTIVE_ADMINS
 from fewmask_server.users.first_start import write_admin_token
@@ -37,6 +38,7 @@ def restore(context: Context, folder: Path, progress: Progress) -> Manifest:
             lock(session, "restore")
             _require_no_rows(session.connection())
             copy_rows(source, session.connection())
+            settle_unfinished_jobs(session, context.storage)
             # Without statistics, the first queries on a large project would be planned as for an empty one.
             if not context.database.is_sqlite:
                 session.connection().exec_driver_sql("ANALYZE")
