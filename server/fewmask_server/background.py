@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from sqlalchemy import select
 
 from fewmask_server.context import Context
+from fewmask_server.database.upgrade_copies import delete_old_copies
 from fewmask_server.exchange.staging import sweep
 from fewmask_server.images.files import discard_abandoned
 from fewmask_server.jobs.broker import Dispatcher
@@ -31,7 +32,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
         chores = [
             repeat(partial(release_expired, context.database), 2.0, stop),
             repeat(partial(retrain_where_due, context.database), 3.0, stop),
-            repeat(partial(_sweep_files, context), 3600.0, stop, first_after=60.0),
+            repeat(partial(sweep_files, context), 3600.0, stop, first_after=60.0),
             repeat(partial(finish_recounts, context.database), 60.0, stop, first_after=20.0),
             repeat(partial(purge, context), 10.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
@@ -49,7 +50,9 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
                 chore.join(1)
 
 
-def _sweep_files(context: Context) -> None:
+def sweep_files(context: Context) -> None:
+    if context.database.file:
+        delete_old_copies(context.database.file)
     with context.database.read() as session:
         project_ids = session.scalars(select(Project.id)).all()
     for project_id in project_ids:

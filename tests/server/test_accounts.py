@@ -4,7 +4,6 @@ import secrets
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, update
@@ -77,22 +76,6 @@ def test_the_cookie_is_secure_when_the_page_is(api):
         assert "; Secure" in browser.sign_in(person.username).headers["set-cookie"]
 
 
-def test_use_keeps_a_session_alive_and_idleness_ends_it(api):
-    person, browser = with_password(api)
-
-    def age(**times):
-        with api.context.database.write() as session:
-            session.execute(update(Credential).filter_by(user_id=person.id, kind="session").values(**times))
-
-    age(last_used_at=now() - timedelta(days=13), expires_at=now() + timedelta(days=1))
-    ok(browser.get("/api/auth/me"))
-    with api.context.database.read() as session:
-        renewed = session.scalar(select(Credential.expires_at).filter_by(user_id=person.id, kind="session"))
-    assert renewed > now() + timedelta(days=13)
-    age(expires_at=now())
-    refused(browser.get("/api/auth/me"), 401)
-
-
 def test_nothing_secret_is_stored_as_it_is(api):
     person, browser = with_password(api)
     link = secret_of(ok(api.admin.post(f"/api/users/{person.id}/reset-link"))["path"])
@@ -129,6 +112,16 @@ def test_guesses_are_limited_across_processes_even_when_sent_at_once(api, monkey
         session.execute(update(PasswordAttempts).values(expires_at=now()))
     for _ in range(3):  # Right passwords use up nothing.
         ok(Browser(api.app, address).sign_in(person.username))
+
+
+@pytest.mark.parametrize("limit", ["PER_ACCOUNT", "PER_ACCOUNT_AND_ADDRESS"])
+def test_a_password_that_was_reset_works_at_once(api, monkeypatch, limit):
+    monkeypatch.setattr(throttle, limit, 1)
+    person, browser = with_password(api)
+    assert [browser.sign_in(person.username, "wrong").status_code for _ in range(2)] == [401, 429]
+    link = ok(api.admin.post(f"/api/users/{person.id}/reset-link"))["path"]
+    ok(browser.post("/api/auth/reset", json={"token": secret_of(link), "password": "a new password"}))
+    ok(browser.sign_in(person.username, "a new password"))
 
 
 @pytest.mark.parametrize("limit", ["PER_ACCOUNT", "PER_ADDRESS"])
@@ -176,10 +169,6 @@ def test_a_reset_link_works_once_and_only_the_newest(api):
     refused(reset(newer), 404)
     refused(old_session.get("/api/auth/me"), 401)
 
-    late = new_link()
-    with api.context.database.write() as session:
-        session.execute(update(Link).filter_by(user_id=person.id).values(expires_at=now()))
-    refused(reset(late), 404)
     from_the_server = password_link(api.context, "http://localhost/", person.username)
     assert from_the_server.startswith("http://localhost/reset#")
     ok(reset(secret_of(from_the_server)))

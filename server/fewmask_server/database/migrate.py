@@ -1,10 +1,9 @@
 """Brings a database up to this release's tables, without ever leaving it half-way."""
 
 import importlib
-import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from alembic import command
@@ -15,10 +14,9 @@ from filelock import FileLock
 from sqlalchemy import Connection, MetaData
 
 from fewmask_ml.errors import FewmaskError
-from fewmask_server.database.base import Base, now
+from fewmask_server.database.base import Base
 from fewmask_server.database.connection import Database, lock
-
-logger = logging.getLogger(__name__)
+from fewmask_server.database.upgrade_copies import make_copy
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -99,17 +97,10 @@ def exclusive_connection(database: Database) -> Iterator[Connection]:
 
 
 def _back_up(file: Path, revision: str) -> None:
-    copy = file.parent / "backups" / f"{file.stem}-{revision}-{now():%Y%m%dT%H%M%S}.db"
-    copy.parent.mkdir(mode=0o700, exist_ok=True)
-    unfinished = copy.with_suffix(".part")
     try:
-        with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(unfinished)) as destination:
-            source.backup(destination)
+        make_copy(file, revision)
     except sqlite3.Error as error:
-        unfinished.unlink(missing_ok=True)
         raise MigrationError(
             f"The database could not be copied before its upgrade ({error}): "
             "free some disk space, and start again."
         ) from error
-    unfinished.replace(copy)
-    logger.info("Copied the database to %s before upgrading it", copy)

@@ -31,10 +31,10 @@ def _signed_in(session: Session, user: User) -> SignedIn:
 
 
 def with_password(database: Database, form: SignIn, address: str) -> SignedIn:
-    with password_attempt(database, form.username, address):
-        with database.read() as session:
-            user = accounts.find_user(session, form.username)
-            user_id, password_hash = (None, None) if user is None else (user.id, user.password_hash)
+    with database.read() as session:
+        user = accounts.find_user(session, form.username)
+        user_id, password_hash = (None, None) if user is None else (user.id, user.password_hash)
+    with password_attempt(database, form.username, password_hash, address):
         if not is_right_password(form.password, password_hash):
             raise Unauthorized(_WRONG)
     with database.write() as session:
@@ -74,9 +74,9 @@ def with_invitation(database: Database, form: NewAccount) -> SignedIn:
 
 
 def change_password(database: Database, caller: Caller, form: PasswordChange, address: str) -> None:
-    with password_attempt(database, caller.username, address):
-        with database.read() as session:
-            old_hash = accounts.get_user(session, caller.id).password_hash
+    with database.read() as session:
+        old_hash = accounts.get_user(session, caller.id).password_hash
+    with password_attempt(database, caller.username, old_hash, address):
         if not is_right_password(form.current_password, old_hash):
             # Not a 401, which tells a client that its session has ended.
             raise Forbidden("The current password is wrong; try again, or ask an admin for a reset link.")

@@ -22,16 +22,20 @@ PER_ADDRESS = 100
 
 
 @contextmanager
-def password_attempt(database: Database, username: str, address: str) -> Iterator[None]:
+def password_attempt(
+    database: Database, username: str, password_hash: str | None, address: str
+) -> Iterator[None]:
     """Count a guess, and take it back if the block does not raise.
 
-    Counting first means that guesses sent all at once cannot slip past the limit.
+    Counting first means that guesses sent all at once cannot slip past the limit. Guesses are counted against
+    one password, so a new password starts with none.
     """
     # Digests, because people do type their password into the name field.
+    account = f"{password_hash} {fold(username)}"
     limits = {
-        digest(f"account {fold(username)}"): PER_ACCOUNT,
+        digest(f"account {account}"): PER_ACCOUNT,
         digest(f"address {address}"): PER_ADDRESS,
-        digest(f"pair {address} {fold(username)}"): PER_ACCOUNT_AND_ADDRESS,
+        digest(f"pair {address} {account}"): PER_ACCOUNT_AND_ADDRESS,
     }
     with database.write() as session:
         session.execute(delete(PasswordAttempts).where(PasswordAttempts.expires_at <= now()))
