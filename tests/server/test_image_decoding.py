@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import cv2
@@ -11,6 +12,7 @@ import tifffile
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from fewmask_server.errors import BadInput, TooLarge
+from fewmask_server.images.budget import MemoryBudget
 from fewmask_server.images.decoding import decode_frames, decode_pixels, open_picture
 from tests.support.media import HEIC
 from tests.support.pictures import encoded, gradient, noise
@@ -177,6 +179,77 @@ def test_unusual_tiff_layouts():
     assert error_against(tiff(deep[..., 0], bitspersample=12), GREY) < 1
     assert error_against(tiff(deep[..., 0], photometric="miniswhite", byteorder=">"), 255 - GREY) < 1
     assert error_against(tiff(deep, tile=(16, 16), bigtiff=True, photometric="rgb"), SCENE) < 1
+
+
+@pytest.mark.parametrize("pixels", [GREY, SCENE], ids=["grey", "colour"])
+@pytest.mark.parametrize("compression", ["webp", "jpeg2000", "lerc", "zstd", "jpegxl", "jpeg"])
+def test_tiff_compressions(pixels, compression):
+    pixels = SCENE if compression == "webp" else pixels  # It has no grey.
+    assert error_against(tiff(pixels, compression=compression), pixels) < 2
+
+
+STACK = np.random.default_rng(0).integers(0, 256, (3, 2, 8, 10), np.uint8)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        tiff(STACK, imagej=True, metadata={"axes": "ZCYX"}),
+        tiff(STACK, imagej=True, truncate=True, metadata={"axes": "TCYX"}),
+        tiff(STACK * np.uint16(257), imagej=True, truncate=True, byteorder=">", metadata={"axes": "TCYX"}),
+        tiff(STACK, ome=True, metadata={"axes": "TCYX"}),
+        tiff(STACK.swapaxes(0, 1), ome=True, photometric="minisblack", metadata={"axes": "CZYX"}),
+        tiff(STACK.swapaxes(0, 1), photometric="minisblack", metadata={"axes": "CZYX"}),
+        tiff(STACK, truncate=True, metadata={"axes": "ZCYX"}),
+    ],
+    ids=["ImageJ", "one directory", "big-endian", "OME", "OME by channel", "tifffile", "tifffile short"],
+)
+def test_a_stacks_channels_are_one_image(data):
+    frames = list(decode_frames(data, LIMIT))
+    assert [frame.index for frame in frames] == [0, 1, 2]
+    for frame, channels in zip(frames, STACK, strict=True):
+        assert np.array_equal(frame.picture, np.dstack([*channels, channels[0] * 0]))
+    with pytest.raises(BadInput, match="cut short"):
+        list(decode_frames(data[: len(data) // 2], LIMIT))
+
+
+def test_a_faint_channel_and_a_fourth_are_seen():
+    channels = np.zeros((4, 48, 80), np.uint16)
+    channels[0, :, :9], channels[1, :, 20:29], channels[3, :, 40:49] = 60_000, 90, 500
+    shown = decode_pixels(tiff(channels, imagej=True, metadata={"axes": "CYX"}), LIMIT)
+    assert shown[0, ::20].tolist() == [[233, 0, 0], [0, 255, 0], [255, 255, 255], [0, 0, 0]]
+
+
+def test_a_plane_that_kept_its_stacks_description_is_one_image():
+    data = tiff(GREY, description="ImageJ=1.54f\nimages=6\nchannels=2\nslices=3", metadata=None)
+    assert error_against(data, GREY) == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "size"),
+    [
+        ({"imagej": True, "resolution": (4, 2), "metadata": {"unit": "um"}}, (0.25, 0.5)),
+        ({"ome": True, "metadata": {"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5}}, (0.25, 0.5)),
+        ({"imagej": True, "resolution": (300, 300), "metadata": {"unit": "inch"}}, None),
+        ({"resolution": (72, 72)}, None),
+    ],
+)
+def test_only_a_calibrated_tiff_has_a_pixel_size(options, size):
+    assert only_frame(tiff(GREY, **options)).pixel_size == size
+
+
+def test_huge_files_take_turns_and_small_ones_pass():
+    budget, order = MemoryBudget(1000), []
+
+    def decode(name, needed):
+        with budget.holding(needed):
+            order.append(name)
+
+    with ThreadPoolExecutor() as pool, budget.holding(5000):
+        pool.submit(decode, "second huge", 800)
+        pool.submit(decode, "small", 100).result()
+        decode("the holder's own", 800)
+    assert order == ["small", "the holder's own", "second huge"]
 
 
 def test_outliers_and_missing_values_do_not_set_the_window():

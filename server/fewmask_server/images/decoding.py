@@ -1,6 +1,7 @@
 """A file's bytes to upright 8-bit sRGB pictures. The bytes decide the format, never the name."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from importlib.util import find_spec
 
 import numpy as np
@@ -19,8 +20,11 @@ _HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi")
 
 def decode_frames(
     data: bytes, max_pixels: int, frame_step: int = DEFAULT_FRAME_STEP, *, reduce_to: int | None = None
-) -> Iterator[Frame]:
-    """Every picture in a file, one at a time. Raises BadInput or TooLarge, perhaps after some frames."""
+) -> Generator[Frame]:
+    """Every picture in a file, one at a time. Raises BadInput or TooLarge, perhaps after some frames.
+
+    Others may wait for the memory of the present frame: read to the end, or close the generator.
+    """
     # DICOM comes first, because its free preamble may make it a TIFF as well.
     if data[128:132] == b"DICM":
         _require("pydicom", extra="dicom")
@@ -37,15 +41,15 @@ def decode_frames(
 
         yield from read_video(data, container, max_pixels, frame_step)
     else:
-        yield read_still(data, max_pixels, reduce_to=reduce_to)
+        yield from read_still(data, max_pixels, reduce_to=reduce_to)
 
 
 def decode_pixels(data: bytes, max_pixels: int) -> NDArray[np.uint8]:
     """The upright sRGB pixels, (H, W, 3), of a file that holds one picture."""
-    frame = next(decode_frames(data, max_pixels))
-    if frame.index is not None:
-        raise BadInput("The file is a video or a stack: send one frame, or import it and name an image.")
-    with refusing_damage("image"):
+    with closing(decode_frames(data, max_pixels)) as frames, refusing_damage("image"):
+        frame = next(frames)
+        if frame.index is not None:
+            raise BadInput("The file is a video or a stack: send one frame, or import it and name an image.")
         return rgb_array(frame.picture)
 
 

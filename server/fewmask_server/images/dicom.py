@@ -1,7 +1,6 @@
 """DICOM pixels. Nothing of the header leaves this module, in a result or in a message."""
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from io import BytesIO
 from typing import Any
 
@@ -15,25 +14,46 @@ from pydicom.pixels.utils import iter_pixels
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images import dicom_codecs
-from fewmask_server.images.frames import DICOM_TYPE, Frame, check_frame_count, check_size, refusing_damage
-from fewmask_server.images.windowing import Pixels, Window, apply_window, to_eight_bits
+from fewmask_server.images.frames import (
+    DICOM_TYPE,
+    Frame,
+    PixelSize,
+    check_frame_count,
+    known_pixel_size,
+    refusing_damage,
+    room_for,
+)
+from fewmask_server.images.patients import patient_group
+from fewmask_server.images.windowing import Pixels, apply_window, to_eight_bits
+
+_PATIENT_KEYS = ("PatientID", "StudyInstanceUID")
 
 dicom_codecs.register()
 
 
-def read_dicom(data: bytes, max_pixels: int) -> Iterator[Frame]:
+def read_dicom(data: bytes, max_pixels: int) -> Generator[Frame]:
     with refusing_damage("DICOM file"):
         header = dcmread(BytesIO(data))
         if not any(name in header for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
             raise BadInput("The DICOM file holds no image (a report or an index, perhaps): leave it out.")
-        check_size(header.Columns, header.Rows, max_pixels)
         count = int(header.get("NumberOfFrames") or 1)
         check_frame_count(count, "split the series")
         _check_decodable(header)
-        group = _patient_group(header)
-        for index, pixels in enumerate(iter_pixels(header)):
-            picture = Image.fromarray(_displayed(pixels, header, index))
-            yield Frame(picture, picture.size, DICOM_TYPE, index=index if count > 1 else None, group=group)
+        group = patient_group(*(str(header.get(name) or "").strip() for name in _PATIENT_KEYS))
+        plugin = dicom_codecs.PLUGIN * dicom_codecs.is_available(header.file_meta.TransferSyntaxUID)
+        rescaled_bytes = header.Columns * header.Rows * np.dtype(np.float64).itemsize
+        with room_for(header.Columns, header.Rows, max_pixels, rescaled_bytes):
+            for index, pixels in enumerate(iter_pixels(header, decoding_plugin=plugin)):
+                values, shown = _displayed(pixels, header, index)
+                yield Frame(
+                    Image.fromarray(shown),
+                    (header.Columns, header.Rows),
+                    DICOM_TYPE,
+                    index=index if count > 1 else None,
+                    group=group,
+                    values=values,
+                    pixel_size=_pixel_size(header, index),
+                )
 
 
 def _check_decodable(header: Dataset) -> None:
@@ -48,28 +68,37 @@ def _check_decodable(header: Dataset) -> None:
         )
 
 
-def _patient_group(header: Dataset) -> str | None:
-    """Keeps a patient's images on one side of the held-out split.
-
-    Record numbers are few enough to be found from a whole hash by trying them all. Sixteen bits are shared
-    by many, and two patients in one group do the split no harm.
-    """
-    patient = str(header.get("PatientID") or "").strip()
-    return f"patients-{hashlib.sha256(patient.encode()).hexdigest()[:4]}" if patient else None
-
-
-def _displayed(pixels: Pixels, header: Dataset, index: int) -> Pixels:
+def _displayed(pixels: Pixels, header: Dataset, index: int) -> tuple[Pixels, Pixels]:
+    """The rescaled values, such as Hounsfield units, and their eight bits."""
     if header.PhotometricInterpretation == "PALETTE COLOR":
         pixels = apply_color_lut(pixels, header)[..., :3]
     if pixels.ndim == 3:
-        return to_eight_bits(pixels, has_alpha=False)
+        return pixels, to_eight_bits(pixels, has_alpha=False)
     values = apply_modality_lut(pixels, _for_frame(header, index, "PixelValueTransformationSequence"))
-    view = _for_frame(header, index, "FrameVOILUTSequence")
-    window = _stored_window(view)
-    if window is None and view.get("VOILUTSequence"):
-        values = apply_voi_lut(np.rint(values).astype(np.int32), view)
-    grey = apply_window(values, window) if window else to_eight_bits(values, has_alpha=False)
-    return 255 - grey if header.PhotometricInterpretation == "MONOCHROME1" else grey
+    grey = _windowed(values, _for_frame(header, index, "FrameVOILUTSequence"))
+    return values, 255 - grey if header.PhotometricInterpretation == "MONOCHROME1" else grey
+
+
+def _windowed(values: Pixels, view: Dataset) -> Pixels:
+    centre, width = _first(view.get("WindowCenter")), _first(view.get("WindowWidth"))
+    if centre is None or width is None or width <= 0:
+        if view.get("VOILUTSequence"):
+            values = apply_voi_lut(np.rint(values).astype(np.int32), view)
+        return to_eight_bits(values, has_alpha=False)
+    if view.get("VOILUTFunction") == "SIGMOID":
+        # The standard's 1 / (1 + exp(-4 x)), in a form that cannot overflow.
+        return apply_window(np.tanh(2 * (values.astype(np.float32) - centre) / width), (-1, 1))
+    return apply_window(values, (centre - width / 2, centre + width / 2))
+
+
+def _pixel_size(header: Dataset, index: int) -> PixelSize | None:
+    """In the patient. `ImagerPixelSpacing` is at the detector, where things are magnified."""
+    spacing = _for_frame(header, index, "PixelMeasuresSequence").get("PixelSpacing")
+    try:
+        between_rows, between_columns = map(float, spacing)
+    except (TypeError, ValueError):
+        return None
+    return known_pixel_size(1000 * between_columns, 1000 * between_rows)
 
 
 def _for_frame(header: Dataset, index: int, sequence: str) -> Dataset:
@@ -79,13 +108,6 @@ def _for_frame(header: Dataset, index: int, sequence: str) -> Dataset:
         *header.get("SharedFunctionalGroupsSequence", []),
     ]
     return next((group.get(sequence)[0] for group in groups if group.get(sequence)), header)
-
-
-def _stored_window(view: Dataset) -> Window | None:
-    centre, width = _first(view.get("WindowCenter")), _first(view.get("WindowWidth"))
-    if centre is None or width is None or width <= 0:
-        return None
-    return centre - width / 2, centre + width / 2
 
 
 def _first(value: Any) -> float | None:

@@ -24,6 +24,8 @@ from fewmask_server.storage import Storage, image_folder
 THUMBNAIL_SIDE = 384
 JPEG, PNG = "image/jpeg", "image/png"
 SUFFIXES = {JPEG: ".jpg", PNG: ".png"}
+# Goes up when some file gets other views, so that a new image never takes a view made by older rules.
+_EDITION = ".2"
 _ARRIVING = "arriving"
 _LONGEST_ARRIVAL = timedelta(days=1)
 # A transaction for each file would wait for the disk each time, and one for all would hold up saves.
@@ -36,7 +38,11 @@ def original_key(sha256: str) -> str:
 
 
 def made_view_key(sha256: str, frame: int | None) -> str:
-    return f"{image_folder(sha256)}/view-{frame or 0}"
+    return f"{image_folder(sha256)}/view-{frame or 0}{_EDITION}"
+
+
+def is_of_this_edition(view_key: str) -> bool:
+    return view_key.endswith(_EDITION)
 
 
 def arrival_key(sha256: str) -> str:

@@ -1,15 +1,22 @@
 """What every reader yields, and the checks that they share."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from PIL import Image
 
 from fewmask_server.errors import BadInput, TooLarge
+from fewmask_server.images.budget import MemoryBudget
+from fewmask_server.images.windowing import Pixels
 
 MAX_FRAMES = 20_000
 DICOM_TYPE = "application/dicom"
+
+_DECODING = MemoryBudget(1_000_000_000)
+_PILLOW_BYTES_A_PIXEL = 4
 
 _TRANSPOSITIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -20,6 +27,13 @@ _TRANSPOSITIONS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+
+class PixelSize(NamedTuple):
+    """In micrometres."""
+
+    width: float
+    height: float
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,10 @@ class Frame:
     """A browser shows the file's own bytes as exactly these pixels."""
     lossy: bool = False
     group: str | None = None
+    values: Pixels | None = None
+    """What was measured, (H, W) or (H, W, C), where `picture` only shows it. Not turned upright."""
+    pixel_size: PixelSize | None = None
+    """Of the pixels of `values`, where the file is calibrated."""
 
 
 def make_upright(picture: Image.Image, orientation: int) -> Image.Image:
@@ -61,6 +79,18 @@ def check_size(width: int, height: int, max_pixels: int) -> None:
             f"The image is {width} x {height} pixels, over the limit of {max_pixels / 1e6:g} megapixels:"
             " cut it into tiles or scale it down."
         )
+
+
+@contextmanager
+def room_for(width: int, height: int, max_pixels: int, more_bytes: int = 0) -> Iterator[None]:
+    """Checks a frame's size, and waits until the process can afford it. A reader yields from inside."""
+    check_size(width, height, max_pixels)
+    with _DECODING.holding(width * height * _PILLOW_BYTES_A_PIXEL + more_bytes):
+        yield
+
+
+def known_pixel_size(width: float, height: float) -> PixelSize | None:
+    return PixelSize(width, height) if 0 < width < math.inf and 0 < height < math.inf else None
 
 
 def check_frame_count(count: int, cure: str) -> None:

@@ -100,9 +100,12 @@ def prepare(
                     descriptor=_describe(frame.picture),
                 )
             )
+            del frame  # Its room goes to another file as soon as the next is asked for.
     except (BadInput, TooLarge):
         discard_unregistered(context, prepared)
         raise
+    finally:
+        frames.close()
     if is_new:
         context.storage.put(files.original_key(sha256), data)
     return prepared

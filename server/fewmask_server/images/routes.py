@@ -11,6 +11,7 @@ from fewmask_server.context import AppContext, Context
 from fewmask_server.errors import Conflict, NotFound
 from fewmask_server.fields import Id, Name
 from fewmask_server.images import files, ingest
+from fewmask_server.images.budget import MemoryBudget
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP
 from fewmask_server.images.frames import DICOM_TYPE
 from fewmask_server.images.schemas import Upload, UploadedImage
@@ -30,6 +31,7 @@ router = APIRouter(prefix="/api", tags=["images"])
 
 Version = Annotated[str | None, Query(description="As in the image's `view_url`: lets a browser keep it.")]
 
+_UPLOADS = MemoryBudget(500_000_000)
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -47,7 +49,8 @@ def upload_image(
     frame_step: Annotated[int, Form(ge=1, le=100_000)] = DEFAULT_FRAME_STEP,
 ) -> Upload:
     """Add one file. Many files, and labels, are better sent as an import."""
-    prepared = ingest.prepare(context, name or file.filename or "", file.file.read(), group, frame_step)
+    with _UPLOADS.holding(file.size or 0):
+        prepared = ingest.prepare(context, name or file.filename or "", file.file.read(), group, frame_step)
     with context.database.write() as session:
         results = ingest.register(context, session, project_id, prepared)
     if problem := next((result.problem for result in results if result.problem), None):

@@ -1,5 +1,7 @@
 """JPEG, PNG, WebP, BMP, GIF, AVIF and HEIC, and Pillow's side of TIFF."""
 
+from collections.abc import Generator
+from contextlib import ExitStack
 from io import BytesIO
 
 from pi_heif import register_heif_opener
@@ -7,8 +9,15 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images.colour import to_srgb
-from fewmask_server.images.frames import Frame, check_size, known_orientation, make_upright, refusing_damage
-from fewmask_server.images.windowing import to_eight_bits
+from fewmask_server.images.frames import (
+    Frame,
+    check_size,
+    known_orientation,
+    make_upright,
+    refusing_damage,
+    room_for,
+)
+from fewmask_server.images.windowing import Pixels, to_eight_bits
 
 # check_size enforces the configured limit. Pillow's own is lower, and only warns at first.
 Image.MAX_IMAGE_PIXELS = None
@@ -35,30 +44,37 @@ def open_header(data: bytes, max_pixels: int) -> Image.Image:
     return picture
 
 
-def read_still(data: bytes, max_pixels: int, *, reduce_to: int | None = None) -> Frame:
+def read_still(data: bytes, max_pixels: int, *, reduce_to: int | None = None) -> Generator[Frame]:
     """`reduce_to` lets a JPEG that is its own view be decoded as small as that many pixels a side."""
     source = open_header(data, max_pixels)
     # Phones write MPO: a JPEG with further pictures after its end.
     kind = "JPEG" if source.format == "MPO" else str(source.format)
-    with refusing_damage("image"):
-        size, orientation, profile = source.size, _orientation(source), source.info.get("icc_profile")
-        is_deep = kind == "PNG" and data[_PNG_BIT_DEPTH_AT] == 16
-        may_be_view = orientation == 1 and (kind == "JPEG" or (kind == "PNG" and _is_plain_png(source)))
-        if reduce_to and may_be_view and to_srgb(Image.new(source.mode, (1, 1)), profile)[1]:
+    with refusing_damage("image"), ExitStack() as stack:
+        size, profile = source.size, source.info.get("icc_profile")
+        is_plain_jpeg = kind == "JPEG" and _orientation(source) == 1
+        if reduce_to and is_plain_jpeg and to_srgb(Image.new(source.mode, (1, 1)), profile)[1]:
             # The whole stream is still read, so a file that is cut short is still noticed.
             source.draft(None, (reduce_to, reduce_to))
+        # A progressive JPEG's decoder holds all of it, however small the result.
+        stack.enter_context(room_for(*(size if source.info.get("progressive") else source.size), max_pixels))
         source.load()
-        picture, unchanged = to_srgb(_read_deep_png(data) if is_deep else source, profile)
+        orientation, values = _orientation(source), None
+        may_be_view = is_plain_jpeg or (kind == "PNG" and orientation == 1 and _is_plain_png(source))
+        if kind == "PNG" and data[_PNG_BIT_DEPTH_AT] == 16:
+            source.close()
+            values, shown = _read_deep_png(data)
+        picture, unchanged = to_srgb(source if values is None else shown, profile)
         picture = make_upright(picture, orientation)
-    is_original = may_be_view and unchanged and not is_deep
-    return Frame(
-        picture,
-        size if is_original else picture.size,
-        f"image/{kind.lower()}",
-        orientation,
-        is_original=is_original,
-        lossy=kind in _PHOTO_FORMATS,
-    )
+        is_original = may_be_view and unchanged and values is None
+        yield Frame(
+            picture,
+            size if is_original else picture.size,
+            f"image/{kind.lower()}",
+            orientation,
+            is_original=is_original,
+            lossy=kind in _PHOTO_FORMATS,
+            values=values,
+        )
 
 
 def _orientation(picture: Image.Image) -> int:
@@ -74,9 +90,11 @@ def _is_plain_png(picture: Image.Image) -> bool:
     return not getattr(picture, "is_animated", False) and abs(gamma - _SRGB_GAMMA) < 0.01
 
 
-def _read_deep_png(data: bytes) -> Image.Image:
+def _read_deep_png(data: bytes) -> tuple[Pixels, Image.Image]:
     """Pillow keeps only the high byte of 16-bit colour, which leaves a 12-bit image nearly black."""
     import imagecodecs
 
     pixels = imagecodecs.png_decode(data)
-    return Image.fromarray(to_eight_bits(pixels, has_alpha=pixels.ndim == 3 and pixels.shape[2] in (2, 4)))
+    has_alpha = pixels.ndim == 3 and pixels.shape[2] in (2, 4)
+    shown = Image.fromarray(to_eight_bits(pixels, has_alpha=has_alpha))
+    return pixels[..., :-1] if has_alpha else pixels, shown

@@ -1,89 +1,139 @@
 """TIFF: any depth and compression, one picture or a stack."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from io import BytesIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
-from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images.colour import to_srgb
 from fewmask_server.images.frames import (
     Frame,
     check_frame_count,
-    check_size,
     known_orientation,
     make_upright,
     refusing_damage,
+    room_for,
 )
 from fewmask_server.images.stills import open_header
-from fewmask_server.images.windowing import to_eight_bits
+from fewmask_server.images.tiff_layout import Layout, read_layout
+from fewmask_server.images.windowing import Pixels, composite, to_eight_bits
 
 _GREY = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
-_MAX_CHANNELS = 16
+_MAX_CHANNELS = 64
+_KNOWN_TO_PILLOW = (
+    COMPRESSION.NONE,
+    COMPRESSION.LZW,
+    COMPRESSION.PACKBITS,
+    COMPRESSION.ADOBE_DEFLATE,
+    COMPRESSION.DEFLATE,
+    COMPRESSION.JPEG,
+    COMPRESSION.OJPEG,
+)
 
 
-def read_tiff(data: bytes, max_pixels: int) -> Iterator[Frame]:
+def read_tiff(data: bytes, max_pixels: int, *, by_page: bool = False) -> Generator[Frame]:
+    """`by_page` makes each page a frame, even where it is one channel of an image."""
     with refusing_damage("TIFF"), TiffFile(BytesIO(data)) as file:
-        pages = _full_pages(file)
-        # tifffile stops quietly at a link to a page that is not there.
-        link = file.pages.next_page_offset or 0
-        if data[link : link + file.tiff.offsetsize] != bytes(file.tiff.offsetsize):
-            raise EOFError
-        # Pillow knows the colour models (palette, YCbCr, Lab); tifffile knows the depths and layouts.
+        pages = _full_pages(file, data)
+        layout = read_layout(file, pages)
+        check_frame_count(layout.planes // layout.channels, "split the stack")
+        _check_channels(layout.channels, pages[0])
+        images = (Layout(len(pages)) if by_page else layout).images()
+
+        def plane(number: int) -> Pixels:
+            if number < len(pages):
+                return _samples(pages[number])
+            assert page.dtype is not None
+            start = page.dataoffsets[0] + number * page.nbytes
+            flat = np.frombuffer(data, page.dtype.newbyteorder(file.byteorder), page.size, start)
+            return _interleaved(flat.astype(page.dtype).reshape(page.shaped))
+
         by_pillow: Image.Image | None = None
-        for index, page in enumerate(pages):
-            check_size(page.imagewidth, page.imagelength, max_pixels)
-            _check_whole(page, len(data))
+        for index, planes in enumerate(images):
+            page = pages[min(planes[0], len(pages) - 1)]
             orientation = known_orientation(page.tags.valueof(ExifTags.Base.Orientation))
-            if _holds_measurements(page):
-                source = make_upright(_read_measurements(page), orientation)
-            else:
-                source = by_pillow = by_pillow or open_header(data, max_pixels)
-                source.seek(page.index)
-                source.load()  # Pillow turns a TIFF upright as it loads it.
-            picture, _ = to_srgb(source, page.iccprofile)
-            yield Frame(picture, picture.size, "image/tiff", orientation, index if len(pages) > 1 else None)
+            _check_channels(page.samplesperpixel, page)
+            needs_tifffile = layout.planes > len(pages) or len(planes) > 1 or _needs_tifffile(page)
+            stored_bytes = page.nbytes * len(planes) * needs_tifffile
+            with room_for(page.imagewidth, page.imagelength, max_pixels, stored_bytes):
+                values = None
+                if len(planes) > 1:
+                    if len({pages[number].shape for number in planes if number < len(pages)}) > 1:
+                        raise BadInput("The TIFF's channels differ in size: save them as separate files.")
+                    values = np.dstack([plane(number) for number in planes])
+                    source = make_upright(Image.fromarray(composite(values)), orientation)
+                elif needs_tifffile:
+                    values, source = _shown(plane(planes[0]), page)
+                    source = make_upright(source, orientation)
+                else:
+                    source = by_pillow = by_pillow or open_header(data, max_pixels)
+                    source.seek(page.index)
+                    source.load()  # Pillow turns a TIFF upright as it loads it.
+                picture, _ = to_srgb(source, page.iccprofile)
+                yield Frame(
+                    picture,
+                    picture.size,
+                    "image/tiff",
+                    orientation,
+                    index if len(images) > 1 else None,
+                    values=values,
+                    pixel_size=layout.pixel_size,
+                )
 
 
-def _full_pages(file: TiffFile) -> list[TiffPage]:
+def _full_pages(file: TiffFile, data: bytes) -> list[TiffPage]:
     """Without previews, the lower levels of a pyramid and transparency masks."""
     check_frame_count(len(file.pages), "split the stack")
     pages = [page.aspage() for page in file.pages]
-    return [page for page in pages if not (page.is_reduced or page.is_mask)] or [pages[0]]
-
-
-def _check_whole(page: TiffPage, file_bytes: int) -> None:
-    """Both libraries may fill missing strips with zeros."""
-    ends = (offset + count for offset, count in zip(page.dataoffsets, page.databytecounts, strict=True))
-    if max(ends) > file_bytes:
+    pages = [page for page in pages if not (page.is_reduced or page.is_mask)] or [pages[0]]
+    # tifffile stops quietly at a link to a page that is not there, and fills missing strips with zeros.
+    link = file.pages.next_page_offset or 0
+    ends = (sum(strip) for page in pages for strip in zip(page.dataoffsets, page.databytecounts, strict=True))
+    if data[link : link + file.tiff.offsetsize] != bytes(file.tiff.offsetsize) or max(ends) > len(data):
         raise EOFError
+    return pages
 
 
-def _holds_measurements(page: TiffPage) -> bool:
-    if page.photometric in _GREY:
-        return page.bitspersample > 8 or page.samplesperpixel > 1 or page.dtype == np.int8
-    return page.photometric == PHOTOMETRIC.RGB and (page.bitspersample > 8 or page.samplesperpixel > 4)
-
-
-def _read_measurements(page: TiffPage) -> Image.Image:
-    if page.samplesperpixel > _MAX_CHANNELS or page.imagedepth > 1:
+def _check_channels(count: int, page: TiffPage) -> None:
+    if count > _MAX_CHANNELS or page.imagedepth > 1:
         raise BadInput(
-            f"The TIFF is a volume, or has more than {_MAX_CHANNELS} channels: save the view to label as"
-            " grey or RGB pages."
+            f"The TIFF is a tiled volume, or has more than {_MAX_CHANNELS} channels: save the view to label"
+            " as grey or RGB pages."
         )
-    # The five axes are separate planes, depth, height, width and interleaved samples.
-    planes = page.asarray(squeeze=False)[:, 0]
-    pixels = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-    has_alpha = pixels.shape[2] in (2, 4) and any(
-        extra != EXTRASAMPLE.UNSPECIFIED for extra in page.extrasamples
+
+
+def _needs_tifffile(page: TiffPage) -> bool:
+    """Pillow knows the colour models (palette, YCbCr, Lab); tifffile the depths, layouts and codecs."""
+    if page.photometric in _GREY:
+        return page.bitspersample >= 8 or page.samplesperpixel > 1
+    is_unusual = page.bitspersample > 8 or page.samplesperpixel > 4
+    is_colour = page.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR)
+    return is_colour and (is_unusual or page.compression not in _KNOWN_TO_PILLOW)
+
+
+def _samples(page: TiffPage) -> Pixels:
+    return _interleaved(page.asarray(squeeze=False))
+
+
+def _interleaved(shaped: Pixels) -> Pixels:
+    """(H, W, C) from tifffile's five axes: separate planes, depth, height, width and interleaved samples."""
+    planes = shaped[:, 0]
+    return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+
+
+def _shown(samples: Pixels, page: TiffPage) -> tuple[Pixels, Image.Image]:
+    """The values without their alpha, and the picture."""
+    count = samples.shape[2]
+    has_alpha = count in (2, 4) and any(extra != EXTRASAMPLE.UNSPECIFIED for extra in page.extrasamples)
+    if has_alpha:
+        return samples[..., :-1], Image.fromarray(to_eight_bits(samples, has_alpha=True))
+    if page.photometric in _GREY and count not in (1, 3):
+        return samples, Image.fromarray(composite(samples))
+    picture = Image.fromarray(
+        to_eight_bits(samples[..., :3] if count > 1 else samples[..., 0], has_alpha=False)
     )
-    if not has_alpha:
-        pixels = pixels[..., 0] if pixels.shape[2] == 1 else pixels[..., :3]
-    eight_bits = to_eight_bits(pixels, has_alpha=has_alpha)
-    if not has_alpha and eight_bits.shape[2:] == (2,):
-        eight_bits = np.pad(eight_bits, ((0, 0), (0, 0), (0, 1)))
-    picture = Image.fromarray(eight_bits)
-    is_negative = page.photometric == PHOTOMETRIC.MINISWHITE and picture.mode == "L"
-    return ImageOps.invert(picture) if is_negative else picture
+    is_negative = page.photometric == PHOTOMETRIC.MINISWHITE and count == 1
+    return samples, ImageOps.invert(picture) if is_negative else picture

@@ -1,5 +1,6 @@
 """Deep pixels (12-bit, 16-bit, float) to eight bits, so that what is in them can be seen."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ _SAMPLE_VALUES = 1_000_000
 _STRIP_VALUES = 4_000_000
 # Rasters mark "no data" with the extremes of float32.
 _LARGEST_MEASUREMENT = 1e30
+# In ImageJ's order: red, green, blue, grey, cyan, magenta and yellow.
+_CHANNEL_COLOURS = ((0,), (1,), (2,), (0, 1, 2), (1, 2), (0, 2), (0, 1))
 
 
 def choose_window(pixels: Pixels) -> Window:
@@ -46,6 +49,16 @@ def apply_window(pixels: Pixels, window: Window) -> NDArray[np.uint8]:
     for top in range(0, len(pixels), rows):
         strip = np.clip(pixels[top : top + rows].astype(np.float64), low, high)
         result[top : top + rows] = np.nan_to_num((strip - low) * (255 / (high - low)) + 0.5)
+    return result
+
+
+def composite(channels: Pixels) -> NDArray[np.uint8]:
+    """(H, W, C) to RGB. Stains differ widely in brightness, so each has its own window and colour."""
+    result = np.zeros((*channels.shape[:2], 3), np.uint8)
+    for channel, primaries in zip(np.moveaxis(channels, -1, 0), cycle(_CHANNEL_COLOURS)):
+        shown = to_eight_bits(channel, has_alpha=False)
+        for primary in primaries:
+            np.maximum(result[..., primary], shown, out=result[..., primary])
     return result
 
 
