@@ -4,6 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks.processes import wait_until
+from tests.browser.editor import Editor
 from tests.browser.pages import add_spots, button, dialog, drop, fill, link, png
 
 
@@ -72,6 +73,7 @@ def test_deleting_all_that_match_can_be_undone_and_erasing_cannot(site, open_pag
     def delete_all():
         tiles.first.get_by_role("checkbox").click()
         button(page, "Select all 3").click()
+        expect(page.get_by_text("3 selected")).to_be_visible()
         button(page, "Delete").click()
         button(dialog(page), "Delete").click()
         expect(tiles).to_have_count(0)
@@ -79,6 +81,12 @@ def test_deleting_all_that_match_can_be_undone_and_erasing_cannot(site, open_pag
     delete_all()
     button(page, "Undo").click()
     expect(tiles).to_have_count(3)
+    delete_all()
+
+    link(page, "Trash").click()
+    button(page, "Restore 3 images").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+    page.go_back()
     delete_all()
 
     link(page, "Trash").click()
@@ -95,8 +103,8 @@ def test_deleting_all_that_match_can_be_undone_and_erasing_cannot(site, open_pag
     expect(tiles).to_have_count(3)
 
 
-def test_a_long_gallery_is_scrolled_to_its_end_with_few_tiles_in_the_page(site, open_page):
-    page, tiles, _, _ = open_gallery(site, open_page, 1, labelled=0)
+def test_a_long_gallery_keeps_few_tiles_its_place_and_its_selection(site, open_page):
+    page, tiles, _, (first,) = open_gallery(site, open_page, 1, labelled=0)
     expect(tiles).to_have_count(1)
     dot = png(np.zeros((8, 8), np.uint8))
     drop(page, {f"z{number:03}.png": dot for number in range(300)})
@@ -105,6 +113,16 @@ def test_a_long_gallery_is_scrolled_to_its_end_with_few_tiles_in_the_page(site, 
     expect(page.get_by_text("301 images")).to_be_visible()
 
     page.get_by_label("Order").select_option("By name")
+    page.get_by_label("Select spots-000.png").click()
+    button(page, "Select all 301").click()
+    expect(page.get_by_text("301 selected")).to_be_visible()
+    page.get_by_label("Select z000.png").click()
+    expect(page.get_by_text("300 selected")).to_be_visible()
+    work = {"revision": 0, "objects": [{"id": "a", "class_id": 1, "box": [1, 1, 9, 9]}]}
+    site.api.put(f"/api/images/{first}/annotation", json=work)
+    button(page, "Assign").click()
+    button(dialog(page), "Assign").click()
+    expect(page.get_by_text("299 images changed. Left alone")).to_be_visible()
 
     def scrolled_to_the_end():
         page.mouse.wheel(0, 100_000)
@@ -113,3 +131,10 @@ def test_a_long_gallery_is_scrolled_to_its_end_with_few_tiles_in_the_page(site, 
     wait_until(scrolled_to_the_end, 60, "the last tile", pause=0.2)
     expect(tiles.last).to_contain_text("z299.png")
     assert tiles.count() < 60
+
+    tiles.last.get_by_role("link").click()
+    Editor(page).ready()
+    page.reload()
+    Editor(page).ready()
+    link(page, "Back to the images").click()
+    expect(tiles.filter(has_text="z299.png")).to_be_in_viewport()

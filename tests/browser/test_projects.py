@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import add_spots, button, choose_from_menu, dialog, fill, heading, link
+from tests.browser.pages import add_spots, button, choose_from_menu, dialog, fill, heading, link, spot_mask
 from tests.browser.site import Site
 
 PLACES = ["Images", "Classes", "Training", "Dashboard", "Import and export", "Team", "Trash", "Settings"]
@@ -64,6 +64,8 @@ def test_the_dashboard_shows_the_effort_an_object(visit):
     expect(page.get_by_text("2 of 3 images finished")).to_be_visible()
     expect(page.get_by_role("region", name="Seconds an object")).to_contain_text("6.0 on the latest day")
     expect(page.get_by_role("region", name="Clicks an object")).to_contain_text("2.5 on the latest day")
+    cells = page.get_by_role("row", name="spot").get_by_role("cell")
+    expect(cells).to_have_text(["spot", "2", "4", "0", re.compile(f"^{spot_mask((99, 99)).sum():,}")])
 
 
 def test_a_deleted_project_is_restored_whole(project, visit):
@@ -104,8 +106,12 @@ def test_training_is_refused_with_a_reason_started_and_cancelled(site, project, 
 def test_the_pages_say_when_the_worker_the_weights_or_the_server_are_missing(open_page, tmp_path):
     with Site(tmp_path, {"FEWMASK_WEIGHTS_DIR": str(tmp_path)}, "--no-worker") as bare:
         project = bare.new_project("spot")
-        page = open_page(bare.new_person(project), f"/projects/{project['id']}/training", on=bare)
-        expect(page.get_by_role("alert", name="A worker is missing")).to_contain_text("fewmask worker")
+        person = bare.new_person(project)
+        page = open_page(person, f"/projects/{project['id']}/training", on=bare)
+        expect(page.get_by_text("Tell the person who runs this server")).to_have_count(2)
+        bare.api.patch(f"/api/users/{person.id}", json={"is_admin": True})
+        page.reload()
+        expect(page.get_by_role("alert", name="A worker is missing")).to_contain_text("with fewmask worker")
         missing = page.get_by_role("alert", name="The starting model is missing")
         expect(missing).to_contain_text("FEWMASK_WEIGHTS_DIR")
         button(page, "Train").click()
@@ -150,6 +156,14 @@ def test_a_page_says_when_the_server_is_out_of_reach_and_recovers(visit, serious
     page.unroute_all()
     button(page, "Try again").click()
     expect(page.get_by_role("row", name="spot")).to_be_visible()
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_long_class_name_leaves_its_actions_in_sight(site, project, visit, width):
+    site.api.patch(f"/api/projects/{project['id']}/classes/1", json={"name": "W" * 200})
+    page = visit("classes", viewport={"width": width, "height": 1200})
+    expect(page.get_by_role("button", name="Actions for WWW")).to_be_in_viewport(ratio=1)
+    assert page.get_by_role("group", name="Classes").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 @pytest.mark.parametrize(("colours", "width"), [("light", 1280), ("dark", 800)])

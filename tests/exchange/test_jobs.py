@@ -197,6 +197,28 @@ def test_erasing_an_image_deletes_the_exports_that_hold_it(anywhere):
     assert not [key for key in exchange_keys(anywhere) if "exports" in key]
 
 
+def test_an_erased_image_is_in_no_report_upload_or_other_file(anywhere):
+    desk = anywhere
+    image = {"jane-roe.jpg": photo(77)}
+    desk.bring_all(image)
+    reported = desk.attempt(image, {"jane-roe.png": b"no mask"})
+    failed = desk.attempt({"jane-roe.jpg": b"no picture"})
+    cancelled = ok(desk.admin.post(f"{desk.stage(image)}/start", json={}))
+    ok(desk.admin.post(f"/api/jobs/{cancelled['id']}/cancel"))
+    assert "jane-roe" in str(reported["result"]) and "jane-roe" in failed["error"]
+
+    erase(desk, "jane-roe.jpg")
+
+    assert "jane-roe" not in desk.admin.get(f"{desk.path}/jobs").text
+    assert ok(desk.admin.get(f"/api/jobs/{reported['id']}"))["result"]["left_out_count"] == 1
+    stored = [
+        file.read_bytes()
+        for file in desk.api.context.settings.data.rglob("*")
+        if file.is_file() and "-shm" not in file.name
+    ]
+    assert not any(b"jane-roe" in content or photo(77) in content for content in stored)
+
+
 def test_an_export_does_not_keep_an_image_that_is_erased_meanwhile(desk, monkeypatch):
     desk.bring_all(GOOD, {"good.png": binary(disc())})
     monkeypatch.setattr(Writer, "finish", lambda _: erase(desk, "good.jpg"))

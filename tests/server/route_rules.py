@@ -103,6 +103,7 @@ RULES = {
     **_plain(
         ANNOTATOR,
         """get_project list_classes list_class_usage list_members get_dashboard
+        list_class_sizes list_contributors
         list_images count_images get_image get_view get_thumbnail get_original get_overlay list_neighbours
         get_annotation list_history get_revision next_image clear_skips lease_image release_image
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
@@ -112,7 +113,7 @@ RULES = {
     "restore_revision": Rule(ANNOTATOR, body(revision=1)),
     "predict on a stored image": Rule(ANNOTATOR, _predict(image_id="image_id"), 409),
     "predict with a project's models": Rule(ANNOTATOR, _predict(project="name"), 409),
-    **_plain(REVIEWER, "create_import download_model download_model_onnx"),
+    **_plain(REVIEWER, "list_image_versions create_import download_model download_model_onnx"),
     "review_image": Rule(REVIEWER, body(revision=1, decision="accept")),
     "next_image to review": Rule(REVIEWER, body(mode="review")),
     "next_image for a second look": Rule(REVIEWER, body(mode="second_look")),

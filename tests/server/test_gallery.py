@@ -113,6 +113,31 @@ def test_suggestions_are_accepted_or_cleared_in_bulk(api, project):
     ]
 
 
+def test_an_action_on_what_was_seen_leaves_what_changed_or_came_since(api, project, monkeypatch):
+    monkeypatch.setattr(bulk, "MAX_SELECTED", 2)
+    (foreign,), (_, _, started, suggested) = api.project().add_images(1), project.add_images(4)
+    seen = ok(api.admin.get(f"{project.path}/images/versions", params={"state": "unlabelled"}))
+    ok(api.admin.save(started, [BOX]))
+    suggest(project, suggested, found=[(1, MASK, 0.5)])
+    (new,) = project.add_images(1, first_seed=4)
+
+    result = ok(act(project, "delete", seen=seen | {foreign: 0}))
+
+    assert (result["changed"], result["outdated"]) == (2, 2)
+    assert listed(project) == [started, suggested, new]
+    assert ok(act(project, "delete", seen={}))["changed"] == 0
+
+
+def test_a_former_member_is_listed_while_images_are_theirs(api, project):
+    (image,), former, _idle = project.add_images(1), project.member("annotator"), project.member("annotator")
+    ok(former.save(image, [BOX]))
+    ok(api.admin.delete(f"{project.path}/members/{former.id}"))
+
+    assert ok(api.admin.get(f"{project.path}/contributors")) == [
+        {"user_id": former.id, "username": former.username}
+    ]
+
+
 def test_bulk_actions_touch_only_what_was_selected_in_this_project(api, project, monkeypatch):
     monkeypatch.setattr(bulk, "_BATCH", 2)
     monkeypatch.setattr(bulk, "_ROW_BATCH", 2)

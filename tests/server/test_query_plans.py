@@ -64,6 +64,8 @@ def test_work_does_not_grow_with_the_project(api, project):
             for mode in ("label", "confirm", "review", "second_look")
         ),
         ("GET", f"/api/images/{IMAGES // 2}", None),
+        ("GET", f"{project.path}/contributors", None),
+        ("GET", f"{project.path}/class-sizes", None),
         ("PUT", f"/api/images/{IMAGES}/annotation", {"revision": 0, "objects": [MASKED], "seconds": 1}),
     ]
     for method, path, body in requests:

@@ -7,11 +7,11 @@ from sqlalchemy import func, select, update
 
 from fewmask_server.annotations.tables import HistoryEntry
 from fewmask_server.database import now
-from fewmask_server.images import files, ingest
+from fewmask_server.images import files, ingest, names
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.tables import Project
 from fewmask_server.storage import image_folder, project_folder
-from fewmask_server.trash import service
+from fewmask_server.trash import class_erasure, service
 from fewmask_server.trash.purge import purge
 from tests.support.api import ok, refused
 from tests.support.labels import BOX, MASKED
@@ -34,6 +34,12 @@ def test_a_restored_image_has_its_labels_and_yields_a_name_taken_meanwhile(api, 
 
     restored = ok(api.admin.get(f"/api/images/{old}"))
     assert (restored["name"], restored["mask_count"]) == (f"x/a (restored {old}).png", 1)
+
+
+def test_a_restored_name_stays_within_the_limits():
+    for name in ("é" * 120 + "x.png", "/".join(["d" * 245] * 4) + "/name-of-some.png"):
+        marked = names.with_mark(names.clean_name(name), " (restored 1234567)")
+        assert names.clean_name(marked) == marked and marked.endswith(" (restored 1234567).png")
 
 
 def test_erasing_removes_files_only_with_the_last_image_that_has_them(api, project):
@@ -61,12 +67,85 @@ def test_erasing_a_class_takes_its_objects_out_of_history_but_a_merged_one_keeps
     ok(api.admin.post(f"{project.path}/classes/4/merge", json={"into": 2}))
     ok(api.admin.delete(f"{project.path}/classes/2"))
 
-    ok(api.admin.post(f"{project.path}/trash/erase", json={"class_ids": [2, 3]}))
+    ok(api.admin.post(f"{project.path}/trash/erase", json={"class_ids": [2, 3, 4]}))
 
     for labels in (api.admin.annotation(image), ok(api.admin.get(f"/api/images/{image}/history/1"))):
         assert [(item["id"], item["class_id"]) for item in labels["objects"]] == [("1", 1), ("3", 1)]
         assert labels["orphans"] == []
     assert ok(api.admin.get(f"{project.path}/trash"))["classes"] == []
+
+
+def erase(project, **selection):
+    return ok(project.api.admin.post(f"{project.path}/trash/erase", json=selection))
+
+
+def classes_in(api, image, revision):
+    labels = ok(api.admin.get(f"/api/images/{image}/history/{revision}"))
+    return [item["class_id"] for item in labels["objects"] + labels["orphans"]]
+
+
+def test_a_merged_class_that_can_be_restored_outlasts_the_class_it_joined(api, project):
+    (image,) = project.add_images(1)
+    ok(api.admin.save(image, [BOX, MASKED]))
+    ok(api.admin.post(f"{project.path}/classes/1/merge", json={"into": 2}))
+    ok(api.admin.delete(f"{project.path}/classes/2"))
+
+    erase(project, class_ids=[2])
+
+    assert ok(api.admin.post(f"{project.path}/trash/restore", json={"class_ids": [1, 2]}))["classes"] == 1
+    assert [item["id"] for item in api.admin.annotation(image)["objects"]] == [BOX["id"]]
+    assert classes_in(api, image, 1) == [1]
+
+
+def test_an_erased_class_leaves_revisions_of_images_that_no_longer_have_it(api, project, monkeypatch):
+    monkeypatch.setattr(class_erasure, "_BATCH", 1)
+    (elsewhere,), images = api.project().add_images(1), project.add_images(2)
+    for image in (elsewhere, *images):
+        ok(api.admin.save(image, [BOX, MASKED]))
+        ok(api.admin.save(image, [BOX]))
+    ok(api.admin.delete(f"{project.path}/classes/2"))
+
+    erase(project, class_ids=[2])
+
+    assert [classes_in(api, image, 1) for image in (elsewhere, *images)] == [[1, 2], [1], [1]]
+
+
+def test_a_save_goes_through_while_a_class_is_erased_and_is_kept(api, project, monkeypatch):
+    (image,) = project.add_images(1)
+    ok(api.admin.save(image, [MASKED]))
+    ok(api.admin.delete(f"{project.path}/classes/2"))
+    rewrite, waiting = class_erasure.without_classes, [[BOX]]
+
+    def save_meanwhile(*arguments):
+        if waiting:
+            ok(api.admin.save(image, waiting.pop()))
+        return rewrite(*arguments)
+
+    monkeypatch.setattr(class_erasure, "without_classes", save_meanwhile)
+    erase(project, class_ids=[2])
+
+    labels = api.admin.annotation(image)
+    assert ([item["id"] for item in labels["objects"]], labels["orphans"]) == ([BOX["id"]], [])
+    assert [classes_in(api, image, revision) for revision in (1, 2)] == [[], [1]]
+
+
+def test_one_deletion_is_restored_and_a_later_one_is_not_erased_unseen(api, project):
+    def delete(*image_ids):
+        ok(api.admin.post(f"{project.path}/images/bulk", json={"action": "delete", "image_ids": image_ids}))
+        return ok(api.admin.get(f"{project.path}/trash"))
+
+    images = project.add_images(6)
+    delete(*images[:2])
+    seen = delete(*images[2:5])
+    delete(images[5])
+    newer, older = seen["deletions"]
+    assert (newer["images"], older["images"]) == (3, 2)
+
+    ok(api.admin.post(f"{project.path}/trash/restore", json={"deleted_at": older["deleted_at"]}))
+    assert erase(project, everything=True, until=seen["last_deleted_at"])["images"] == 3
+
+    assert [image["id"] for image in ok(api.admin.get(f"{project.path}/images"))["items"]] == images[:2]
+    assert [image["id"] for image in ok(api.admin.get(f"{project.path}/trash"))["images"]] == images[5:]
 
 
 def test_a_project_is_restored_or_erased_with_all_it_holds(api, project):

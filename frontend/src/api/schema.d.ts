@@ -200,6 +200,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/images/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Image Versions
+         * @description The id and `overlay_version` of every match, as a bulk action takes them in `seen`.
+         */
+        get: operations["list_image_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/contributors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Contributors
+         * @description Everyone whom an image is labelled by or assigned to, whether or not they are still a member.
+         */
+        get: operations["list_contributors"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/images/bulk": {
         parameters: {
             query?: never;
@@ -530,6 +570,26 @@ export interface paths {
          * @description Days are in UTC. An annotator sees the team's totals, but no other person's figures.
          */
         get: operations["get_dashboard"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/class-sizes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Class Sizes
+         * @description Typical areas, from a sample of each class's newest images. A class that is not in it is left out.
+         */
+        get: operations["list_class_sizes"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1747,7 +1807,7 @@ export interface components {
         };
         /**
          * BulkAction
-         * @description Give either `image_ids` or `filter`. The empty filter selects every image.
+         * @description Give one of `image_ids`, `seen` and `filter`. The empty filter selects every image.
          */
         BulkAction: {
             /**
@@ -1757,6 +1817,13 @@ export interface components {
             action: "assign" | "accept" | "send_back" | "accept_suggestions" | "clear_suggestions" | "delete";
             /** Image Ids */
             image_ids?: number[] | null;
+            /**
+             * Seen
+             * @description Ids, each with the `overlay_version` seen. An image that has changed is left alone.
+             */
+            seen?: {
+                [key: string]: number;
+            } | null;
             filter?: components["schemas"]["ImageFilter"] | null;
             /**
              * Assignee Id
@@ -1774,6 +1841,11 @@ export interface components {
         BulkResult: {
             /** Changed */
             changed: number;
+            /**
+             * Outdated
+             * @description Images of `seen` that were left alone, because they have changed.
+             */
+            outdated: number;
             /**
              * Deleted At
              * @description After `delete`: restore by this to undo it.
@@ -1808,6 +1880,31 @@ export interface components {
              */
             source_id: string | null;
         };
+        /**
+         * ClassSize
+         * @description Areas of confirmed masks, in pixels.
+         */
+        ClassSize: {
+            /** Class Id */
+            class_id: number;
+            /**
+             * Measured
+             * @description The masks in the sample.
+             */
+            measured: number;
+            /**
+             * Small
+             * @description The 10th percentile.
+             */
+            small: number;
+            /** Median */
+            median: number;
+            /**
+             * Large
+             * @description The 90th percentile.
+             */
+            large: number;
+        };
         /** ClassUsage */
         ClassUsage: {
             /** Class Id */
@@ -1818,6 +1915,13 @@ export interface components {
             masks: number;
             /** Weak */
             weak: number;
+        };
+        /** Contributor */
+        Contributor: {
+            /** User Id */
+            user_id: number;
+            /** Username */
+            username: string;
         };
         /** Dashboard */
         Dashboard: {
@@ -1853,6 +1957,21 @@ export interface components {
              * Format: date
              */
             day: string;
+        };
+        /** Deletion */
+        Deletion: {
+            /**
+             * Deleted At
+             * Format: date-time
+             */
+            deleted_at: string;
+            /**
+             * Erased At
+             * Format: date-time
+             */
+            erased_at: string;
+            /** Images */
+            images: number;
         };
         /** ErrorBody */
         ErrorBody: {
@@ -2018,6 +2137,11 @@ export interface components {
             /** Thumbnail Url */
             thumbnail_url: string;
             /**
+             * Overlay Version
+             * @description Grows whenever its labels or suggestions change.
+             */
+            overlay_version: number;
+            /**
              * Overlay Url
              * @description A transparent picture of the labels, to lay over the thumbnail.
              */
@@ -2130,6 +2254,11 @@ export interface components {
             view_url: string;
             /** Thumbnail Url */
             thumbnail_url: string;
+            /**
+             * Overlay Version
+             * @description Grows whenever its labels or suggestions change.
+             */
+            overlay_version: number;
             /**
              * Overlay Url
              * @description A transparent picture of the labels, to lay over the thumbnail.
@@ -2674,6 +2803,7 @@ export interface components {
             sent_back: number;
             /** Assigned */
             assigned: number;
+            reviews: components["schemas"]["Reviews"];
         };
         /** PoolCounts */
         PoolCounts: {
@@ -3041,6 +3171,27 @@ export interface components {
              */
             comment?: string;
         };
+        /**
+         * Reviews
+         * @description The verdicts that a person gave on images that are still in the project.
+         */
+        Reviews: {
+            /**
+             * Accepted
+             * @default 0
+             */
+            accepted?: number;
+            /**
+             * Fixed
+             * @default 0
+             */
+            fixed?: number;
+            /**
+             * Sent Back
+             * @default 0
+             */
+            sent_back?: number;
+        };
         /** Rle */
         "Rle-Input": {
             /** Size */
@@ -3281,6 +3432,16 @@ export interface components {
             classes: components["schemas"]["TrashedClass"][];
             /** Images */
             images: components["schemas"]["TrashedItem"][];
+            /**
+             * Deletions
+             * @description The latest that took several images at once, newest first.
+             */
+            deletions: components["schemas"]["Deletion"][];
+            /**
+             * Last Deleted At
+             * @description Pass it as `until` to act only on what is here now.
+             */
+            last_deleted_at: string | null;
             /** Image Count */
             image_count: number;
             /**
@@ -3326,6 +3487,11 @@ export interface components {
              * @default false
              */
             everything?: boolean;
+            /**
+             * Until
+             * @description With `everything`: leave what was deleted later.
+             */
+            until?: string | null;
         };
         /** TrashedClass */
         TrashedClass: {
@@ -3987,6 +4153,82 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImageCount"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_image_versions: {
+        parameters: {
+            query?: {
+                state?: components["schemas"]["ImageState"] | null;
+                has?: ("masks" | "weak" | "suggestions") | null;
+                class_id?: number | null;
+                labelled_by?: number | null;
+                assignee_id?: number | null;
+                min_doubt?: number | null;
+                /** @description Only images listed for a second look. */
+                disputed?: boolean;
+                held_out?: boolean | null;
+                /** @description Part of the name, in any case. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: number;
+                    };
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_contributors: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Contributor"][];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */
@@ -4771,6 +5013,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Dashboard"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_class_sizes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClassSize"][];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */

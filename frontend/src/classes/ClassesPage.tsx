@@ -1,5 +1,4 @@
-import { Button, ColorSwatch, Group, Menu, Paper, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { Button, Menu, Paper, Text } from "@mantine/core";
 import { Plus, Tags } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
@@ -8,21 +7,13 @@ import { api, unwrap } from "../api/client";
 import { useConfirm } from "../components/ConfirmDialog";
 import { DataTable, RowMenu } from "../components/DataTable";
 import { Empty } from "../components/Empty";
-import { count } from "../components/format";
 import { Loaded } from "../components/Loaded";
 import { Page } from "../components/Page";
 import { type LabelClass, useCan, useClasses, useProjectId } from "../projects/queries";
 import { useTrashPeriod } from "../trash/period";
 import { ClassDialog, MergeDialog } from "./ClassDialogs";
-
-function ClassName({ name, color }: LabelClass) {
-  return (
-    <Group gap="xs" wrap="nowrap" fw={600}>
-      <ColorSwatch color={color} size={16} style={{ flexShrink: 0 }} />
-      {name}
-    </Group>
-  );
-}
+import { ClassName } from "./ClassName";
+import { usageColumns, useClassUsage } from "./usage";
 
 function Instructions({ instructions }: LabelClass) {
   return (
@@ -40,13 +31,7 @@ export default function ClassesPage() {
   const [dialog, show] = useState<ReactNode>(null);
   const close = () => show(null);
   const [confirmation, confirm] = useConfirm();
-  const usage = useQuery({
-    queryKey: ["class-usage", project_id],
-    queryFn: () =>
-      unwrap(api.GET("/api/projects/{project_id}/class-usage", { params: { path: { project_id } } })),
-  }).data;
-  const used = (what: "images" | "masks" | "weak") => (row: LabelClass) =>
-    usage && count(usage.find(({ class_id }) => class_id === row.id)?.[what] ?? 0);
+  const usage = useClassUsage(project_id);
 
   const askToDelete = ({ id: class_id, name }: LabelClass) =>
     confirm({
@@ -100,9 +85,7 @@ export default function ClassesPage() {
             { title: "Class", cell: ClassName },
             { title: "Instructions", cell: Instructions },
             { title: "Number in exports", kind: "number", cell: ({ id }) => id },
-            { title: "Images", kind: "number", cell: used("images") },
-            { title: "Masks", kind: "number", cell: used("masks") },
-            { title: "Boxes and clicks", kind: "number", cell: used("weak") },
+            ...usageColumns(usage),
             { title: "Actions", kind: "actions", cell: (row) => actions(row, rows) },
           ]}
         />

@@ -10,6 +10,8 @@ export interface Confirmation {
   confirmLabel: string;
   /** For what cannot be undone: the person types this first. */
   mustType?: string;
+  /** Nothing is lost by it. */
+  harmless?: boolean;
   run: () => Promise<unknown>;
 }
 
@@ -18,6 +20,7 @@ function ConfirmDialog({
   message,
   confirmLabel,
   mustType,
+  harmless,
   run,
   onClose,
 }: Confirmation & { onClose: () => void }) {
@@ -31,7 +34,7 @@ function ConfirmDialog({
       onSubmit={action.mutate}
       submitLabel={confirmLabel}
       disabled={mustType !== undefined && typed.trim() !== mustType}
-      danger
+      danger={!harmless}
     >
       <Text size="sm">{message}</Text>
       {mustType !== undefined && (

@@ -2,6 +2,8 @@ import { ActionIcon, Box, Menu, Table, VisuallyHidden } from "@mantine/core";
 import { Ellipsis } from "lucide-react";
 import type { Key, ReactNode } from "react";
 
+import classes from "./DataTable.module.css";
+
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ReactNode;
@@ -20,14 +22,7 @@ interface Props<Row> {
 export function DataTable<Row>({ label, rows, rowKey, columns, maxHeight }: Props<Row>) {
   const shown = columns.filter((column) => column !== false);
   return (
-    <Box
-      pos="relative"
-      mah={maxHeight}
-      style={{ overflow: "auto" }}
-      role="group"
-      aria-label={label}
-      tabIndex={0}
-    >
+    <Box className={classes.scroller} mah={maxHeight} role="group" aria-label={label} tabIndex={0}>
       <Table verticalSpacing="xs" stickyHeader={maxHeight !== undefined}>
         <Table.Thead>
           <Table.Tr>
@@ -45,7 +40,9 @@ export function DataTable<Row>({ label, rows, rowKey, columns, maxHeight }: Prop
                 <Table.Td
                   key={title}
                   ta={kind && "right"}
-                  style={kind ? { whiteSpace: "nowrap" } : { overflowWrap: "break-word", maxWidth: "26rem" }}
+                  className={classes.cell}
+                  data-kind={kind}
+                  data-title={title}
                 >
                   {cell(row)}
                 </Table.Td>

@@ -1,6 +1,8 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 
+import { Message } from "./Message";
+
 interface Props {
   error: { message: string } | null;
   title?: string;
@@ -13,7 +15,7 @@ export function ErrorNotice({ error, title, onRetry }: Props) {
     <Alert color="red" title={title} icon={<CircleAlert size={18} />}>
       <Group justify="space-between" gap="xs">
         <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-          {error.message}
+          <Message>{error.message}</Message>
         </Text>
         {onRetry && (
           <Button variant="default" size="xs" onClick={onRetry}>

@@ -1,6 +1,7 @@
 import { Button, Group, Progress, Stack, Text } from "@mantine/core";
 
 import { duration } from "./format";
+import { Message } from "./Message";
 
 interface Props {
   label: string;
@@ -17,7 +18,7 @@ export function ProgressBar({ label, fraction, message, secondsLeft, onCancel }:
       <Stack gap={6} flex={1} miw={0}>
         <Group justify="space-between" gap="xs" wrap="nowrap" align="flex-end">
           <Text size="sm" miw={0} style={{ overflowWrap: "anywhere" }}>
-            {message}
+            <Message>{message}</Message>
           </Text>
           <Text size="sm" c="dimmed" style={{ whiteSpace: "nowrap", fontVariantNumeric: "tabular-nums" }}>
             {percent}%{secondsLeft != null && ` · about ${duration(secondsLeft)} left`}

@@ -2,6 +2,8 @@ import { Button, Group } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import type { ReactNode } from "react";
 
+import { Message } from "./Message";
+
 const LOOK = { closeButtonProps: { "aria-label": "Dismiss" }, withBorder: true };
 const LONG_MS = 12_000;
 
@@ -10,7 +12,12 @@ export function notify(message: ReactNode): void {
 }
 
 export function notifyError(error: Error): void {
-  notifications.show({ ...LOOK, message: error.message, color: "red", autoClose: LONG_MS });
+  notifications.show({
+    ...LOOK,
+    message: <Message>{error.message}</Message>,
+    color: "red",
+    autoClose: LONG_MS,
+  });
 }
 
 export function offerUndo(message: string, undo: () => Promise<unknown>): void {

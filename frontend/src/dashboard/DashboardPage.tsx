@@ -12,6 +12,7 @@ import { Loaded } from "../components/Loaded";
 import { Page, Section } from "../components/Page";
 import { ProgressSection } from "../projects/Progress";
 import { useOpenProject } from "../projects/queries";
+import { ClassFigures } from "./ClassFigures";
 
 type Day = Schemas["DayPace"];
 
@@ -73,6 +74,28 @@ function People({ people }: Pick<Schemas["Dashboard"], "people">) {
   );
 }
 
+function reviewers(people: Schemas["PersonProgress"][]) {
+  return people.filter(({ reviews }) => Object.values(reviews).some(Boolean));
+}
+
+function Reviews({ people }: Pick<Schemas["Dashboard"], "people">) {
+  return (
+    <Section title="Reviews" description="The verdicts that each person gave.">
+      <DataTable
+        label="Reviews by person"
+        rows={people}
+        rowKey={({ user_id }) => user_id}
+        columns={[
+          { title: "Reviewer", cell: ({ username }) => username },
+          { title: "Accepted", kind: "number", cell: ({ reviews: { accepted = 0 } }) => count(accepted) },
+          { title: "Fixed and accepted", kind: "number", cell: ({ reviews: { fixed = 0 } }) => count(fixed) },
+          { title: "Sent back", kind: "number", cell: ({ reviews: { sent_back = 0 } }) => count(sent_back) },
+        ]}
+      />
+    </Section>
+  );
+}
+
 export default function DashboardPage() {
   const project = useOpenProject();
   const { id: project_id, counts } = project;
@@ -109,6 +132,8 @@ export default function DashboardPage() {
               </Empty>
             )}
             {people.length > 0 && <People people={people} />}
+            {reviewers(people).length > 0 && <Reviews people={reviewers(people)} />}
+            {counts.images > 0 && <ClassFigures />}
           </>
         )}
       </Loaded>

@@ -6,6 +6,7 @@ import { DataTable } from "../components/DataTable";
 import { Dialog } from "../components/Dialog";
 import { plural } from "../components/format";
 import { Loaded } from "../components/Loaded";
+import { Message } from "../components/Message";
 import { Page, Section } from "../components/Page";
 import { When } from "../components/When";
 import { JobStateBadge } from "../jobs/JobStateBadge";
@@ -45,7 +46,7 @@ export default function TransfersPage() {
             { title: "Job", cell: ({ kind }) => JOB_NAMES[kind] },
             { title: "Started", cell: (job) => <When time={job.created_at} /> },
             { title: "State", cell: (job) => <JobStateBadge job={job} /> },
-            { title: "Result", cell: summary },
+            { title: "Result", cell: (job) => <Message>{summary(job)}</Message> },
             {
               title: "Details",
               kind: "actions",

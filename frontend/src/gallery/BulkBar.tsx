@@ -13,10 +13,10 @@ import { useCan, useProjectId } from "../projects/queries";
 import { useMembers } from "../team/queries";
 import { restore } from "../trash/actions";
 import { useTrashPeriod } from "../trash/period";
+import type { Selection } from "./selection";
 
 type Request = Schemas["BulkAction"];
 type Action = Request["action"];
-export type Target = Pick<Request, "image_ids" | "filter">;
 
 const ACTIONS: Record<Action, { label: string; effect: string }> = {
   assign: { label: "Assign", effect: "The queue gives these images only to that person." },
@@ -41,42 +41,46 @@ const ACTIONS: Record<Action, { label: string; effect: string }> = {
 };
 
 interface Props {
-  target: Target;
-  size: number;
+  seen: Selection["seen"];
   onDone: () => void;
 }
 
-function BulkDialog({
-  action,
-  target,
-  size,
-  onDone,
-  onClose,
-}: Props & { action: Action; onClose: () => void }) {
+function BulkDialog({ action, seen, onDone, onClose }: Props & { action: Action; onClose: () => void }) {
   const project_id = useProjectId();
   const trashPeriod = useTrashPeriod();
   const queryClient = useQueryClient();
   const members = useMembers(project_id).data?.filter(({ disabled }) => !disabled) ?? [];
   const { values, field } = useFields({ assignee: "", comment: "" });
-  const body = { action, ...target, comment: values.comment, assignee_id: Number(values.assignee) || null };
+  const body = { action, comment: values.comment, assignee_id: Number(values.assignee) || null };
 
-  function report({ changed, deleted_at }: Schemas["BulkResult"]) {
+  function report({ changed, outdated, deleted_at }: Schemas["BulkResult"]) {
+    const message = [
+      `${plural(changed, "image")} ${deleted_at ? "moved to the trash" : "changed"}.`,
+      outdated > 0 && `Left alone, for having new labels since you looked: ${count(outdated)}.`,
+      changed + outdated < seen.size && "It did not apply to the rest.",
+    ]
+      .filter(Boolean)
+      .join(" ");
     const undo = () => restore(project_id, { deleted_at }).then(() => queryClient.invalidateQueries());
-    if (deleted_at) offerUndo(`${plural(changed, "image")} moved to the trash.`, undo);
-    else
-      notify(`${plural(changed, "image")} changed.${changed < size ? " It did not apply to the rest." : ""}`);
+    if (deleted_at && changed > 0) offerUndo(message, undo);
+    else notify(message);
     onDone();
   }
   const run = useAction(
     () =>
-      unwrap(api.POST("/api/projects/{project_id}/images/bulk", { params: { path: { project_id } }, body })),
+      unwrap(
+        api.POST("/api/projects/{project_id}/images/bulk", {
+          params: { path: { project_id } },
+          body: { ...body, seen: Object.fromEntries(seen) },
+        }),
+      ),
     { inline: true, onSuccess: report },
   );
 
   const { label, effect } = ACTIONS[action];
   return (
     <FormDialog
-      title={`${label}: ${plural(size, "image")}`}
+      title={`${label}: ${plural(seen.size, "image")}`}
       action={run}
       submitLabel={label}
       onSubmit={run.mutate}
@@ -131,9 +135,9 @@ export function BulkBar({
     >
       <Group gap="xs" justify="center">
         <Text size="sm" fw={600} role="status">
-          {count(props.size)} selected
+          {count(props.seen.size)} selected
         </Text>
-        {props.size < total && (
+        {props.seen.size < total && (
           <Button variant="subtle" size="xs" onClick={onSelectAll}>
             Select all {count(total)}
           </Button>

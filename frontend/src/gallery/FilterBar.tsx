@@ -1,9 +1,11 @@
 import { Group, NativeSelect, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useSearchParams } from "react-router";
 
+import { api, unwrap } from "../api/client";
 import { useClasses, useProjectId } from "../projects/queries";
 import { useMembers } from "../team/queries";
 import { SHOW } from "./filters";
@@ -16,12 +18,30 @@ const TYPING_PAUSE_MS = 250;
 const optionsOf = (table: Record<string, { label: string }>) =>
   Object.entries(table).map(([value, { label }]) => ({ value, label }));
 
+/** The team, and then whoever else has images here, such as someone who has left. */
+function usePeople(project_id: number): Option[] {
+  const members = useMembers(project_id).data ?? [];
+  const contributors =
+    useQuery({
+      queryKey: ["contributors", project_id],
+      queryFn: () =>
+        unwrap(api.GET("/api/projects/{project_id}/contributors", { params: { path: { project_id } } })),
+    }).data ?? [];
+  const others = contributors.filter((person) => !members.some(({ user_id }) => user_id === person.user_id));
+  return [
+    ...members.map(({ user_id, username }) => ({ value: String(user_id), label: username })),
+    ...others.map(({ user_id, username }) => ({
+      value: String(user_id),
+      label: `${username} (not in the team)`,
+    })),
+  ];
+}
+
 export function FilterBar() {
   const projectId = useProjectId();
   const [address, setAddress] = useSearchParams();
   const classes = useClasses(projectId).data ?? [];
-  const members = useMembers(projectId).data ?? [];
-  const people = members.map(({ user_id, username }) => ({ value: String(user_id), label: username }));
+  const people = usePeople(projectId);
 
   function set(name: string, value: string) {
     // The router's copy of the address lags behind two changes made in quick succession.

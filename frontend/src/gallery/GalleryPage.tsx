@@ -6,6 +6,7 @@ import { useCallback, useMemo, useState } from "react";
 import { Link, useSearchParams } from "react-router";
 
 import { api, unwrap } from "../api/client";
+import { useAction } from "../api/useAction";
 import { Empty } from "../components/Empty";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { count, plural } from "../components/format";
@@ -17,7 +18,7 @@ import { useCan, useOpenProject, useProjectId } from "../projects/queries";
 import { BulkBar } from "./BulkBar";
 import { FilterBar } from "./FilterBar";
 import { type ImageFilter, type Order, readFilters } from "./filters";
-import { NOTHING, toggled } from "./selection";
+import { allOf, NOTHING, toggled } from "./selection";
 import { Tile } from "./Tile";
 import { VirtualGrid } from "./VirtualGrid";
 
@@ -48,19 +49,22 @@ function Matches({ filter, order, total, withOverlays }: Props) {
   });
   const images = useMemo(() => pages.data?.pages.flatMap(({ items }) => items) ?? [], [pages.data]);
   const { fetchNextPage } = pages;
-  const wantsMore = pages.hasNextPage && !pages.isFetching && !pages.isFetchNextPageError;
-  const loadMore = useCallback(() => wantsMore && void fetchNextPage(), [wantsMore, fetchNextPage]);
+  const hasMore = pages.hasNextPage && !pages.isFetchNextPageError;
+  const wantsMore = hasMore && !pages.isFetching;
+  const loadMore = useCallback(() => {
+    if (wantsMore) void fetchNextPage();
+  }, [wantsMore, fetchNextPage]);
 
-  const size = selection.everything ? (total ?? 0) : selection.ids.size;
-  const toggle = (id: number, asRange: boolean) =>
-    select(
-      toggled(
-        selection,
-        images.map((image) => image.id),
-        id,
-        asRange,
+  const selectAll = useAction(
+    () =>
+      unwrap(
+        api.GET("/api/projects/{project_id}/images/versions", {
+          params: { path: { project_id }, query: filter },
+        }),
       ),
-    );
+    { onSuccess: (versions) => select(allOf(versions, images)) },
+  );
+  const { size } = selection.seen;
   const clearFilters = (
     <Button component={Link} to="." variant="default">
       Clear the filters
@@ -72,16 +76,22 @@ function Matches({ filter, order, total, withOverlays }: Props) {
       {() => (
         <>
           {images.length === 0 && <Empty icon={SearchX} title="No image matches" actions={clearFilters} />}
-          <VirtualGrid items={images} onNearEnd={loadMore}>
+          <VirtualGrid
+            listing={JSON.stringify([project_id, filter, order])}
+            items={images}
+            loadMore={hasMore ? loadMore : undefined}
+          >
             {(image, index) => (
               <Tile
                 key={image.id}
                 image={image}
                 index={index}
                 withOverlay={withOverlays}
-                selected={selection.everything || selection.ids.has(image.id)}
+                selected={selection.seen.has(image.id)}
                 selecting={size > 0}
-                onToggle={canSelect ? (asRange) => toggle(image.id, asRange) : undefined}
+                onToggle={
+                  canSelect ? (asRange) => select(toggled(selection, images, image.id, asRange)) : undefined
+                }
               />
             )}
           </VirtualGrid>
@@ -90,10 +100,9 @@ function Matches({ filter, order, total, withOverlays }: Props) {
           )}
           {size > 0 && (
             <BulkBar
-              target={selection.everything ? { filter } : { image_ids: [...selection.ids] }}
-              size={size}
+              seen={selection.seen}
               total={total ?? 0}
-              onSelectAll={() => select({ ...NOTHING, everything: true })}
+              onSelectAll={() => selectAll.mutate()}
               onDone={() => select(NOTHING)}
             />
           )}

@@ -2,6 +2,8 @@ import { useElementSize } from "@mantine/hooks";
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type ReactNode, useEffect } from "react";
 
+import { useKeptPlace } from "./useKeptPlace";
+
 const GAP = 14;
 const NARROWEST_TILE = 190;
 const TILE_ASPECT = 4 / 3;
@@ -12,14 +14,17 @@ const ROWS_BEYOND_SCREEN = 3;
 const FETCH_AHEAD_ROWS = 8;
 
 interface Props<Item> {
+  /** Names what is listed, so that a return to it finds its place. */
+  listing: string;
   items: Item[];
-  onNearEnd: () => void;
+  /** Absent once everything is loaded. */
+  loadMore?: () => void;
   /** Each tile's link carries `data-tile={index}`, which the arrow keys move between. */
   children: (item: Item, index: number) => ReactNode;
 }
 
 /** Keeps only the rows near the screen in the page, however many there are. */
-export function VirtualGrid<Item>({ items, onNearEnd, children }: Props<Item>) {
+export function VirtualGrid<Item>({ listing, items, loadMore, children }: Props<Item>) {
   const { ref, width } = useElementSize();
   const columns = Math.max(2, Math.floor((width + GAP) / (NARROWEST_TILE + GAP)));
   const rowHeight = Math.round((width - GAP * (columns - 1)) / columns / TILE_ASPECT) + CAPTION_HEIGHT + GAP;
@@ -31,12 +36,13 @@ export function VirtualGrid<Item>({ items, onNearEnd, children }: Props<Item>) {
     scrollMargin: PAGE_OFFSET,
   });
   useEffect(() => virtualizer.measure(), [virtualizer, rowHeight]);
+  useKeptPlace(listing, { itemHeight: width && rowHeight / columns, loaded: items.length, loadMore });
 
   const rows = virtualizer.getVirtualItems();
   const nearEnd = rows.length > 0 && rows.at(-1)!.index >= rowCount - FETCH_AHEAD_ROWS;
   useEffect(() => {
-    if (nearEnd) onNearEnd();
-  }, [nearEnd, onNearEnd]);
+    if (nearEnd) loadMore?.();
+  }, [nearEnd, loadMore]);
 
   function moveFocus(event: KeyboardEvent<HTMLElement>) {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];

@@ -1,23 +1,33 @@
+import type { Schemas } from "../api/client";
+
+type Shown = Pick<Schemas["ImageSummary"], "id" | "overlay_version">;
+
 export interface Selection {
-  ids: ReadonlySet<number>;
-  /** Every image that matches the filters, loaded or not. */
-  everything: boolean;
+  /** Each image's id, and the version of its labels when it was selected. An action reaches no others. */
+  seen: ReadonlyMap<number, number>;
   /** The last image toggled: where a Shift-click's range begins. */
   anchor: number | null;
 }
 
-export const NOTHING: Selection = { ids: new Set(), everything: false, anchor: null };
+export const NOTHING: Selection = { seen: new Map(), anchor: null };
 
-/** `shown` is the ids of the loaded images, in order. */
-export function toggled(selection: Selection, shown: number[], id: number, asRange: boolean): Selection {
-  const ids = new Set(selection.everything ? shown : selection.ids);
-  const end = shown.indexOf(id);
-  const anchor = asRange && selection.anchor !== null ? shown.indexOf(selection.anchor) : -1;
-  const range = anchor < 0 ? [id] : shown.slice(Math.min(anchor, end), Math.max(anchor, end) + 1);
-  const adding = !ids.has(id);
-  for (const each of range) {
-    if (adding) ids.add(each);
-    else ids.delete(each);
+/** `shown` is the loaded images, in order. */
+export function toggled(selection: Selection, shown: Shown[], id: number, asRange: boolean): Selection {
+  const placeOf = (wanted: number | null) => shown.findIndex((image) => image.id === wanted);
+  const end = placeOf(id);
+  const anchor = asRange ? placeOf(selection.anchor) : -1;
+  const start = anchor < 0 ? end : anchor;
+  const seen = new Map(selection.seen);
+  for (const image of shown.slice(Math.min(start, end), Math.max(start, end) + 1)) {
+    if (selection.seen.has(id)) seen.delete(image.id);
+    else seen.set(image.id, image.overlay_version);
   }
-  return { ids, everything: false, anchor: id };
+  return { seen, anchor: id };
+}
+
+/** Every image of `versions`. One that is loaded counts as it is shown, which may be older. */
+export function allOf(versions: Record<string, number>, shown: Shown[]): Selection {
+  const seen = new Map(Object.entries(versions).map(([id, version]) => [Number(id), version]));
+  for (const { id, overlay_version } of shown) if (seen.has(id)) seen.set(id, overlay_version);
+  return { seen, anchor: null };
 }

@@ -6,6 +6,7 @@ import { useAction } from "../api/useAction";
 import { ErrorNotice } from "../components/ErrorNotice";
 import { Form } from "../components/Form";
 import { fromNow, plural } from "../components/format";
+import { Message } from "../components/Message";
 import { Section } from "../components/Page";
 import { JobProgress } from "../jobs/JobProgress";
 import { isActive, type Job } from "../jobs/queries";
@@ -27,7 +28,7 @@ function LastRun({ job }: { job: Job }) {
     <Text size="sm" c="dimmed" role="status">
       Finished {fromNow(job.finished_at!)}: {plural(result.weak_labels_completed, "mask")} from boxes and
       clicks, {plural(result.objects_suggested, "new object")}, {plural(result.disputed_images, "image")} for
-      a second look. {result.notes.join(" ")}
+      a second look. <Message>{result.notes.join(" ")}</Message>
     </Text>
   );
 }

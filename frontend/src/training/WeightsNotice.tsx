@@ -4,7 +4,9 @@ import { CloudDownload, TriangleAlert } from "lucide-react";
 
 import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
+import { useMe } from "../auth/session";
 import { fileSize } from "../components/format";
+import { Message } from "../components/Message";
 import { ProgressBar } from "../components/ProgressBar";
 
 const POLL_MS = { ready: false, loading: 2000, downloading: 1000, missing: 15_000 } as const;
@@ -16,6 +18,7 @@ export function WeightsNotice({ isNarrow = false }: { isNarrow?: boolean }) {
     queryFn: () => unwrap(api.GET("/api/weights")),
     refetchInterval: ({ state }) => POLL_MS[state.data?.state ?? "missing"],
   });
+  const runsServer = useMe().is_admin;
   const fetchAgain = useAction(() => unwrap(api.POST("/api/weights")));
 
   if (weights?.state === "downloading") {
@@ -44,7 +47,11 @@ export function WeightsNotice({ isNarrow = false }: { isNarrow?: boolean }) {
     >
       <Stack gap="xs" align="flex-start">
         <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-          {weights.message}
+          {runsServer ? (
+            <Message>{weights.message}</Message>
+          ) : (
+            "Boxes and clicks get no mask for now, but drawing by hand works. Tell the person who runs this server."
+          )}
         </Text>
         <Button
           variant="default"

@@ -1,4 +1,4 @@
-import { Button, ColorSwatch, Image } from "@mantine/core";
+import { Badge, Button, ColorSwatch, Image } from "@mantine/core";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 
@@ -30,32 +30,45 @@ export default function TrashPage() {
   const first = trash.data?.pages[0];
   const holdsAny = first !== undefined && first.image_count + first.classes.length > 0;
 
-  const askToErase = (what: string, selection: TrashSelection) =>
+  const askToErase = (what: string, loss: string, selection: TrashSelection) =>
     confirm({
       title: `Erase ${what} for good?`,
-      message: "This cannot be undone. The labels go too.",
+      message: `${loss} Stored exports and the details of import reports go too. This cannot be undone.`,
       confirmLabel: "Erase for good",
-      mustType: selection.everything ? "erase" : undefined,
+      mustType: selection.image_ids || selection.class_ids ? undefined : "erase",
       run: () => erase(project_id, selection),
     });
-  const handlers = (kind: "image_ids" | "class_ids") => ({
-    onRestore: ({ id }: Schemas["TrashedItem"]) => bringBack.mutate({ [kind]: [id] }),
-    onErase: ({ id, name }: Schemas["TrashedItem"]) => askToErase(name, { [kind]: [id] }),
-  });
 
-  const actions = (
-    <>
-      <Button variant="default" onClick={() => bringBack.mutate({ everything: true })}>
-        Restore everything
-      </Button>
-      <Button variant="light" color="red" onClick={() => askToErase("everything here", { everything: true })}>
-        Empty the trash
-      </Button>
-    </>
-  );
+  function actions({ image_count, classes, last_deleted_at: until }: Schemas["Trash"]) {
+    const all = { everything: true, until };
+    const held = `${plural(image_count, "image")} and ${plural(classes.length, "class", "classes")}`;
+    const merges = classes.filter(({ merged_into }) => merged_into).length;
+    const askToRestore = () =>
+      confirm({
+        title: "Restore everything here?",
+        message: `This brings back ${held}${merges > 0 ? `, and undoes ${plural(merges, "merge")}` : ""}.`,
+        confirmLabel: "Restore",
+        harmless: true,
+        run: () => restore(project_id, all),
+      });
+    return (
+      <>
+        <Button variant="default" onClick={askToRestore}>
+          Restore everything
+        </Button>
+        <Button
+          variant="light"
+          color="red"
+          onClick={() => askToErase("everything here", `That is ${held}, with their labels.`, all)}
+        >
+          Empty the trash
+        </Button>
+      </>
+    );
+  }
 
   function contents({ pages }: { pages: Schemas["Trash"][] }) {
-    const [{ classes, image_count }] = pages;
+    const [{ classes, deletions, image_count }] = pages;
     if (!holdsAny) return <Empty icon={Trash2} title="The trash is empty" />;
     return (
       <>
@@ -64,8 +77,34 @@ export default function TrashPage() {
             <TrashTable
               label="Deleted classes"
               items={classes}
-              picture={({ color }) => <ColorSwatch color={color} size={16} />}
-              {...handlers("class_ids")}
+              picture={({ color }) => <ColorSwatch color={color} size={16} flex="none" />}
+              remark={({ merged_into }) => merged_into !== null && <Badge color="gray">Merged</Badge>}
+              onRestore={({ id }) => bringBack.mutate({ class_ids: [id] })}
+              onErase={({ id, name, merged_into }) =>
+                askToErase(
+                  name,
+                  merged_into === null
+                    ? "Its objects go with it, from every revision."
+                    : "Its objects stay in the class that it joined.",
+                  { class_ids: [id] },
+                )
+              }
+            />
+          </Section>
+        )}
+        {deletions.length > 0 && (
+          <Section title="Deleted together" description="Each row is one deletion of several images.">
+            <TrashTable
+              label="Deletions"
+              items={deletions.map((deletion, id) => ({
+                ...deletion,
+                id,
+                name: plural(deletion.images, "image"),
+              }))}
+              onRestore={({ deleted_at }) => bringBack.mutate({ deleted_at })}
+              onErase={({ name, deleted_at }) =>
+                askToErase(name, "Their labels go with them.", { deleted_at })
+              }
             />
           </Section>
         )}
@@ -77,7 +116,8 @@ export default function TrashPage() {
               picture={({ id }) => (
                 <Image src={thumbnailUrl(id)} alt="" w={48} h={36} radius="sm" loading="lazy" />
               )}
-              {...handlers("image_ids")}
+              onRestore={({ id }) => bringBack.mutate({ image_ids: [id] })}
+              onErase={({ id, name }) => askToErase(name, "Its labels go with it.", { image_ids: [id] })}
             />
             {trash.hasNextPage && (
               <Button
@@ -98,7 +138,7 @@ export default function TrashPage() {
     <Page
       title="Trash"
       description="Deleted images and classes wait here, with their labels, before they are erased."
-      actions={holdsAny && actions}
+      actions={holdsAny && actions(first)}
     >
       <Loaded query={trash}>{contents}</Loaded>
       {confirmation}

@@ -9,6 +9,7 @@ interface Props<Item> {
   label: string;
   items: Item[];
   picture?: (item: Item) => ReactNode;
+  remark?: (item: Item) => ReactNode;
   onRestore: (item: Item) => void;
   onErase: (item: Item) => void;
 }
@@ -17,6 +18,7 @@ export function TrashTable<Item extends Schemas["TrashedItem"]>({
   label,
   items,
   picture,
+  remark,
   onRestore,
   onErase,
 }: Props<Item>) {
@@ -24,6 +26,7 @@ export function TrashTable<Item extends Schemas["TrashedItem"]>({
     <Group gap="sm" wrap="nowrap">
       {picture?.(item)}
       {item.name}
+      {remark?.(item)}
     </Group>
   );
   const actions = (item: Item) => (

@@ -1,9 +1,11 @@
 """The stored form of an image's labels: compressed JSON with a format version."""
 
 import zlib
+from collections.abc import Container
 from typing import Literal, Self
 
 from pydantic import BaseModel
+from pydantic_core import from_json, to_json
 
 from fewmask_ml.masks import Rle
 from fewmask_server.annotations.schemas import AnnotatedObject, Annotation
@@ -47,3 +49,11 @@ class Document(BaseModel):
             objects=self.visible(classes),
             orphans=self.orphans(classes),
         )
+
+
+def without_classes(packed: bytes, class_ids: Container[int]) -> bytes | None:
+    """The packed document less these classes' objects, or None if it has none. Far quicker than unpacking."""
+    fields = from_json(zlib.decompress(packed))
+    objects = fields.get("objects", [])
+    kept = [item for item in objects if item["class_id"] not in class_ids]
+    return zlib.compress(to_json(fields | {"objects": kept}), 1) if len(kept) < len(objects) else None

@@ -3,7 +3,9 @@ from datetime import date, datetime
 from sqlalchemy import BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from fewmask_server.database.base import Base, now
+from fewmask_server.database.base import Base, now, partial_index
+
+IS_REVIEW = "action IN ('accepted', 'fixed', 'sent_back')"
 
 
 def _image_key() -> Mapped[int]:
@@ -21,7 +23,10 @@ class Labels(Base):
 
 class HistoryEntry(Base):
     __tablename__ = "history"
-    __table_args__ = (Index(None, "image_id", "revision"),)
+    __table_args__ = (
+        Index(None, "image_id", "revision"),
+        partial_index("ix_history_reviews", "image_id", "user_id", "action", where=IS_REVIEW),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     image_id: Mapped[int] = mapped_column(ForeignKey("images.id", ondelete="CASCADE"))

@@ -2,7 +2,8 @@ from fastapi import APIRouter
 
 from fewmask_server.context import AppContext
 from fewmask_server.dashboard import service
-from fewmask_server.dashboard.schemas import Dashboard
+from fewmask_server.dashboard.class_sizes import class_sizes
+from fewmask_server.dashboard.schemas import ClassSize, Dashboard
 from fewmask_server.fields import Id
 from fewmask_server.users.access import CurrentUser, Role, require_role
 
@@ -15,3 +16,11 @@ def get_dashboard(context: AppContext, user: CurrentUser, project_id: Id) -> Das
     with context.database.read() as session:
         role = require_role(session, user, project_id, Role.ANNOTATOR)
         return service.dashboard(session, project_id, None if role.covers(Role.REVIEWER) else user.id)
+
+
+@router.get("/projects/{project_id}/class-sizes")
+def list_class_sizes(context: AppContext, user: CurrentUser, project_id: Id) -> list[ClassSize]:
+    """Typical areas, from a sample of each class's newest images. A class that is not in it is left out."""
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.ANNOTATOR)
+        return class_sizes(session, project_id)

@@ -1,12 +1,12 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmask_server.annotations.schemas import ImageState
-from fewmask_server.annotations.tables import Effort
-from fewmask_server.dashboard.schemas import Dashboard, DayPace, Pace, PersonProgress
+from fewmask_server.annotations.tables import IS_REVIEW, Effort, HistoryEntry
+from fewmask_server.dashboard.schemas import Dashboard, DayPace, Pace, PersonProgress, Reviews
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.projects.service import count_images
 from fewmask_server.users.tables import User
@@ -17,7 +17,8 @@ def dashboard(session: Session, project_id: int, only_person: int | None) -> Das
         _by_state(session, project_id, person) for person in (Image.labelled_by, Image.assignee_id)
     )
     paces = _paces(session, project_id, Effort.user_id)
-    shown = {*labelled, *given, *paces}
+    reviews = _reviews(session, project_id)
+    shown = {*labelled, *given, *paces, *reviews}
     if only_person is not None:
         shown &= {only_person}
     people = session.execute(select(User.id, User.username).where(User.id.in_(shown)).order_by(User.username))
@@ -33,6 +34,7 @@ def dashboard(session: Session, project_id: int, only_person: int | None) -> Das
                 finished=_finished(labelled[user_id]),
                 sent_back=labelled[user_id][ImageState.REJECTED],
                 assigned=given[user_id].total() - _finished(given[user_id]),
+                reviews=Reviews(**reviews[user_id]),
                 **vars(paces.get(user_id, Pace())),
             )
             for user_id, username in people
@@ -49,6 +51,18 @@ def _by_state(
         select(person, Image.state, func.count()).where(*live).group_by(person, Image.state)
     ):
         counts[user_id][state] = images
+    return counts
+
+
+def _reviews(session: Session, project_id: int) -> defaultdict[int | None, dict[str, int]]:
+    counts: defaultdict[int | None, dict[str, int]] = defaultdict(dict)
+    for user_id, action, verdicts in session.execute(
+        select(HistoryEntry.user_id, HistoryEntry.action, func.count())
+        .join(Image, Image.id == HistoryEntry.image_id)
+        .where(live_in(project_id), text(IS_REVIEW))
+        .group_by(HistoryEntry.user_id, HistoryEntry.action)
+    ):
+        counts[user_id][action] = verdicts
     return counts
 
 

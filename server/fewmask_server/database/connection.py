@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
@@ -55,6 +55,15 @@ class Database:
             _flush_log(self.file)
         for action in session.info.get("after_commit", ()):
             action()
+
+    def empty_log(self) -> None:
+        """SQLite's log keeps what was erased until it is written over. This gives way to a long reader."""
+        if self.file:
+            with (
+                suppress(sqlite3.OperationalError),
+                closing(sqlite3.connect(self.file, timeout=0.2)) as connection,
+            ):
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()

@@ -73,7 +73,10 @@ def get_import_report(staged: Annotated[StagedImport, Depends(_staged)]) -> Impo
     """The whole report of a finished import, with every file that was left out."""
     report = staged.report()
     if report is None:
-        raise NotFound(f"That import has not finished, or finished more than {KEPT_FOR.days} days ago.")
+        raise NotFound(
+            f"That import has not finished, or its report is gone: it is kept for {KEPT_FOR.days} days, "
+            "or until something is erased."
+        )
     return report
 
 
@@ -104,5 +107,5 @@ def download_export(project_id: Id, job_id: Id, user: CurrentUser, context: AppC
         return StreamingResponse(context.storage.stream(key), media_type="application/zip", headers=headers)
     except FileNotFoundError:
         raise NotFound(
-            f"Exports are kept for {KEPT_FOR.days} days, or until an image is erased: export again."
+            f"Exports are kept for {KEPT_FOR.days} days, or until something is erased: export again."
         ) from None

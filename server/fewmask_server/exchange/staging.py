@@ -79,12 +79,8 @@ class StagedImport:
             return None
 
 
-def exports_folder(project_id: int) -> str:
-    return f"{_exchange_folder(project_id)}/exports"
-
-
 def export_key(project_id: int, job_id: int) -> str:
-    return f"{exports_folder(project_id)}/{job_id}.zip"
+    return f"{_exchange_folder(project_id)}/exports/{job_id}.zip"
 
 
 def sweep(storage: Storage, project_id: int) -> None:

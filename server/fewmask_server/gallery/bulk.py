@@ -14,8 +14,9 @@ from fewmask_server.annotations.schemas import Action, AnnotatedObject, ImageSta
 from fewmask_server.database import Database, now
 from fewmask_server.errors import BadInput
 from fewmask_server.gallery.listing import Condition, conditions
-from fewmask_server.gallery.schemas import BulkAction, BulkResult, ImageFilter
+from fewmask_server.gallery.schemas import MAX_SELECTED, BulkAction, BulkResult, ImageFilter
 from fewmask_server.images.tables import Image
+from fewmask_server.projects.classes import class_map
 from fewmask_server.users.access import Caller, Role, require_role, role_in
 from fewmask_server.users.tables import User
 
@@ -37,16 +38,21 @@ def act(database: Database, user: Caller, project_id: int, request: BulkAction) 
         where = conditions(session, project_id, request.filter or ImageFilter())
     if request.action in _APPLIES_TO:
         where.append(_APPLIES_TO[request.action])
-    moment, changed = now(), 0
+    moment, changed, outdated = now(), 0, 0
     for image_ids in _batches(database, where, request):
         with database.write() as session:
+            if request.seen is not None:
+                same = _still_as_seen(session, project_id, image_ids, request.seen)
+                outdated += len(image_ids) - len(same)
+                image_ids = same
             changed += _apply(session, user, project_id, request, image_ids, moment)
-    return BulkResult(changed=changed, deleted_at=moment if request.action == "delete" else None)
+    deleted_at = moment if request.action == "delete" else None
+    return BulkResult(changed=changed, outdated=outdated, deleted_at=deleted_at)
 
 
 def _check(session: Session, project_id: int, request: BulkAction) -> None:
-    if (request.image_ids is None) == (request.filter is None):
-        raise BadInput("Say which images: give either image_ids or filter, and not both.")
+    if [request.image_ids, request.seen, request.filter].count(None) != 2:
+        raise BadInput("Say which images: give exactly one of image_ids, seen and filter.")
     if request.action == "send_back":
         review.require_comment(request.comment)
     if request.action == "assign" and request.assignee_id is not None:
@@ -62,16 +68,29 @@ def _check(session: Session, project_id: int, request: BulkAction) -> None:
 def _batches(database: Database, where: list[Condition], request: BulkAction) -> Iterator[list[int]]:
     objects = Image.mask_count + Image.weak_count + Image.suggested_count
     query = select(Image.id, objects.label("objects")).where(*where).order_by(Image.id)
-    if request.image_ids is not None:
-        query = query.where(Image.id.in_(request.image_ids))
+    if request.filter is None:
+        named = sorted(set(request.image_ids or request.seen or ()))
+        queries = [query.where(Image.id.in_(some)) for some in in_batches(named, lambda _: 0, MAX_SELECTED)]
+    else:
+        queries = [query]
     with database.read() as session:
-        selected = session.execute(query).all()
+        selected = [row for each in queries for row in session.connection().execute(each)]
     if request.action in _ROW_ACTIONS:
         batches = in_batches(selected, lambda _: 0, _ROW_BATCH)
     else:
         batches = in_batches(selected, lambda row: row.objects, _BATCH)
     for batch in batches:
         yield [row.id for row in batch]
+
+
+def _still_as_seen(
+    session: Session, project_id: int, image_ids: list[int], seen: dict[int, int]
+) -> list[int]:
+    """They stay so until the transaction ends."""
+    class_map(session, project_id, hold=True)  # Classes are locked before images everywhere.
+    versions = select(Image.id, Image.overlay_version).where(Image.id.in_(image_ids)).order_by(Image.id)
+    rows = session.connection().execute(versions.with_for_update(key_share=True))
+    return [image_id for image_id, version in rows if version == seen[image_id]]
 
 
 def _apply(

@@ -25,6 +25,7 @@ from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id, Text
 from fewmask_server.gallery.rows import image_gone, in_project
 from fewmask_server.gallery.schemas import (
+    Contributor,
     ImageDetail,
     ImageFilter,
     ImagePage,
@@ -64,7 +65,6 @@ def _username(user_id: InstrumentedAttribute[int | None]) -> ScalarSelect[str]:
 SUMMARIES = select(
     *(column for column in Image.__table__.c if column.name in ImageSummary.model_fields),
     Image.view_key,
-    Image.overlay_version,
     _username(Image.assignee_id).label("assignee"),
     _username(Image.labelled_by).label("labeller"),
 )
@@ -174,3 +174,17 @@ def count_matches(session: Session, project_id: int, wanted: ImageFilter) -> int
     return session.scalars(
         select(func.count()).select_from(Image).where(*conditions(session, project_id, wanted))
     ).one()
+
+
+def versions_of_matches(session: Session, project_id: int, wanted: ImageFilter) -> dict[int, int]:
+    matches = select(Image.id, Image.overlay_version).where(*conditions(session, project_id, wanted))
+    return dict(session.connection().execute(matches).all())
+
+
+def contributors(session: Session, project_id: int) -> list[Contributor]:
+    labelled, given = (
+        select(Image.id).where(Image.project_id == project_id, text(LIVE), person == User.id).exists()
+        for person in (Image.labelled_by, Image.assignee_id)
+    )
+    people = session.execute(select(User.id, User.username).where(labelled | given).order_by(User.username))
+    return [Contributor(user_id=user_id, username=username) for user_id, username in people]

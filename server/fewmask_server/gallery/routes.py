@@ -11,6 +11,7 @@ from fewmask_server.gallery.rows import project_of_image
 from fewmask_server.gallery.schemas import (
     BulkAction,
     BulkResult,
+    Contributor,
     ImageCount,
     ImageDetail,
     ImageFilter,
@@ -42,6 +43,24 @@ def count_images(
     with context.database.read() as session:
         require_role(session, user, project_id, Role.ANNOTATOR)
         return ImageCount(total=listing.count_matches(session, project_id, wanted))
+
+
+@router.get("/projects/{project_id}/images/versions")
+def list_image_versions(
+    context: AppContext, user: CurrentUser, project_id: Id, wanted: Annotated[ImageFilter, Query()]
+) -> dict[int, int]:
+    """The id and `overlay_version` of every match, as a bulk action takes them in `seen`."""
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.REVIEWER)
+        return listing.versions_of_matches(session, project_id, wanted)
+
+
+@router.get("/projects/{project_id}/contributors")
+def list_contributors(context: AppContext, user: CurrentUser, project_id: Id) -> list[Contributor]:
+    """Everyone whom an image is labelled by or assigned to, whether or not they are still a member."""
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.ANNOTATOR)
+        return listing.contributors(session, project_id)
 
 
 @router.post("/projects/{project_id}/images/bulk")

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.annotations.schemas import ImageState
-from fewmask_server.fields import Id, Text
+from fewmask_server.fields import Count, Id, Text
 
 MAX_SELECTED = 10_000
 
@@ -33,6 +33,7 @@ class ImageSummary(BaseModel):
     review_comment: str | None
     view_url: str
     thumbnail_url: str
+    overlay_version: int = Field(description="Grows whenever its labels or suggestions change.")
     overlay_url: str | None = Field(
         description="A transparent picture of the labels, to lay over the thumbnail."
     )
@@ -89,11 +90,20 @@ class ImageCount(BaseModel):
     total: int
 
 
+class Contributor(BaseModel):
+    user_id: int
+    username: str
+
+
 class BulkAction(BaseModel):
-    """Give either `image_ids` or `filter`. The empty filter selects every image."""
+    """Give one of `image_ids`, `seen` and `filter`. The empty filter selects every image."""
 
     action: Literal["assign", "accept", "send_back", "accept_suggestions", "clear_suggestions", "delete"]
     image_ids: list[Id] | None = Field(default=None, max_length=MAX_SELECTED)
+    seen: dict[Id, Count] | None = Field(
+        default=None,
+        description="Ids, each with the `overlay_version` seen. An image that has changed is left alone.",
+    )
     filter: ImageFilter | None = None
     assignee_id: Id | None = Field(
         default=None, description="For `assign`; null gives the images back to everyone."
@@ -103,4 +113,5 @@ class BulkAction(BaseModel):
 
 class BulkResult(BaseModel):
     changed: int
+    outdated: int = Field(description="Images of `seen` that were left alone, because they have changed.")
     deleted_at: datetime | None = Field(description="After `delete`: restore by this to undo it.")

@@ -43,9 +43,22 @@ def clean_name(name: str) -> str:
     if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
         raise BadInput(f"The name {name[:80]!r} leaves its folder: use a relative path without '..'.")
     cleaned = "/".join(parts)
-    if len(cleaned.encode()) > MAX_NAME_BYTES or any(len(part.encode()) > MAX_PART_BYTES for part in parts):
+    if _is_too_long(cleaned):
         raise BadInput(
             f"The name {name[:80]!r} is too long: keep it to {MAX_NAME_BYTES} bytes,"
             f" and each folder or file name in it to {MAX_PART_BYTES}."
         )
     return cleaned
+
+
+def with_mark(name: str, mark: str) -> str:
+    """The name with `mark` before its suffix, and cut before the mark to stay within the limits."""
+    stem, suffix = posixpath.splitext(name)
+    while stem and _is_too_long(stem + mark + suffix):
+        stem = stem[:-1]
+    return stem + mark + suffix
+
+
+def _is_too_long(name: str) -> bool:
+    encoded = name.encode()
+    return len(encoded) > MAX_NAME_BYTES or any(len(part) > MAX_PART_BYTES for part in encoded.split(b"/"))

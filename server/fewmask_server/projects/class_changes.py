@@ -42,7 +42,7 @@ def trash_class(session: Session, project_id: int, class_id: int, *, merge_into:
 def _pick_trashed(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
     row = rows.get(class_id)
     if row is None or row.deleted_at is None or row.erased:
-        raise NotFound(f"Class {class_id} is not in the trash.")
+        raise NotFound("That class is not in the trash.")
     return row
 
 

@@ -67,7 +67,7 @@ def _lock_names_and_ids(session: Session, project_id: int) -> None:
 def pick_live(rows: dict[int, LabelClass], class_id: int) -> LabelClass:
     row = rows.get(class_id)
     if row is None or row.deleted_at is not None:
-        raise NotFound(f"This project has no class {class_id}: it may have been merged or deleted.")
+        raise NotFound("This project has no such class: it may have been merged or deleted.")
     return row
 
 

@@ -43,6 +43,8 @@ class LabelClass(Base):
     deleted_at: Mapped[datetime | None]
     merged_into: Mapped[int | None]
     erased: Mapped[bool] = mapped_column(default=False)
+    erased_through: Mapped[int | None]
+    """While it is being erased: the last history entry that is clear of its objects."""
 
 
 class Recount(Base):

@@ -6,6 +6,11 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from fewmask_server.fields import Id
 from fewmask_server.gallery.schemas import MAX_SELECTED
 
+Moment = Annotated[
+    AwareDatetime,
+    Field(gt=datetime.fromisoformat("2000-01-01T00:00Z"), lt=datetime.fromisoformat("9000-01-01T00:00Z")),
+]
+
 
 class TrashPolicy(BaseModel):
     days: float = Field(description="How long deleted images, classes and projects can be restored.")
@@ -23,9 +28,21 @@ class TrashedClass(TrashedItem):
     merged_into: int | None
 
 
+class Deletion(BaseModel):
+    deleted_at: datetime
+    erased_at: datetime
+    images: int
+
+
 class Trash(BaseModel):
     classes: list[TrashedClass]
     images: list[TrashedItem]
+    deletions: list[Deletion] = Field(
+        description="The latest that took several images at once, newest first."
+    )
+    last_deleted_at: datetime | None = Field(
+        description="Pass it as `until` to act only on what is here now."
+    )
     image_count: int
     next_cursor: int | None = Field(description="Pass it as `cursor` for more images.")
 
@@ -35,16 +52,9 @@ class TrashSelection(BaseModel):
 
     image_ids: list[Id] = Field(default=[], max_length=MAX_SELECTED)
     class_ids: list[Id] = Field(default=[], max_length=MAX_SELECTED)
-    deleted_at: (
-        Annotated[
-            AwareDatetime,
-            Field(
-                gt=datetime.fromisoformat("2000-01-01T00:00Z"), lt=datetime.fromisoformat("9000-01-01T00:00Z")
-            ),
-        ]
-        | None
-    ) = Field(default=None, description="All the images of one bulk deletion.")
+    deleted_at: Moment | None = Field(default=None, description="All the images of one bulk deletion.")
     everything: bool = False
+    until: Moment | None = Field(default=None, description="With `everything`: leave what was deleted later.")
 
 
 class TrashResult(BaseModel):

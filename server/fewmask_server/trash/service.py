@@ -1,19 +1,27 @@
 """Looking into the trash, and taking things out of it."""
 
 from datetime import UTC, datetime, timedelta
-from pathlib import PurePosixPath
 
 from sqlalchemy import ColumnElement, false, func, or_, select, true, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
-from fewmask_server.database import Database, lock
+from fewmask_server.database import Database, lock, now
 from fewmask_server.errors import NotFound
+from fewmask_server.images.names import with_mark
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.class_changes import restore_class
 from fewmask_server.projects.classes import lock_classes
 from fewmask_server.projects.service import claim_name
 from fewmask_server.projects.tables import LabelClass, Project
-from fewmask_server.trash.schemas import Trash, TrashedClass, TrashedItem, TrashResult, TrashSelection
+from fewmask_server.trash.reports import doom_reports
+from fewmask_server.trash.schemas import (
+    Deletion,
+    Trash,
+    TrashedClass,
+    TrashedItem,
+    TrashResult,
+    TrashSelection,
+)
 
 CONDEMNED = datetime(1970, 1, 1, tzinfo=UTC)
 """Erasing backdates a deletion to this. The thing is out of reach at once, and the purge does the rest."""
@@ -33,14 +41,26 @@ def contents(session: Session, project_id: int, cursor: int | None, days: float)
     trashed = _trashed_images(project_id)
     page = select(Image).where(trashed, Image.id < cursor if cursor else true()).order_by(Image.id.desc())
     images = session.scalars(page.limit(_PAGE + 1)).all()
-    classes = session.scalars(select(LabelClass).where(_trashed_classes(project_id)).order_by(LabelClass.id))
+    classes = [
+        TrashedClass(**vars(describe(row, days)), color=row.color, merged_into=row.merged_into)
+        for row in session.scalars(
+            select(LabelClass).where(_trashed_classes(project_id)).order_by(LabelClass.id)
+        )
+    ]
+    by_moment = (
+        select(Image.deleted_at, func.count().label("images")).where(trashed).group_by(Image.deleted_at)
+    )
+    deletions = [
+        Deletion(**row._asdict(), erased_at=row.deleted_at + timedelta(days))
+        for row in session.execute(by_moment.order_by(Image.deleted_at.desc()))
+    ]
+    moments = [each.deleted_at for each in deletions] + [each.deleted_at for each in classes]
     return Trash(
-        classes=[
-            TrashedClass(**vars(describe(row, days)), color=row.color, merged_into=row.merged_into)
-            for row in classes
-        ],
+        classes=classes,
         images=[describe(image, days) for image in images[:_PAGE]],
-        image_count=session.scalars(select(func.count()).select_from(Image).where(trashed)).one(),
+        deletions=[each for each in deletions if each.images > 1][:_PAGE],
+        last_deleted_at=max(moments, default=None),
+        image_count=sum(each.images for each in deletions),
         next_cursor=images[_PAGE - 1].id if len(images) > _PAGE else None,
     )
 
@@ -74,7 +94,10 @@ def condemn(session: Session, project_id: int, selection: TrashSelection) -> Tra
     classes = update(LabelClass).where(LabelClass.project_id == project_id, LabelClass.id.in_(class_ids))
     session.connection().execute(classes.values(deleted_at=CONDEMNED))
     images = update(Image).where(_selected_images(project_id, selection)).values(deleted_at=CONDEMNED)
-    return TrashResult(images=session.connection().execute(images).rowcount, classes=len(class_ids))
+    result = TrashResult(images=session.connection().execute(images).rowcount, classes=len(class_ids))
+    if result.images or result.classes:
+        doom_reports(session, project_id, now())
+    return result
 
 
 def trashed_project(session: Session, project_id: int) -> Project:
@@ -99,15 +122,29 @@ def _trashed_classes(project_id: int) -> ColumnElement[bool]:
     return (LabelClass.project_id == project_id) & (LabelClass.deleted_at > CONDEMNED) & ~LabelClass.erased
 
 
+def _everything(
+    deleted_at: InstrumentedAttribute[datetime | None], selection: TrashSelection
+) -> ColumnElement[bool]:
+    return deleted_at <= selection.until if selection.until else true()
+
+
 def _selected_images(project_id: int, selection: TrashSelection) -> ColumnElement[bool]:
     together = Image.deleted_at == selection.deleted_at if selection.deleted_at else false()
-    chosen = true() if selection.everything else or_(Image.id.in_(selection.image_ids), together)
+    chosen = (
+        _everything(Image.deleted_at, selection)
+        if selection.everything
+        else or_(Image.id.in_(selection.image_ids), together)
+    )
     return _trashed_images(project_id) & chosen
 
 
 def _selected_classes(session: Session, project_id: int, selection: TrashSelection) -> list[int]:
     lock_classes(session, project_id)
-    chosen = true() if selection.everything else LabelClass.id.in_(selection.class_ids)
+    chosen = (
+        _everything(LabelClass.deleted_at, selection)
+        if selection.everything
+        else LabelClass.id.in_(selection.class_ids)
+    )
     return list(session.scalars(select(LabelClass.id).where(_trashed_classes(project_id), chosen)))
 
 
@@ -122,7 +159,6 @@ def _rename_clashes(session: Session, project_id: int, selected: ColumnElement[b
         select(Image.id, Image.name, taken.exists()).where(selected).order_by(Image.id.desc())
     ).all():
         if is_taken or name in seen:
-            path = PurePosixPath(name)
-            renamed = str(path.with_stem(f"{path.stem} (restored {image_id})"))
+            renamed = with_mark(name, f" (restored {image_id})")
             session.connection().execute(update(Image).where(Image.id == image_id).values(name=renamed))
         seen.add(name)
