@@ -36,7 +36,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(finish_recounts, context.database), 60.0, stop, first_after=20.0),
             repeat(partial(purge, context), 10.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
-            repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
+            repeat(Warmer(context, engine.service).warm, 0.5, stop, first_after=1.5),
         ]
         if context.settings.redis_url:
             chores.append(

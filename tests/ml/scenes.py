@@ -8,7 +8,6 @@ from fewmask_ml.dense.chips import Chips
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.loading import weakened
 from fewmask_ml.masks import Patch
-from fewmask_ml.training.survey import survey
 
 RED, BLUE = 3, 7
 SMALL = {"encoder": "convnext_atto", "size": 64, "tiles": False, "batch_size": 4}
@@ -54,6 +53,5 @@ def sample_of(*objects, side=64, complete=True, **fields):
     return Sample("key", side, side, lambda: np.zeros((side, side, 3), np.uint8), objects, complete, **fields)
 
 
-def chip_of(sample, others=()):
-    pool = Pool([sample, *others], [1, 2])
-    return Chips(pool, LAYOUT, survey(pool)).of(sample)[0]
+def chip_of(sample):
+    return Chips(Pool([sample], [1, 2]), LAYOUT).of(sample)[0]

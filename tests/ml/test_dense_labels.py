@@ -44,18 +44,6 @@ def test_only_a_complete_image_has_background():
     assert paint(chip_of(sample_of()), 2).weight.all()
 
 
-@pytest.mark.parametrize("spoil", [np.logical_not, np.zeros_like])
-def test_an_inverted_or_empty_mask_teaches_nothing(spoil):
-    good = LabelledObject(1, mask=rectangle(20, 20, 40, 40))
-    spoiled = sample_of(LabelledObject(1, mask=masks.encode(spoil(masks.decode(good.mask)))))
-    assert not paint(chip_of(spoiled, [sample_of(good)] * 9), 2).weight[0].any()
-
-
-def test_a_class_that_surrounds_things_is_not_taken_for_inverted():
-    ground = sample_of(LabelledObject(1, mask=masks.encode(~masks.decode(rectangle(20, 20, 40, 40)))))
-    assert paint(chip_of(ground, [ground] * 9), 2).weight[0].all()
-
-
 def test_a_pseudo_mask_weighs_as_much_as_it_is_trusted():
     weight = paint(chip_of(sample_of(PseudoObject(1, mask=rectangle(20, 20, 40, 40), trust=0.4))), 2).weight
     assert weight[0, 30, [30, 41, 60]].tolist() == [102, 102, 255]
@@ -101,7 +89,7 @@ def test_a_thin_crack_in_a_huge_photo_gets_tiles_that_keep_it():
     pool = Pool([sample], [1])
     found = survey(pool)
     layout = Layout(encoder="convnext_atto", size=128, window=found.window(128))
-    targets = [paint(chip, 1).target[0] > 127 for chip in Chips(pool, layout, found).of(sample)]
+    targets = [paint(chip, 1).target[0] > 127 for chip in Chips(pool, layout).of(sample)]
     cracked = [target for target in targets if target.sum() > 100]
     assert found.classes[1].is_thin
     assert len(cracked) > len(targets) / 3
@@ -127,7 +115,7 @@ def test_a_pool_larger_than_the_cache_streams_in_whole_passes(monkeypatch):
 
     samples = [replace(sample_of(MASKED), load=loader(number)) for number in range(30)]
     pool = Pool(samples, [1])
-    stream = Stream(Chips(pool, LAYOUT, survey(pool)), samples, seed=0)
+    stream = Stream(Chips(pool, LAYOUT), samples, seed=0)
     first, second = (
         [int(stream.at(n).pixels[0, 0, 0]) for n in range(start, start + 30)] for start in (0, 30)
     )

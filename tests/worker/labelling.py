@@ -4,7 +4,7 @@ import secrets
 
 from fewmask_ml import masks
 from fewmask_server.models.service import add_version
-from fewmask_server.models.tables import SlotHolder, VersionRow
+from fewmask_server.models.tables import SlotChange, VersionRow
 from tests.support.api import ok
 from tests.support.pictures import blob
 
@@ -36,7 +36,7 @@ def add_live_version(session, project, slots, **fields):
         **sizes | fields,
     )
     add_version(session, version)
-    session.add_all(SlotHolder(project_id=project.id, slot=slot, version_id=version.id) for slot in slots)
+    session.add_all(SlotChange(project_id=project.id, slot=slot, version_id=version.id) for slot in slots)
 
 
 def overlap(first, second):

@@ -3,7 +3,6 @@
 import pytest
 
 from fewmask_ml import masks
-from fewmask_server.models.gate import Gate
 from fewmask_worker.runner import run_waiting
 from tests.support.api import ok
 from tests.worker.labelling import label, overlap, true_mask
@@ -14,17 +13,10 @@ def database_kind():
     return "sqlite"
 
 
-def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(
-    api, project, tiny_training, monkeypatch
-):
-    # Pre-labelling follows only a version that goes live, which a few seconds' training may not earn.
-    monkeypatch.setattr(Gate, "_has_learnt", lambda _: True)
+def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(api, project, tiny_training):
     label(project, 2)
     (weak,) = label(project, 1, 2, weak=True)
-    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
-    job = ok(
-        api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "minutes": 0.1})
-    )
+    job = ok(api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "steps": 4}))
     run_waiting(api.context)
     versions = ok(api.admin.get(f"/api/jobs/{job['id']}"))["result"]["versions"]
     assert [(each["name"], each["unchecked"]) for each in versions] == [
@@ -35,6 +27,12 @@ def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(
         ("box", True),
         ("click", True),
     ]
+
+    # Four steps need not earn a place.
+    ok(api.admin.post(f"{project.path}/models/prompt-1/promote"))
+    ok(api.admin.post(f"{project.path}/prelabel"))
+    run_waiting(api.context)
     (suggested,) = api.admin.annotation(weak)["objects"]
     assert (suggested["state"], suggested["box"]) == ("suggested", list(masks.bounding_box(true_mask(2))))
+    assert suggested["model"] == "prompt-1"
     assert overlap(suggested["mask"], true_mask(2)) > 0.5

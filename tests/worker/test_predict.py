@@ -1,17 +1,24 @@
 """/predict with stock SAM and a prompt model: the contract, bad input, and a full queue."""
 
+import asyncio
 import json
 import threading
+import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from benchmarks.processes import wait_until
 from fewmask_ml import masks
+from fewmask_ml.inference import Picture, Prediction, Prompt
 from fewmask_server.jobs.tables import JobRow
-from fewmask_server.predictions import predictors
+from fewmask_server.models.live import STOCK_MODEL
+from fewmask_server.predictions import predictors, routes
 from fewmask_server.predictions.ahead import Ahead
-from fewmask_server.predictions.choice import ChosenModel
+from fewmask_server.predictions.replies import Reply
 from tests.support.api import ok, refused, running_api
 from tests.support.pictures import blob, encoded, rectangle
 from tests.worker.labelling import add_live_version, overlap, true_mask
@@ -42,8 +49,7 @@ def ask(api, project):
 
 @pytest.fixture
 def stock(api):
-    api.app.state.engine.weights.fetch().result()
-    return api.app.state.engine.predictors.get(ChosenModel()).result()
+    return api.app.state.engine.predictors.get(STOCK_MODEL).result()
 
 
 def test_stock_sam_gives_one_object_a_box_in_order(ask):
@@ -130,10 +136,54 @@ def test_past_the_queues_length_predictions_are_refused_and_saves_go_through(api
     assert [(each.status_code, each.headers["Retry-After"]) for each in turned_away] == [(429, "1")] * 2
 
 
+@pytest.fixture
+def filler(stock, monkeypatch):
+    """Stock SAM fills the image instead, and notes each box and how many earlier masks are in memory."""
+    asked, masks_held = [], weakref.WeakValueDictionary()
+
+    def predict(picture, prompts, class_id):
+        asked.extend((prompt.box[0], len(masks_held)) for prompt in prompts)
+        time.sleep(0.002)
+        masks_held[len(asked)] = pixels = np.ones((picture.height, picture.width), bool)
+        return [Prediction(masks.Patch(0, 0, pixels), 1.0, None) for _ in prompts]
+
+    monkeypatch.setattr(stock, "predict", predict)
+    return asked
+
+
+@pytest.mark.parametrize("kind", ["json", "png"])
+def test_a_request_holds_one_mask_at_a_time(ask, filler, kind):
+    assert ask(boxes=[BOX] * 20, format=kind).status_code == 200
+    assert (len(filler), max(held for _, held in filler)) == (20, 1)
+
+
+def test_requests_take_turns_and_end_when_their_caller_leaves(api, filler):
+    engine, picture = api.app.state.engine, Picture.of_array(blob(0)[0])
+    reply = Reply("sam", picture, {}).as_json
+
+    async def come_and_go():
+        left = asyncio.Event()
+        many = engine.predict(STOCK_MODEL, picture, [Prompt((1, 1, 9, 9))] * 2000, None, reply)
+        long = asyncio.ensure_future(routes._while_connected(SimpleNamespace(receive=left.wait), many))
+        while not filler:
+            await asyncio.sleep(0.001)
+        await engine.predict(STOCK_MODEL, picture, [Prompt((2, 2, 9, 9))], None, reply)
+        left.set()
+        assert (await long).status_code == 499
+        for x in (3, 4):
+            await engine.predict(STOCK_MODEL, picture, [Prompt((x, x, 9, 9))], None, reply)
+
+    asyncio.run(come_and_go())
+    order = [x for x, _ in filler]
+    assert (order[0], order[-2:]) == (1, [3, 4])
+    assert len(order) < 2000
+
+
 def test_the_old_model_answers_while_a_new_one_loads_until_training_has_ended(
     api, project, ask, stock, monkeypatch
 ):
     loaded = threading.Event()
+    ok(ask(boxes=[BOX]))
     monkeypatch.setattr(predictors.Predictors, "_load", lambda *given: loaded.wait(60) and stock)
     person = ok(api.admin.get("/api/auth/me"))["id"]
     with api.context.database.write() as session:

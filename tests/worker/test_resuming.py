@@ -3,7 +3,6 @@
 from datetime import timedelta
 from pathlib import Path
 
-from fewmask_ml import TrainOptions
 from fewmask_ml.training import loop
 from fewmask_server.jobs import leases
 from fewmask_worker import processes
@@ -30,13 +29,10 @@ def test_a_killed_job_takes_only_the_steps_after_its_checkpoint(new_settings, ti
     monkeypatch.setattr(processes, "start", start_one_that_dies)
     monkeypatch.setattr(leases, "_PAUSE_PER_CRASH", timedelta(0))
     monkeypatch.setattr(loop, "_descend", noting_the_step)
-    monkeypatch.setattr(
-        "fewmask_worker.training.TrainOptions", lambda **given: TrainOptions(**given, steps=STEPS)
-    )
     with running_api(new_settings("sqlite", training_yields=False)) as api:
         project = api.project()
         label(project, 2)
-        job_id = ok(api.admin.post(f"{project.path}/train", json={**tiny_training, "minutes": 60}))["id"]
+        job_id = ok(api.admin.post(f"{project.path}/train", json={**tiny_training, "steps": STEPS}))["id"]
         run_job(api.context, Station("one/1", "training", "CPU"), job_id, in_child=True)
         assert ok(api.admin.get(f"/api/jobs/{job_id}"))["state"] == "queued"
         run_waiting(api.context)

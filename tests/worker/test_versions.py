@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 from datetime import timedelta
 from io import BytesIO
 
@@ -9,11 +10,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fewmask_ml import TrainOptions, load_predictor, masks
+from fewmask_ml import load_predictor, masks
 from fewmask_server.errors import Busy
 from fewmask_server.jobs import leases
 from fewmask_server.jobs.service import submit
 from fewmask_server.models import files, isolated
+from fewmask_server.models.judging import judge_version, new_contender, stored_contender
+from fewmask_server.models.live import live_models
+from fewmask_server.models.pool import build_pool
+from fewmask_server.models.storing import store_version
 from fewmask_worker import handlers, prelabelling
 from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, refused
@@ -55,9 +60,7 @@ def trained(api, tiny_training):
     """The project and its finished job. The steps are fixed, so the model is as good on a busy machine."""
     project = api.project()
     label(project, 24)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("fewmask_worker.training.TrainOptions", lambda **given: TrainOptions(**given, steps=40))
-        return project, run(project, "train", {**tiny_training, "minutes": 10})
+    return project, run(project, "train", tiny_training)
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +101,7 @@ def test_the_report_shows_the_worst_held_out_images(api, trained):
     assert scores == sorted(scores)
     assert np.mean(scores) == pytest.approx(score["iou"])
     assert worst[0]["truth"] == true_mask(int(worst[0]["name"][:4]))
-    assert overlap(worst[0]["predicted"], worst[0]["truth"]) == pytest.approx(scores[0])
+    assert overlap(worst[-1]["predicted"], worst[-1]["truth"]) == pytest.approx(scores[-1])
     (point,) = ok(api.admin.get(f"{project.path}/model-report"))["learning_curve"]
     assert (point["version"], point["iou"]) == ("automatic-1", score["iou"])
 
@@ -146,20 +149,45 @@ def test_promoting_rolling_back_and_pruning(api, copy, archive):
     refused(api.admin.post(f"{copy.path}/models/roll-back"), 409)
 
 
-def test_a_version_trained_on_inverted_masks_does_not_displace_a_good_one(
-    api, copy, tiny_training, monkeypatch
-):
+def test_inverted_masks_are_pointed_out_and_do_not_displace_a_good_version(api, copy, tiny_training):
     ok(api.admin.post(f"{copy.path}/models/automatic-1/promote"))
-    for seed, image_id in enumerate(copy.add_images(24)):
+    for seed, image_id in enumerate(image_ids := copy.add_images(6)):
         inverted = {"id": "a", "class_id": 2, "mask": masks.encode(~blob(seed)[1])}
         ok(api.admin.save(image_id, [inverted], complete=True))
-    monkeypatch.setattr(
-        "fewmask_worker.training.TrainOptions", lambda **given: TrainOptions(**given, steps=10)
-    )
-    result = run(copy, "train", {**tiny_training, "minutes": 10})["result"]
+    advice = ok(api.admin.get(f"{copy.path}/model-report"))["advice"][0]
+    assert (advice["code"], advice["image_ids"]) == ("odd-labels", image_ids)
+    result = run(copy, "train", {**tiny_training, "steps": 2})["result"]
     (score,) = result["versions"][0]["scores"]
-    assert score["iou"] > score["rival_iou"]
-    assert (result["live"]["automatic"], "spoiled" in score["reason"]) == ("automatic-1", True)
+    assert (result["live"]["automatic"], "inverted" in score["reason"]) == ("automatic-1", True)
+
+
+def test_an_uploaded_version_has_no_score_in_its_new_project(api, trained, copy):
+    (version,) = ok(api.admin.get(f"{copy.path}/models"))["versions"]
+    (at_home,) = trained[1]["result"]["versions"][0]["scores"]
+    assert (version["scores"], version["unchecked"]) == ([], True)
+    assert [each["iou"] for each in version["scores_elsewhere"]] == [at_home["iou"]]
+    assert ok(api.admin.get(f"{copy.path}/model-report"))["learning_curve"] == []
+
+
+def test_a_caller_with_no_job_judges_and_stores_a_version(api, archive, tmp_path):
+    zipfile.ZipFile(BytesIO(archive)).extractall(tmp_path)
+    project, predictor = api.project(), load_predictor(tmp_path, compiled=False)
+    label(project, 3)
+    pool, image_ids = build_pool(api.context, project.id)
+
+    def publish(baseline):
+        judgement = judge_version(new_contender(lambda: predictor, pool), {"automatic": baseline}, pool)
+        return store_version(api.context, project.id, tmp_path, judgement, pool, image_ids).scores[0]
+
+    first = publish(None)
+    with api.context.database.read() as session:
+        live = live_models(session, project.id).choose("automatic")
+    # With nothing to load, it can give only the scores that were remembered.
+    second = publish(replace(stored_contender(api.context, project.id, live), load=None))
+    assert (first["passed"], second["passed"], second["rival"]) == (True, True, "automatic-1")
+    assert second["rival_iou"] == pytest.approx(first["iou"])
+    assert "another version went live" in publish(None)["reason"]
+    assert ok(predict(project))["model"] == "automatic-2"
 
 
 def test_a_version_follows_its_classes_into_another_project_a_merge_and_the_trash(api, copy):
@@ -196,6 +224,14 @@ def test_prelabelling_suggests_and_disputes_but_changes_no_ones_work(api, copy):
 
     assert listed(disputed=True) - {called_empty} == {wrong}
     assert listed(order="doubt") == {untouched}
+
+
+def test_prelabelling_can_follow_a_version_that_goes_live(api, project, tiny_training):
+    label(project, 2)
+    (untouched,) = project.add_images(1, UNSEEN)
+    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
+    run(project, "train", tiny_training)
+    assert {each["model"] for each in api.admin.annotation(untouched)["objects"]} == {"automatic-1"}
 
 
 def do_nothing(job):

@@ -1,31 +1,23 @@
 """The pre-labelling job: suggested masks, the queue's doubt, and masks that deserve a second look."""
 
 import time
-from collections.abc import Mapping
-from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, false, or_
 
-from fewmask_ml.catalogue import SLOTS, Slot
 from fewmask_ml.errors import FewmaskError
-from fewmask_ml.inference import load_stock_sam
+from fewmask_ml.inference import worth_compiling
 from fewmask_server.annotations.reader import read_labels
 from fewmask_server.annotations.suggestions import Suggestions, store_suggestions
-from fewmask_server.context import Context
 from fewmask_server.images.tables import LIVE, MASKED, Image
 from fewmask_server.jobs import leases
 from fewmask_server.jobs.running import JobPaused, RunningJob
-from fewmask_server.models import service
-from fewmask_server.models.files import InProjectClasses, load_for_project
+from fewmask_server.models.live import live_models
 from fewmask_server.models.pool import count_images, sample_of
 from fewmask_server.models.schemas import PrelabelRequest, PrelabelResult
-from fewmask_server.models.tables import VersionRow
-from fewmask_server.projects.classes import ClassMap, class_map
-from fewmask_worker.suggesting import Labeller, LiveModel
+from fewmask_server.predictions.service import PredictionService
+from fewmask_worker.suggesting import Labeller
 
-# Compiling a model takes as long as about a hundred answers gain from it.
-_COMPILE_FROM_IMAGES = 100
 _STORE_EVERY_SECONDS = 1.0
 # A turn starts with loading the models, which a shorter one would not repay.
 _LEAST_TURN_SECONDS = 20.0
@@ -44,25 +36,26 @@ def run_prelabelling(job: RunningJob) -> dict[str, Any]:
     request = PrelabelRequest.model_validate(job.params)
     result = _SoFar.model_validate((job.claim.result or {}) | {"notes": []})
     with job.context.database.read() as session:
-        live = service.holders(session, job.project_id)
-        if request.untouched and "automatic" not in live:
+        live = live_models(session, job.project_id)
+        has_automatic = "automatic" in live.by_slot
+        has_trained = any(model.class_ids for model in live.by_slot.values())
+        if request.untouched and not has_automatic:
             result.notes.append("Untouched images got no suggestions: train with `auto` or `pnl` first.")
-        if request.disputes and not live:
+        if request.disputes and not has_trained:
             result.notes.append("Confirmed masks were not checked: that needs a trained model.")
-        wanted = _wanted(request, "automatic" in live, bool(live)) & (Image.id > result.last_image_id)
+        wanted = _wanted(request, has_automatic, has_trained) & (Image.id > result.last_image_id)
         to_do = count_images(session, job.project_id, LIVE, wanted)
-        classes = class_map(session, job.project_id)
         masked = count_images(session, job.project_id, MASKED)
         empty = count_images(
             session, job.project_id, LIVE, Image.complete.is_(True), Image.mask_count + Image.weak_count == 0
         )
     total = result.looked_at + to_do
-    if not total and not live:
+    if not total and not has_trained:
         raise FewmaskError("There is nothing to pre-label yet. Add boxes or points, or train a model first.")
 
-    models = _live_models(job.context, live, classes, compiled=to_do >= _COMPILE_FROM_IMAGES)
+    predict = PredictionService(job.context, compiled=worth_compiling(to_do)).predict
     # Finding nothing is as doubtful as empty images are rare in this project.
-    labeller = Labeller(request, models, doubt_of_nothing=(masked + 1) / (masked + empty + 2))
+    labeller = Labeller(request, live, predict, doubt_of_nothing=(masked + 1) / (masked + empty + 2))
 
     batch: list[Suggestions] = []
     started = stored_at = time.monotonic()
@@ -82,24 +75,6 @@ def run_prelabelling(job: RunningJob) -> dict[str, Any]:
     return result.model_dump(include=set(PrelabelResult.model_fields))
 
 
-def _live_models(
-    context: Context, live: Mapping[Slot, VersionRow], classes: ClassMap, *, compiled: bool
-) -> dict[Slot, LiveModel]:
-    """Each is loaded when first needed, and once however many slots it holds."""
-    load_stock = cache(lambda: InProjectClasses(load_stock_sam(context.settings.weights_dir), {}))
-    stock = LiveModel(service.STOCK, load_stock, service.STOCK_SLOTS)
-    trained = {
-        version.name: LiveModel(
-            version.name,
-            cache(partial(load_for_project, context, version, classes, compiled=compiled)),
-            SLOTS[version.method],
-            version.present_classes(classes),
-        )
-        for version in live.values()
-    }
-    return dict.fromkeys(stock.slots, stock) | {slot: trained[each.name] for slot, each in live.items()}
-
-
 def _give_way(job: RunningJob) -> None:
     """Pre-labelling can take hours, and it shares its workers with training, which somebody waits for."""
     with job.context.database.read() as session:
@@ -107,11 +82,14 @@ def _give_way(job: RunningJob) -> None:
             raise JobPaused("A training job has its worker for now.")
 
 
-def _wanted(request: PrelabelRequest, has_automatic: bool, has_any: bool) -> ColumnElement[bool]:
+def _wanted(request: PrelabelRequest, has_automatic: bool, has_trained: bool) -> ColumnElement[bool]:
     choices = (
         (request.weak, Image.weak_count > 0),
         (request.untouched and has_automatic, _UNTOUCHED),
-        (request.disputes and has_any, (Image.mask_count > 0) | (Image.complete & (Image.weak_count == 0))),
+        (
+            request.disputes and has_trained,
+            (Image.mask_count > 0) | (Image.complete & (Image.weak_count == 0)),
+        ),
     )
     return or_(false(), *(condition for chosen, condition in choices if chosen))
 

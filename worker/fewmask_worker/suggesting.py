@@ -1,17 +1,16 @@
 """What the live models make of one image: suggested masks, their doubt, and a dispute of confirmed masks."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean, median
 
-from fewmask_ml.catalogue import Slot
-from fewmask_ml.inference import Picture, Predictor, Prompt
+from fewmask_ml.inference import Picture, Prediction, Prompt
 from fewmask_ml.masks import Rle, area, decode_patch, encode_patch, iou
 from fewmask_ml.pool import Sample
 from fewmask_server.annotations.reader import ImageLabels, labelled_object
-from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.annotations.suggestions import Suggestions
+from fewmask_server.models.live import LiveModels, Model
 from fewmask_server.models.schemas import PrelabelRequest
 
 _MOST_MASKS_CHECKED = 50
@@ -22,19 +21,15 @@ _MAIN_OBJECT_SHARE = 0.1
 _SURE = 0.9
 
 
-@dataclass(frozen=True)
-class LiveModel:
-    name: str
-    load: Callable[[], Predictor]
-    slots: Collection[Slot]
-    class_ids: Collection[int] = ()
-    """The project's classes that it was trained on: none, for stock SAM."""
+Predict = Callable[[Model, Picture, Sequence[Prompt], int | None], Iterable[Prediction]]
+"""As `PredictionService.predict`."""
 
 
 @dataclass(frozen=True)
 class Labeller:
     request: PrelabelRequest
-    models: Mapping[Slot, LiveModel]
+    live: LiveModels
+    predict: Predict
     doubt_of_nothing: float
 
     def suggest(self, labels: ImageLabels, sample: Sample) -> list[Suggestions]:
@@ -42,55 +37,49 @@ class Labeller:
         picture, image = Picture.of_sample(sample), labels.image
         entry = partial(Suggestions, image.id, image.revision)
         if not sample.objects and not image.complete:
-            if not (self.request.untouched and "automatic" in self.models):
+            if not (self.request.untouched and "automatic" in self.live.by_slot):
                 return []
             found = self._unprompted(picture)
             doubt = 1 - fmean(score for _, _, score in found) if found else self.doubt_of_nothing
-            return [entry(self.models["automatic"].name, {}, found, doubt=doubt)]
+            return [entry(self.live.choose("automatic").name, {}, found, doubt=doubt)]
         completed = self._completed(labels, picture) if self.request.weak else {}
         scores = [score for masks in completed.values() for _, score in masks.values()]
         entries = [entry(name, masks, doubt=1 - min(scores)) for name, masks in completed.items()]
         if self.request.disputes and (dispute := self._dispute(sample, picture)) is not None:
-            entries.append(entry(self.models["box"].name, {}, dispute=dispute))
+            entries.append(entry(self.live.choose("box").name, {}, dispute=dispute))
         return entries
 
     def _unprompted(self, picture: Picture) -> list[tuple[int, Rle, float]]:
         return [
             (each.class_id, encode_patch(each.mask, picture.height, picture.width), each.score)
-            for each in self.models["automatic"].load().predict(picture)
+            for each in self.predict(self.live.choose("automatic"), picture, (), None)
             if each.class_id and each.mask.pixels.size
         ]
 
     def _completed(self, labels: ImageLabels, picture: Picture) -> dict[str, dict[str, tuple[Rle, float]]]:
         completed: dict[str, dict[str, tuple[Rle, float]]] = {}
         for item in labels.objects:
-            model = self._completer(item)
+            model = self.live.choose("click" if item.points else "box", item.class_id)
             if not item.is_weak or (item.mask and (item.model == model.name or item.origin == "corrected")):
                 continue
             prompt = Prompt(item.box, labelled_object(item).points)
-            (found,) = model.load().predict(picture, [prompt], item.class_id)
+            (found,) = self.predict(model, picture, [prompt], item.class_id)
             if found.mask.pixels.size:
                 mask = encode_patch(found.mask, picture.height, picture.width)
                 completed.setdefault(model.name, {})[item.id] = (mask, found.score)
         return completed
 
-    def _completer(self, item: AnnotatedObject) -> LiveModel:
-        """As in the editor, a class that the box model never saw goes to the one that follows clicks."""
-        boxes = self.models["box"]
-        able = "click" in boxes.slots or item.class_id in boxes.class_ids
-        return boxes if able and not item.points else self.models["click"]
-
     def _dispute(self, sample: Sample, picture: Picture) -> float | None:
         """From 0 to 1. Stock SAM is no judge of a project's masks."""
-        automatic = self.models.get("automatic")
+        boxes, automatic = self.live.choose("box"), self.live.by_slot.get("automatic")
         if not sample.objects:
             scores = [score for _, _, score in self._unprompted(picture)] if automatic else []
             return max((score for score in scores if score >= _SURE), default=0.0)
-        judge = self.models["box"] if self.models["box"].class_ids else automatic
-        return disagreement(judge, sample, picture) if judge and sample.has_masks else None
+        judge = boxes if boxes.class_ids else automatic
+        return disagreement(self.predict, judge, sample, picture) if judge and sample.has_masks else None
 
 
-def disagreement(judge: LiveModel, sample: Sample, picture: Picture) -> float:
+def disagreement(predict: Predict, judge: Model, sample: Sample, picture: Picture) -> float:
     """One minus the IoU of the mask that the model agrees with least, of those where that is telling.
 
     Among dozens of small objects any model fails on one, which would dispute every image. So a minor object
@@ -104,7 +93,7 @@ def disagreement(judge: LiveModel, sample: Sample, picture: Picture) -> float:
     ignore, errors, telling = decode_patch(sample.ignore) if sample.ignore else None, [], []
     for size, class_id, mask in sorted(checkable, key=lambda each: -each[0])[:_MOST_MASKS_CHECKED]:
         truth = decode_patch(mask)
-        (found,) = judge.load().predict(picture, [Prompt(truth.window)], class_id)
+        (found,) = predict(judge, picture, [Prompt(truth.window)], class_id)
         errors.append(1 - iou(found.mask, truth, ignore))
         if size >= main_from or found.score >= _SURE:
             telling.append(errors[-1])

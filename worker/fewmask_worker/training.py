@@ -1,7 +1,7 @@
 """The training job. `minutes` bounds all of it, from the start of its process to the last upload."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,17 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from fewmask_ml.catalogue import SLOTS, ModelKind, method_module
+from fewmask_ml.errors import WeightsMissing
 from fewmask_ml.options import Progress, TrainOptions
 from fewmask_ml.pool import Pool
 from fewmask_ml.training.dispatch import check_pool, train
+from fewmask_ml.weights import SAM_REPOSITORY, fetch_weights
 from fewmask_server.jobs import service as jobs
 from fewmask_server.jobs.running import RunningJob
 from fewmask_server.jobs.schemas import LossPoint
 from fewmask_server.models import service
 from fewmask_server.models.files import VersionFiles
+from fewmask_server.models.live import STOCK_MODEL
 from fewmask_server.models.pool import build_pool
 from fewmask_server.models.schemas import PrelabelRequest, TrainRequest
 from fewmask_server.models.tables import VersionRow
@@ -29,23 +32,6 @@ from fewmask_worker.scratch import checkpoint_folder, job_folder
 _CLOSING_SECONDS = 1.5
 # A job resumed at its very end must still load its checkpoint and save a model.
 _LEAST_TRAINING_SECONDS = 3.0
-
-
-@dataclass(frozen=True)
-class _Allowance:
-    """A part of the job's time."""
-
-    share: float
-    most_seconds: float
-
-    def seconds(self, budget: float) -> float:
-        return min(self.share * budget, self.most_seconds)
-
-
-_FOR_STOCK = _Allowance(0.03, most_seconds=60)
-# On three held-out images chance decides, so where stock SAM is the rival a short job spends more.
-_FOR_STOCK_AS_RIVAL = _Allowance(0.1, most_seconds=8)
-_FOR_JUDGING = _Allowance(0.05, most_seconds=40)
 
 
 class _History(BaseModel):
@@ -92,18 +78,19 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
         publisher = Publisher(job, pool, image_ids, _note_history(checkpoints, pool))
         for kind, version in published.items():
             VersionFiles.of(version).download(job.context.storage, out_dir / kind)
-        report("Scoring stock SAM, for comparison" if "box" in SLOTS[kinds[0]] else "Getting ready")
-        slots = {slot for kind in kinds if kind not in published for slot in SLOTS[kind]}
-        for_stock = _FOR_STOCK.seconds(budget)
-        if publisher.stock_is_rival(slots):
-            for_stock = max(for_stock, _FOR_STOCK_AS_RIVAL.seconds(budget))
-        # A resumed job has spent that share already.
-        publisher.score_stock(slots, for_stock if job.attempt == 1 else 0)
-        scoring = min(_FOR_JUDGING.seconds(budget), publisher.seconds_to_judge(slots))
+        to_make = [kind for kind in kinds if kind not in published]
+        if any(slot in STOCK_MODEL.slots for kind in to_make for slot in SLOTS[kind]):
+            _fetch_stock_weights(job)
+        report("Scoring the live models, for comparison")
+        # The clock of training runs on while an earlier model is judged, so only the last needs time put by.
+        *_, scoring = [publisher.rehearse(kind) for kind in to_make]
         report("Getting ready")
+        left = max(budget - job.elapsed() - scoring - _CLOSING_SECONDS, _LEAST_TRAINING_SECONDS)
         options = TrainOptions(
-            minutes=max(budget - job.elapsed() - scoring - _CLOSING_SECONDS, _LEAST_TRAINING_SECONDS) / 60,
+            # The time also chooses the network, and a repeatable run must not depend on the clock.
+            minutes=(budget if request.steps else left) / 60,
             seed=request.seed,
+            steps=request.steps,
             preset=request.preset,
             settings=request.settings,
             weights_dir=job.context.settings.weights_dir,
@@ -112,9 +99,17 @@ def _train(job: RunningJob, request: TrainRequest, kinds: Sequence[ModelKind]) -
         for folder in train(request.method, pool, out_dir, options, on_progress):
             if folder.name not in published:
                 report(f"Scoring the {folder.name} model")
-                # Whatever training left unused is the gate's, unless another model still needs it.
-                spare = budget - job.elapsed() - _CLOSING_SECONDS if folder.name == kinds[-1] else 0
-                publisher.publish(folder, max(scoring, min(spare, _FOR_JUDGING.most_seconds)))
+                publisher.publish(folder)
+
+
+def _fetch_stock_weights(job: RunningJob) -> None:
+    """Here, to show the progress. Some methods train without them, and then have no baseline."""
+
+    def downloading(done: int, total: int) -> None:
+        job.report(0, f"Downloading stock SAM: {done >> 20} of {total >> 20} MB")
+
+    with suppress(WeightsMissing):
+        fetch_weights(SAM_REPOSITORY, job.context.settings.weights_dir, downloading)
 
 
 def _published(job: RunningJob) -> Sequence[VersionRow]:

@@ -21,7 +21,6 @@ from fewmask_ml.geometry import Point, Window
 from fewmask_ml.inference.windows import square_crop
 from fewmask_ml.masks import Patch, Pixels, decode_patch
 from fewmask_ml.pool import LabelledObject, Pool, Sample
-from fewmask_ml.training.survey import Survey
 
 Outline: TypeAlias = NDArray[np.float32]
 """N x 2 corners (x, y) of a convex shape."""
@@ -89,8 +88,8 @@ class _Source(NamedTuple):
 class Chips:
     """`anywhere` is the share of tiles placed with no regard to the objects."""
 
-    def __init__(self, pool: Pool, layout: Layout, found: Survey, anywhere: float = 0.25) -> None:
-        self._layout, self._survey, self._anywhere = layout, found, anywhere
+    def __init__(self, pool: Pool, layout: Layout, anywhere: float = 0.25) -> None:
+        self._layout, self._anywhere = layout, anywhere
         self._channels = {class_id: channel for channel, class_id in enumerate(pool.class_ids)}
         self._most = min(max(_CHIPS_IN_POOL // max(len(pool.samples), 1), 16), 128)
         self._cache: ByteCache[list[Chip]] = ByteCache(_CACHE_BYTES, lambda cut: sum(c.nbytes for c in cut))
@@ -108,7 +107,7 @@ class Chips:
     def _cut(self, sample: Sample) -> list[Chip]:
         rng = np.random.default_rng(zlib.crc32(sample.key.encode()))
         known = [each for each in sample.objects if each.class_id in self._channels]
-        sources = [self._source(each, sample, rng) for each in known]
+        sources = [self._source(each, rng) for each in known]
         ignore = decode_patch(sample.ignore) if sample.ignore else None
         pixels, size = sample.load(), self._layout.size
         chips = []
@@ -130,12 +129,11 @@ class Chips:
             chips.append(chip)
         return chips
 
-    def _source(self, labelled: LabelledObject, sample: Sample, rng: np.random.Generator) -> _Source:
+    def _source(self, labelled: LabelledObject, rng: np.random.Generator) -> _Source:
         channel = self._channels[labelled.class_id]
         points = [point for point in labelled.points if point.positive]
         mask = decode_patch(labelled.mask) if labelled.mask else None
-        # An empty or inverted mask is a slip. What remains of its object is the box and the points.
-        if mask and mask.pixels.size and not self._survey.looks_inverted(labelled.class_id, mask, sample):
+        if mask and mask.pixels.size:
             trust = labelled.trust if isinstance(labelled, PseudoObject) else 1.0
             return _Source(channel, mask, _hull(mask), points or [_click(mask, rng)], trust)
         return _Source(channel, None, corners(labelled.box) if labelled.box else None, points, 1.0)

@@ -58,9 +58,6 @@ class AutomaticPredictor(Predictor):
             _CACHE_BYTES, lambda found: 1024 + sum(256 + each.mask.pixels.nbytes for each in found)
         )
 
-    def prepare(self, picture: Picture) -> None:
-        self._objects(picture)
-
     def predict(
         self, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None
     ) -> list[Prediction]:

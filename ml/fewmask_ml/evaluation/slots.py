@@ -1,5 +1,6 @@
 """The score on which models compete for a slot."""
 
+import hashlib
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -9,87 +10,102 @@ from statistics import fmean
 import numpy as np
 
 from fewmask_ml.catalogue import Slot
+from fewmask_ml.evaluation.matching import Matches, match, merged
 from fewmask_ml.evaluation.simulation import random_click, shaken_box
 from fewmask_ml.inference import Picture, Predictor, Prompt
-from fewmask_ml.masks import Patch, decode_patch, iou, union
+from fewmask_ml.masks import Patch, Rle, area, decode_patch, encode_patch, iou, union
 from fewmask_ml.pool import LabelledObject, Sample
 
-_MOST_OBJECTS = {"box": 10, "click": 4}
-"""An image. A click takes the prompt model two looks."""
-# Specks in an imported mask are nothing that a person would prompt for.
+PROTOCOL = 3
+"""Raise it whenever `score_image` picks other objects or prompts, so that old scores are not reused."""
+PROMPTS_AN_IMAGE = {"box": 5, "click": 2}
+"""At most. Where a click lands is luck, so a lone object gets both."""
+
+# Specks in an imported mask are nothing that a person would prompt for, or miss.
 _LEAST_SHARE_OF_LARGEST = 0.02
-_BOX_SHAKE = 0.05
+_BOX_JITTER = 0.05
 
 
 @dataclass(frozen=True)
 class ImageScore:
-    key: str
-    iou: float
-    """From 0 to 1."""
-    predicted: Patch
-    truth: Patch
+    value: float
+    """From 0 to 1: the mean IoU of prompted masks, or with no prompt the panoptic quality."""
+    predicted: Rle
+    truth: Rle
     """The union of the masks that were scored."""
+
+
+def fingerprint(sample: Sample, leave_out: Collection[str]) -> str | None:
+    """Of all that a score depends on, beside the model and the pixels. None where no mask is left."""
+    masks = [(each.class_id, each.mask, each.made_by in leave_out) for each in sample.objects if each.mask]
+    if all(left_out for _, _, left_out in masks):
+        return None
+    described = repr((PROTOCOL, masks, sample.ignore, sample.fully_masked))
+    return hashlib.blake2b(described.encode(), digest_size=16).hexdigest()
 
 
 def score_image(
     predictor: Predictor, sample: Sample, slot: Slot, leave_out: Collection[str] = ()
-) -> ImageScore | None:
-    """None where the image has nothing to score. Every predictor gets the same prompts for an image.
+) -> ImageScore:
+    """Every predictor gets the same prompts. Masks accepted unchanged from `leave_out` do not count.
 
-    Masks accepted unchanged from a model in `leave_out` do not count.
+    The sample has passed the label audit, and has a `fingerprint`.
     """
-    ignore = decode_patch(sample.ignore) if sample.ignore else None
-    fair = [each for each in sample.objects if each.mask and each.made_by not in leave_out]
-    if slot != "automatic":
-        return _score_prompted(predictor, sample, slot, fair, ignore)
-    if not sample.fully_masked or len(fair) < len(sample.objects):
-        return None
-    found: dict[int | None, list[Patch]] = defaultdict(list)
-    true: dict[int | None, list[Patch]] = defaultdict(list)
-    for prediction in predictor.predict(Picture.of_sample(sample)):
-        found[prediction.class_id].append(prediction.mask)
-    for labelled, patch in _decoded(fair):
-        true[labelled.class_id].append(patch)
-    pairs = [(union(found[class_id]), union(true[class_id])) for class_id in found.keys() | true.keys()]
-    return _summed_up(sample, pairs, ignore)
+    scored = _without_specks([each for each in sample.objects if each.made_by not in leave_out])
+    if slot == "automatic":
+        return _score_unprompted(predictor, sample, scored)
+    return _score_prompted(predictor, sample, slot, scored)
 
 
-def score_slot(
-    predictor: Predictor, samples: Sequence[Sample], slot: Slot, leave_out: Collection[str] = ()
-) -> list[ImageScore]:
-    return [score for sample in samples if (score := score_image(predictor, sample, slot, leave_out))]
+def _without_specks(objects: Sequence[LabelledObject]) -> list[tuple[int, Rle]]:
+    masks = [(each.class_id, each.mask, area(each.mask)) for each in objects if each.mask]
+    largest = {class_id: size for class_id, _, size in sorted(masks, key=lambda each: each[2])}
+    return [(each, mask) for each, mask, size in masks if size >= largest[each] * _LEAST_SHARE_OF_LARGEST]
 
 
 def _score_prompted(
-    predictor: Predictor, sample: Sample, slot: Slot, objects: list[LabelledObject], ignore: Patch | None
-) -> ImageScore | None:
-    decoded = _decoded(objects)
-    if not decoded:
-        return None
+    predictor: Predictor, sample: Sample, slot: Slot, objects: Sequence[tuple[int, Rle]]
+) -> ImageScore:
     rng = np.random.default_rng(zlib.crc32(sample.key.encode()))
-    areas = np.array([np.count_nonzero(patch.pixels) for _, patch in decoded])
-    _, classes = np.unique([labelled.class_id for labelled, _ in decoded], return_inverse=True)
-    largest = np.zeros(len(decoded))
-    np.maximum.at(largest, classes, areas)
-    worthy = np.flatnonzero(areas >= largest[classes] * _LEAST_SHARE_OF_LARGEST)
-    chosen = rng.permutation(worthy)[: _MOST_OBJECTS[slot]]
-    picture, pairs = Picture.of_sample(sample), []
-    # Where a click lands is luck, so a lone object gets two.
-    for index in np.resize(chosen, max(len(chosen), 2 if slot == "click" else 1)):
-        labelled, truth = decoded[index]
+    chosen = rng.permutation(len(objects))[: PROMPTS_AN_IMAGE[slot]]
+    ignore = decode_patch(sample.ignore) if sample.ignore else None
+    picture, ious, answers = Picture.of_sample(sample), [], []
+    for index in np.resize(chosen, PROMPTS_AN_IMAGE[slot]) if slot == "click" else chosen:
+        class_id, truth = objects[index][0], decode_patch(objects[index][1])
         if slot == "box":
-            prompt = Prompt(shaken_box(truth.window, _BOX_SHAKE, sample.width, sample.height, rng))
+            prompt = Prompt(shaken_box(truth.window, _BOX_JITTER, sample.width, sample.height, rng))
         else:
             prompt = Prompt(points=[random_click(truth, rng)])
-        pairs.append((predictor.predict(picture, [prompt], labelled.class_id)[0].mask, truth))
-    return _summed_up(sample, pairs, ignore)
+        answer = predictor.predict(picture, [prompt], class_id)[0].mask
+        ious.append(iou(answer, truth, ignore))
+        answers.append(encode_patch(answer, sample.height, sample.width))
+    return ImageScore(fmean(ious), merged(answers), merged([objects[index][1] for index in chosen]))
 
 
-def _decoded(objects: list[LabelledObject]) -> list[tuple[LabelledObject, Patch]]:
-    decoded = ((each, decode_patch(each.mask)) for each in objects if each.mask)
-    return [(each, patch) for each, patch in decoded if patch.pixels.size]
+def _score_unprompted(predictor: Predictor, sample: Sample, objects: Sequence[tuple[int, Rle]]) -> ImageScore:
+    ignore = decode_patch(sample.ignore) if sample.ignore else union([])
+    found: dict[int | None, list[Rle]] = defaultdict(list)
+    true: dict[int | None, list[Rle]] = defaultdict(list)
+    uncounted: dict[int | None, list[Rle]] = defaultdict(list)
 
+    def add(masks: list[Rle], mask: Patch) -> None:
+        """What is not ignored of it, if anything."""
+        if (pixels := mask.pixels & ~ignore.crop(mask.window)).any():
+            masks.append(encode_patch(mask._replace(pixels=pixels), sample.height, sample.width))
 
-def _summed_up(sample: Sample, pairs: list[tuple[Patch, Patch]], ignore: Patch | None) -> ImageScore:
-    score = fmean(iou(predicted, truth, ignore) for predicted, truth in pairs) if pairs else 1.0
-    return ImageScore(sample.key, score, union(p for p, _ in pairs), union(t for _, t in pairs))
+    for prediction in predictor.predict(Picture.of_sample(sample)):
+        add(found[prediction.class_id], prediction.mask)
+    owed = {(class_id, mask["counts"]) for class_id, mask in objects}
+    for each in sample.objects:
+        if each.mask:
+            side = true if (each.class_id, each.mask["counts"]) in owed else uncounted
+            add(side[each.class_id], decode_patch(each.mask))
+    matches = sum(
+        (match(found[each], true[each], uncounted[each], sample.fully_masked) for each in {*found, *true}),
+        Matches(),
+    )
+    nothing = encode_patch(union([]), sample.height, sample.width)
+    predicted = merged([nothing, *(mask for masks in found.values() for mask in masks)])
+    return ImageScore(
+        matches.panoptic_quality, predicted, merged([each.mask for each in sample.objects if each.mask])
+    )

@@ -69,4 +69,4 @@ class Predictor(ABC):
         """
 
     def prepare(self, picture: Picture) -> None:  # noqa: B027
-        """Does the per-image work ahead of the first prompt, where there is any."""
+        """Does the per-image work ahead of the first prompt, if any. May run beside `predict`."""

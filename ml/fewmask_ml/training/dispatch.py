@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from fewmask_ml.audit import audit
 from fewmask_ml.catalogue import Method, method_module, resolve_settings
 from fewmask_ml.errors import CannotTrain
-from fewmask_ml.inference import load_predictor
+from fewmask_ml.inference import load_predictor, worth_compiling
 from fewmask_ml.masks import area
 from fewmask_ml.options import Progress, TrainOptions
 from fewmask_ml.pool import Pool
@@ -15,8 +17,6 @@ from fewmask_ml.saved import INFO_FILE
 # The prompt model stops gaining long before the automatic one does.
 _PROMPT_SHARE = 0.55
 _PROMPT_MOST_SECONDS = 170.0
-# Compiling the prompt model takes seconds, and halves the time of each of so many answers.
-_WORTH_COMPILING = 400
 
 
 def check_pool(pool: Pool) -> None:
@@ -40,6 +40,7 @@ def train(
     options = options or TrainOptions()
     settings = resolve_settings(method, options.preset, options.settings)
     check_pool(pool)
+    pool = replace(pool, samples=audit(pool.samples).samples)
 
     import torch
 
@@ -62,5 +63,5 @@ def train(
     yield folder
     if both:
         weak_labels = sum(not each.mask for sample in pool.samples for each in sample.objects)
-        prompter = load_predictor(folder, compiled=weak_labels >= _WORTH_COMPILING)
+        prompter = load_predictor(folder, compiled=worth_compiling(weak_labels))
         yield method_module("automatic", "training").train(run, settings, out_dir / "automatic", prompter)

@@ -28,7 +28,6 @@ class _Measure(NamedTuple):
     thickness: float
     depth: float
     height_in_image: float
-    wraps: bool
     image_side: float
 
 
@@ -42,12 +41,10 @@ class ClassSurvey:
     depth: float
     image_side: float
     keeps_its_height: bool
-    wraps_image: bool
 
     @property
     def is_thin(self) -> bool:
-        """Like a crack or a vessel, which a model finds in pieces."""
-        return self.area > 20 * self.thickness**2
+        return is_thin(self.area, self.thickness)
 
 
 @dataclass(frozen=True)
@@ -76,10 +73,6 @@ class Survey:
         """Input pixels to an image pixel, for a typical image of the class."""
         return size / min(window or math.inf, self.classes[class_id].image_side)
 
-    def looks_inverted(self, class_id: int, mask: Patch, sample: Sample) -> bool:
-        """The mask runs all round the image, though its class does not."""
-        return class_id in self.classes and not self.classes[class_id].wraps_image and _wraps(mask, sample)
-
 
 def survey(pool: Pool) -> Survey:
     """Measures a bounded number of masks a class, by medians, so that a spoiled one does not matter."""
@@ -104,6 +97,11 @@ def survey(pool: Pool) -> Survey:
     return Survey({class_id: _summary(found) for class_id, found in measures.items()})
 
 
+def is_thin(area: float, thickness: float) -> bool:
+    """Like a crack or a vessel, which a model finds in pieces."""
+    return area > 20 * thickness**2
+
+
 def thickness(depths: NDArray[np.float32]) -> float:
     """From the depths of a mask's pixels. Across a ribbon they rise evenly from 1 to half its width."""
     return 4 * float(depths.mean()) - 2
@@ -118,19 +116,12 @@ def _measure(mask: Patch, sample: Sample) -> _Measure:
         thickness=thickness(depths),
         depth=float(depths.max()),
         height_in_image=centre / sample.height,
-        wraps=_wraps(mask, sample),
         image_side=math.sqrt(sample.width * sample.height),
     )
 
 
-def _wraps(mask: Patch, sample: Sample) -> bool:
-    if mask.pixels.shape != (sample.height, sample.width):
-        return False
-    return bool(np.concatenate([*mask.pixels[[0, -1]], *mask.pixels.T[[0, -1]]]).mean() > 0.8)
-
-
 def _summary(measures: list[_Measure]) -> ClassSurvey:
-    areas, thicknesses, depths, heights, wraps, sides = np.array(measures, float).T
+    areas, thicknesses, depths, heights, sides = np.array(measures, float).T
     low, high = np.quantile(heights, [0.1, 0.9])
     return ClassSurvey(
         area=float(np.median(areas)),
@@ -139,5 +130,4 @@ def _summary(measures: list[_Measure]) -> ClassSurvey:
         depth=float(np.median(depths)),
         image_side=float(np.median(sides)),
         keeps_its_height=len(measures) >= 5 and bool(high < 0.35 or low > 0.65),
-        wraps_image=bool(wraps.mean() > 0.25),
     )

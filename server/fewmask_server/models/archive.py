@@ -1,7 +1,6 @@
 """A version as one zip file, to keep or to take to another Fewmask. An uploaded one is not trusted."""
 
 import io
-import secrets
 import shutil
 import zipfile
 import zlib
@@ -19,6 +18,7 @@ from fewmask_server.fields import Count, Name
 from fewmask_server.models import isolated, service
 from fewmask_server.models.files import MODEL_FILES, Record, VersionFiles, scratch_folder
 from fewmask_server.models.schemas import SlotScore, Version
+from fewmask_server.models.storing import storing
 from fewmask_server.models.tables import VersionRow
 from fewmask_server.projects.classes import class_map, create_class, live_classes, lock_classes
 from fewmask_server.settings import MEGABYTE
@@ -90,7 +90,6 @@ def pack(context: Context, version: VersionRow) -> Iterator[bytes]:
 
 def unpack(context: Context, project_id: int, upload: IO[bytes]) -> Version:
     """The version does not go live: an admin promotes it."""
-    files = VersionFiles(project_id, secrets.token_hex(16))
     with scratch_folder(context) as folder:
         manifest, info = _extract(upload, folder), read_info(folder)
         if len(manifest.class_names) != len(set(info.class_ids)) or len(set(info.class_ids)) != len(
@@ -98,23 +97,17 @@ def unpack(context: Context, project_id: int, upload: IO[bytes]) -> Version:
         ):
             raise BadInput(_NOT_A_MODEL)
         isolated.try_model(context.settings, folder)
-        files.store(context.storage, folder, manifest.record)
-        size = (folder / WEIGHTS_FILE).stat().st_size
-    origin = {"reason": f"Scored as {manifest.name}, in the project that it came from.", "rival": None}
-    with context.database.write() as session:
-        row = VersionRow(
-            project_id=project_id,
-            method=info.method,
-            token=files.token,
-            info=info.model_dump(mode="json"),
-            class_ids=_match_classes(session, project_id, manifest.class_names),
-            scores=[score.model_dump() | origin for score in manifest.scores],
-            uploaded=True,
-            size_bytes=size,
-            **manifest.model_dump(include={"unchecked", "masks", "masked_images", "weak_labels"}),
-        )
-        service.add_version(session, row)
-        return service.describe(session, project_id, [row]).versions[0]
+        with storing(context, project_id, folder, manifest.record) as (session, row):
+            origin = {
+                "reason": f"Scored as {manifest.name}, in the project that it came from.",
+                "baseline": None,
+            }
+            row.scores = [score.model_copy(update=origin).model_dump() for score in manifest.scores]
+            row.class_ids = _match_classes(session, project_id, manifest.class_names)
+            row.uploaded, row.unchecked, row.weak_labels = True, manifest.unchecked, manifest.weak_labels
+            row.masks, row.masked_images = manifest.masks, manifest.masked_images
+            service.add_version(session, row)
+            return service.describe(session, project_id, [row]).versions[0]
 
 
 def _extract(upload: IO[bytes], folder: Path) -> Manifest:

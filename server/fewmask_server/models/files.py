@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import BaseModel
 from sqlalchemy import select
 
 from fewmask_ml.catalogue import Slot
-from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor
+from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor, load_stock_sam
 from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE
+from fewmask_ml.weights import SAM_REPOSITORY
 from fewmask_server.context import Context
 from fewmask_server.database import now
 from fewmask_server.errors import Busy, NotFound
 from fewmask_server.models.tables import VersionRow
-from fewmask_server.projects.classes import ClassMap
 from fewmask_server.storage import Storage, project_folder
 
 MODEL_FILES = (WEIGHTS_FILE, INFO_FILE)
@@ -33,12 +33,44 @@ class Record(BaseModel):
     seen: list[str] = []
     scores: dict[Slot, dict[str, float]] = {}
     """Its score on each image that the gate tried it on."""
+    protocol: int = 2
+    """How those scores were taken."""
+    surrounding_classes: list[int] = []
+    """Those of its own classes that often run all round the image."""
+
+
+class ModelFiles(Protocol):
+    """Where a model comes from. Equal ones give the same model."""
+
+    @property
+    def token(self) -> str: ...
+
+    @property
+    def pretrained(self) -> tuple[str, ...]:
+        """The repositories whose weights must be on this machine before it can load."""
+
+    def record(self, storage: Storage) -> Record: ...
+
+    def load(self, context: Context, *, compiled: bool) -> Predictor: ...
+
+
+@dataclass(frozen=True)
+class StockFiles:
+    token = "sam"
+    pretrained = (SAM_REPOSITORY,)
+
+    def record(self, storage: Storage) -> Record:
+        return Record()
+
+    def load(self, context: Context, *, compiled: bool) -> Predictor:
+        return load_stock_sam(context.settings.weights_dir)
 
 
 @dataclass(frozen=True)
 class VersionFiles:
     project_id: int
     token: str
+    pretrained: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, version: VersionRow) -> "VersionFiles":
@@ -103,11 +135,6 @@ def scratch_folder(context: Context) -> Iterator[Path]:
         yield Path(folder)
 
 
-def todays_classes(own_ids: Sequence[int], trained_ids: Sequence[int], classes: ClassMap) -> ClassMap:
-    """From a model's own class ids to the project's present ones, after any merging and deleting."""
-    return {own: classes.get(trained) for own, trained in zip(own_ids, trained_ids, strict=True)}
-
-
 class InProjectClasses(Predictor):
     """Takes and gives the project's present class ids, whatever has become of the model's own."""
 
@@ -124,10 +151,3 @@ class InProjectClasses(Predictor):
         if prompts:
             return [replace(each, class_id=class_id or each.class_id) for each in named]
         return [each for each in named if each.class_id and class_id in (None, each.class_id)]
-
-
-def load_for_project(
-    context: Context, version: VersionRow, classes: ClassMap, *, compiled: bool
-) -> Predictor:
-    predictor = VersionFiles.of(version).load(context, compiled=compiled)
-    return InProjectClasses(predictor, todays_classes(version.info["class_ids"], version.class_ids, classes))

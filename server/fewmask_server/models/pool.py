@@ -1,14 +1,11 @@
 """A project's labels as the ML code takes them, and which of them are kept out of training."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import ColumnElement, Select, func, select, text
 from sqlalchemy.orm import Session
 
-from fewmask_ml.catalogue import ModelKind
-from fewmask_ml.masks import area
 from fewmask_ml.pool import Pool, Sample
 from fewmask_server.annotations.reader import HAS_LABELS, ImageLabels, read_labels
 from fewmask_server.annotations.schemas import ImageState
@@ -24,7 +21,6 @@ CHECKED_FROM = 20
 """With fewer masked images than this, none can be spared."""
 # One video or one patient can put most of a small project on the held-out side.
 _MOST_HELD_OUT = 0.75
-_MOST_ODD_SHARE = 0.2
 
 
 def sample_of(storage: Storage, labels: ImageLabels) -> Sample:
@@ -57,27 +53,6 @@ def build_pool(context: Context, project_id: int) -> tuple[Pool, dict[str, int]]
     scorable = [sample for sample in held_out.values() if sample.has_masks or sample.fully_masked]
     class_ids = sorted({labelled.class_id for sample in training for labelled in sample.objects})
     return Pool(training, class_ids, scorable), image_ids
-
-
-def without_inverted(masked: Sequence[Sample]) -> Sequence[Sample]:
-    """Of a small pool's masked images, those to try a model on.
-
-    Where nearly all masks are small, one that fills most of its image is probably inverted. A good model
-    does not learn it, and among the three images of a short job's score it would decide the verdict.
-    """
-    if len(masked) >= CHECKED_FROM:
-        return masked
-    usual = [
-        sample
-        for sample in masked
-        if all(2 * area(each.mask) <= sample.width * sample.height for each in sample.objects if each.mask)
-    ]
-    return usual if len(masked) - len(usual) <= len(masked) * _MOST_ODD_SHARE else masked
-
-
-def labels_learnt(kind: ModelKind, masks: int, weak_labels: int) -> int:
-    """Of a pool's labels, how many teach this kind of model."""
-    return masks if kind == "prompt" else masks + weak_labels
 
 
 def holds_out(masked_images: int, held_out_masked_images: int) -> bool:

@@ -1,28 +1,31 @@
 """Is it good enough, and what next?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
+from fewmask_ml.audit import audit
 from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_ml.evaluation.gate import LEAST_IMAGES
 from fewmask_server.annotations.reader import labelled_object, read_labels
 from fewmask_server.context import Context
-from fewmask_server.images.tables import DISPUTED, LIVE, WEAK, Image
+from fewmask_server.images.tables import DISPUTED, LIVE, MASKED, WEAK, Image
 from fewmask_server.models import service
 from fewmask_server.models.pool import (
     CHECKED_FROM,
     FIRST_MASKS,
     count_images,
     holds_out,
-    labels_learnt,
     pool_counts,
+    sample_of,
 )
 from fewmask_server.models.schemas import Advice, LearningPoint, PoolCounts, Report, ScoredImage, Version
 from fewmask_server.models.tables import ImageScoreRow, VersionRow
 
-_FAIR_IMAGES_WANTED = 5
+_AUDITED_IMAGES = 200
+_IMAGES_NAMED = 20
 _MORE_MASKS = 1.25
 _PLATEAU = 0.01
 
@@ -38,23 +41,66 @@ def build_report(context: Context, project_id: int) -> Report:
         untouched = count_images(
             session, project_id, LIVE, Image.state == "unlabelled", Image.doubt.is_(None)
         )
+    newest_measure = {s.slot: s.measure for v in reversed(versions) for s in v.scores}
     curve = sorted(
         (
             LearningPoint(version=v.name, slot=s.slot, masks=v.masks, iou=s.iou, stock_iou=s.stock_iou)
             for v in reversed(versions)
             for s in v.scores
-            if s.basis == "held-out" and s.iou is not None and not v.uploaded
+            # Scores by another measure, from an earlier release, would bend the curve.
+            if s.measure == newest_measure[s.slot]
+            if s.basis == "held-out" and s.iou is not None
         ),
         key=lambda point: point.masks,
     )
     live = {slot: version for version in versions for slot in version.live_slots}
     advice = [
+        *_on_odd_labels(context, project_id),
         *_on_training(counts, versions, finished),
         *_on_held_out(context, project_id, counts, live),
         *_on_labelling(counts, live, disputed, bare + untouched * ("automatic" in live)),
         *_on_curve(curve),
     ]
     return Report(pool=counts, learning_curve=curve, advice=advice)
+
+
+def _on_odd_labels(context: Context, project_id: int) -> Iterator[Advice]:
+    """Only the newest images, since pages ask for the report often."""
+    newest = select(Image.id).where(Image.project_id == project_id, text(MASKED)).order_by(Image.id.desc())
+    with context.database.read() as session:
+        wanted = session.scalars(newest.limit(_AUDITED_IMAGES)).all()
+    samples = {
+        labels.image.id: sample_of(context.storage, labels)
+        for labels in read_labels(context.database, project_id, Image.id.in_(wanted))
+    }
+    found = audit(list(samples.values()))
+
+    def about(keys: Collection[str], words: str) -> Advice:
+        image_ids = [image_id for image_id, sample in samples.items() if sample.key in keys]
+        return Advice(code="odd-labels", text=words, image_ids=image_ids[:_IMAGES_NAMED])
+
+    if specks := found.speck_classes:
+        yield about(
+            {
+                sample.key
+                for sample in found.samples
+                if any(each.class_id in specks for each in sample.objects)
+            },
+            f"{len(specks)} classes hold nothing but specks, as when a blurred or JPEG mask is imported with "
+            "each grey value as a class. Delete or merge those classes, or import the masks again.",
+        )
+    if found.inverted:
+        yield about(
+            found.inverted,
+            f"A mask looks inverted on {_images(len(found.inverted))}: it runs all round the edge, unlike "
+            "the rest of its class. Such masks are not learnt from. Correct or delete them.",
+        )
+    if found.surrounded_only:
+        yield about(
+            found.surrounded_only,
+            f"The masks of {_images(len(found.surrounded_only))} run all round the edge, so they may be "
+            "inverted. Unless you meant to mark the background, import or draw them again.",
+        )
 
 
 def _on_training(counts: PoolCounts, versions: Sequence[Version], finished: int) -> Iterator[Advice]:
@@ -88,7 +134,7 @@ def _on_training(counts: PoolCounts, versions: Sequence[Version], finished: int)
 
 
 def _learnt_from_weak_labels(version: Version) -> bool:
-    return labels_learnt(version.method, version.masks, version.weak_labels) > version.masks
+    return version.method != "prompt" and version.weak_labels > 0
 
 
 def _on_held_out(
@@ -96,15 +142,15 @@ def _on_held_out(
 ) -> Iterator[Advice]:
     if counts.masked_images < CHECKED_FROM:
         return
-    rivals = {version.name for version in live.values()} | (set() if "box" in live else {service.STOCK})
+    baselines = {version.name for version in live.values()} | (set() if "box" in live else {service.STOCK})
     held_out = Image.held_out.is_(True)
     fair, to_correct = 0, []
     for labels in read_labels(context.database, project_id, held_out, Image.mask_count > 0):
-        if all(labelled_object(item).made_by in rivals for item in labels.objects if item.is_confirmed):
+        if all(labelled_object(item).made_by in baselines for item in labels.objects if item.is_confirmed):
             to_correct.append(labels.image.id)
-        elif (fair := fair + 1) == _FAIR_IMAGES_WANTED:
+        elif (fair := fair + 1) == LEAST_IMAGES:
             return
-    wanted = _FAIR_IMAGES_WANTED - fair
+    wanted = LEAST_IMAGES - fair
     unmasked = (
         labels.image.id
         for labels in read_labels(context.database, project_id, held_out, Image.mask_count == 0)

@@ -95,7 +95,7 @@ def upload_model(context: AppContext, user: CurrentUser, project_id: Id, file: U
 def roll_back_models(
     context: AppContext, user: CurrentUser, project_id: Id, body: schemas.SlotChoice | None = None
 ) -> schemas.Models:
-    """Gives slots back to their previous holders. With none named, it undoes the latest change."""
+    """Gives slots back to the models that were live before. With none named, it undoes the latest change."""
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
         service.roll_back(session, project_id, body.slots if body else None)

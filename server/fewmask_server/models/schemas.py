@@ -19,6 +19,13 @@ class TrainRequest(BaseModel):
         le=7 * 24 * 60,
         description="Bounds the whole job, scoring included. The default suits the method and the pool.",
     )
+    steps: int | None = Field(
+        default=None,
+        ge=1,
+        le=10_000_000,
+        description="So many steps a stage, however long they take: the same labels and seed then give the "
+        "same model. `minutes` only chooses the network's size.",
+    )
     preset: str = Field(default="default", max_length=50)
     seed: int = Field(default=0, ge=0, lt=2**31)
     settings: dict[str, JsonValue] = Field(
@@ -46,17 +53,30 @@ class MethodInfo(BaseModel):
 
 
 class SlotScore(BaseModel):
-    """How a version did in one slot, and what the gate made of it. Scores are IoU, from 0 to 1."""
+    """How a version did in one slot, and what the gate made of it. Scores run from 0 to 1."""
+
+    # Stored versions and downloads have the baseline's fields under their aliases.
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     slot: Slot
+    measure: Literal["IoU", "panoptic quality"] = Field(
+        default="IoU",
+        description="What `iou` holds. Panoptic quality is an IoU that counts separate objects.",
+    )
     basis: Literal["held-out", "own masks"] = Field(
         description="`own masks` is how well it fits what it was trained on: no estimate of quality."
     )
     images: int
     iou: float | None = Field(description="Null when there was nothing to score.")
     stock_iou: float | None = Field(description="Stock SAM's score on the same images, where it can answer.")
-    rival: str | None = Field(description="The version that it was compared with, or `sam`.")
-    rival_iou: float | None
+    baseline: str | None = Field(
+        validation_alias="rival",
+        serialization_alias="rival",
+        description="What was live: a version, or `sam`.",
+    )
+    baseline_iou: float | None = Field(
+        validation_alias="rival_iou", serialization_alias="rival_iou", description="In the gate's comparison."
+    )
     passed: bool
     reason: str = Field(description="The gate's decision, in a sentence.")
 
@@ -78,7 +98,10 @@ class Version(BaseModel):
     onnx: bool = Field(description="It can be downloaded as ONNX.")
     settings: dict[str, JsonValue]
     training: dict[str, JsonValue]
-    scores: list[SlotScore]
+    scores: list[SlotScore] = Field(description="In this project. An uploaded version has none.")
+    scores_elsewhere: list[SlotScore] = Field(
+        default=[], description="An uploaded version's, in the project that it came from."
+    )
 
 
 class Live(BaseModel):
@@ -140,6 +163,7 @@ class PoolCounts(BaseModel):
 class Advice(BaseModel):
     code: Literal[
         "add-images",
+        "odd-labels",
         "confirm-masks",
         "train",
         "unchecked",

@@ -13,7 +13,7 @@ from fewmask_server.database import after_commit, lock, now
 from fewmask_server.errors import BadInput, Conflict, NotFound
 from fewmask_server.models.files import VersionFiles
 from fewmask_server.models.schemas import Live, Models, Pruned, PruneRequest, SlotScore, Version
-from fewmask_server.models.tables import ImageScoreRow, SlotHolder, VersionRow
+from fewmask_server.models.tables import ImageScoreRow, SlotChange, VersionRow
 from fewmask_server.projects.classes import class_map
 from fewmask_server.storage import Storage
 
@@ -42,19 +42,19 @@ def find_version(session: Session, project_id: int, name: str) -> VersionRow:
     raise NotFound(f"This project has no model {name[:50]!r}. Train one, or choose from: {known}.")
 
 
-def holders(session: Session, project_id: int, *, rolled_back: bool = False) -> dict[Slot, VersionRow]:
+def live_versions(session: Session, project_id: int, *, rolled_back: bool = False) -> dict[Slot, VersionRow]:
     """The live version of each slot that has one, or the one that a roll back would make live."""
     tops = (
-        select(func.max(SlotHolder.id)).where(SlotHolder.project_id == project_id).group_by(SlotHolder.slot)
+        select(func.max(SlotChange.id)).where(SlotChange.project_id == project_id).group_by(SlotChange.slot)
     )
     if rolled_back:
-        tops = tops.where(SlotHolder.id.not_in(tops.correlate(None)))
-    query = select(SlotHolder.slot, VersionRow).join(VersionRow).where(SlotHolder.id.in_(tops))
+        tops = tops.where(SlotChange.id.not_in(tops.correlate(None)))
+    query = select(SlotChange.slot, VersionRow).join(VersionRow).where(SlotChange.id.in_(tops))
     return {row.slot: row.VersionRow for row in session.execute(query)}
 
 
 def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | None = None) -> Models:
-    live = _answering(holders(session, project_id))
+    live = _answering(live_versions(session, project_id))
     classes = class_map(session, project_id)
     described = [
         Version(
@@ -63,7 +63,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             created_at=row.created_at,
             job_id=row.job_id,
             uploaded=row.uploaded,
-            unchecked=row.unchecked,
+            unchecked=row.unchecked or row.uploaded,
             slots=list(SLOTS[row.method]),
             live_slots=[slot for slot in ALL_SLOTS if getattr(live, slot) == row.name],
             class_ids=row.present_classes(classes),
@@ -74,16 +74,18 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             onnx="automatic" in SLOTS[row.method],
             settings=row.info["settings"],
             training=row.info["training"],
-            scores=[SlotScore.model_validate(score) for score in row.scores],
+            scores=[] if row.uploaded else scores,
+            scores_elsewhere=scores if row.uploaded else [],
         )
         for row in (versions(session, project_id) if rows is None else rows)
+        for scores in [[SlotScore.model_validate(score) for score in row.scores]]
     ]
-    previous = _answering(holders(session, project_id, rolled_back=True))
+    previous = _answering(live_versions(session, project_id, rolled_back=True))
     return Models(versions=described, live=live, previous=previous)
 
 
-def _answering(holding: dict[Slot, VersionRow]) -> Live:
-    names = {slot: version.name for slot, version in holding.items()}
+def _answering(by_slot: dict[Slot, VersionRow]) -> Live:
+    names = {slot: version.name for slot, version in by_slot.items()}
     return Live(
         box=names.get("box", STOCK), click=names.get("click", STOCK), automatic=names.get("automatic")
     )
@@ -106,17 +108,17 @@ def promote(session: Session, project_id: int, name: str, slots: Sequence[Slot] 
     able = SLOTS[version.method] if version else STOCK_SLOTS
     if unable := set(slots or ()) - set(able):
         raise BadInput(f"{name} cannot answer in the {min(unable)} slot. Choose from: {', '.join(able)}.")
-    live = holders(session, project_id)
+    live = live_versions(session, project_id)
     for slot in able:
         if (slots is None or slot in slots) and live.get(slot) is not version:
-            session.add(SlotHolder(project_id=project_id, slot=slot, version_id=version and version.id))
+            session.add(SlotChange(project_id=project_id, slot=slot, version_id=version and version.id))
     session.flush()
 
 
 def roll_back(session: Session, project_id: int, slots: Sequence[Slot] | None) -> None:
-    """Gives each slot back to its previous holder. With no slots named, it undoes the latest change."""
+    """Gives each slot back to its previous model. With no slots named, it undoes the latest change."""
     lock_models(session, project_id)
-    changes = select(SlotHolder).where(SlotHolder.project_id == project_id).order_by(SlotHolder.id)
+    changes = select(SlotChange).where(SlotChange.project_id == project_id).order_by(SlotChange.id)
     tops = {change.slot: change for change in session.scalars(changes)}
     if slots is None:
         latest = max(tops.values(), key=lambda change: change.id, default=None)
@@ -133,7 +135,7 @@ def roll_back(session: Session, project_id: int, slots: Sequence[Slot] | None) -
 def delete_version(session: Session, storage: Storage, project_id: int, name: str) -> None:
     lock_models(session, project_id)
     version = find_version(session, project_id, name)
-    if version in holders(session, project_id).values():
+    if version in live_versions(session, project_id).values():
         raise Conflict(f"{version.name} is live. Promote another version or roll back, then delete it.")
     _remove(session, storage, version)
 
@@ -141,7 +143,7 @@ def delete_version(session: Session, storage: Storage, project_id: int, name: st
 def prune(session: Session, storage: Storage, project_id: int, request: PruneRequest) -> Pruned:
     """Removes all but the live versions and the `keep` newest of each method."""
     lock_models(session, project_id)
-    live, pruned = holders(session, project_id).values(), Pruned(names=[], freed_bytes=0)
+    live, pruned = live_versions(session, project_id).values(), Pruned(names=[], freed_bytes=0)
     passed: Counter[str] = Counter()
     for version in versions(session, project_id):
         passed[version.method] += 1
@@ -155,7 +157,7 @@ def prune(session: Session, storage: Storage, project_id: int, request: PruneReq
 
 def _remove(session: Session, storage: Storage, version: VersionRow) -> None:
     version.pruned_at = now()
-    session.execute(delete(SlotHolder).where(SlotHolder.version_id == version.id))
+    session.execute(delete(SlotChange).where(SlotChange.version_id == version.id))
     scores = delete(ImageScoreRow).where(ImageScoreRow.project_id == version.project_id)
     session.execute(scores.where(ImageScoreRow.model == version.name))
     after_commit(session, partial(storage.delete_folder, VersionFiles.of(version).folder))

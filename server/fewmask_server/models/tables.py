@@ -1,4 +1,4 @@
-"""Model versions, who has held each slot, and remembered scores."""
+"""Model versions, which was live in each slot, and remembered scores."""
 
 from datetime import datetime
 from typing import Any
@@ -47,7 +47,7 @@ class VersionRow(Base):
         return sorted({present for each in self.class_ids if (present := classes.get(each))})
 
 
-class SlotHolder(Base):
+class SlotChange(Base):
     """A stack for each slot: the newest row is live, and a rollback removes it."""
 
     __tablename__ = "model_slots"

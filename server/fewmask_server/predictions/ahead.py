@@ -11,7 +11,7 @@ logger = logging.getLogger(__name__)
 
 _MOST_WAITING = 8
 # Whoever asked for it has moved on by then.
-_STALE_SECONDS = 30.0
+STALE_SECONDS = 30.0
 
 Preparation = Callable[[Callable[[], None]], None]
 """Is given a function to call often, which returns once no real request needs the CPU."""
@@ -73,7 +73,7 @@ class Ahead:
                     return
                 self._current, (added, preparation) = self._waiting.popitem(last=False)
             try:
-                if time.monotonic() - added < _STALE_SECONDS:
+                if time.monotonic() - added < STALE_SECONDS:
                     preparation(self._pause)
             except Exception as error:  # The real request will meet the same fault, and report it.
                 logger.debug("An image could not be prepared: %s", error)

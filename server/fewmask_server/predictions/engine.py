@@ -1,33 +1,31 @@
-"""Runs models off the event loop. One thread does it all, since one answer already uses every core."""
+"""Shares the prediction service between an API process's requests, off the event loop.
+
+One thread does it all, since one answer already uses every core. Requests take short turns on it.
+"""
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import IO, Annotated, TypeVar
+from typing import IO, TypeAlias, TypeVar
 
-from fastapi import Depends, Request
-
-from fewmask_ml.cache import ByteCache
 from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt
-from fewmask_ml.masks import Pixels
 from fewmask_server.context import Context
-from fewmask_server.errors import Busy, NotFound, Throttled, TooLarge
+from fewmask_server.errors import Busy, Throttled, TooLarge
 from fewmask_server.images.decoding import decode_pixels
-from fewmask_server.models.files import InProjectClasses
-from fewmask_server.predictions.ahead import Ahead
-from fewmask_server.predictions.choice import ChosenModel
-from fewmask_server.predictions.predictors import Predictors
-from fewmask_server.predictions.weights import StockWeights
+from fewmask_server.models.live import Model
+from fewmask_server.predictions.ahead import STALE_SECONDS, Ahead
+from fewmask_server.predictions.pixels import PixelCache
+from fewmask_server.predictions.service import PredictionService
 from fewmask_server.settings import MEGABYTE
 
 Result = TypeVar("Result")
+Steps: TypeAlias = Generator[None, None, Result]
+"""Work that yields wherever it can be interrupted, and returns its result."""
 
-_PIXEL_CACHE_BYTES = 96 * MEGABYTE
-# Others get their turn in between, so a thousand boxes do not hold up a click.
-_PROMPTS_A_TURN = 8
+_TURN_SECONDS = 0.05
 _LONGEST_DOWNLOAD_WAIT = 60.0
 _LONGEST_LOAD_WAIT = 180.0
 
@@ -52,9 +50,9 @@ class _Line:
 class Engine:
     def __init__(self, context: Context) -> None:
         self._settings = context.settings
-        self.weights = StockWeights(context.settings.weights_dir)
-        self.predictors = Predictors(context)
-        self._pixels: ByteCache[Pixels] = ByteCache(_PIXEL_CACHE_BYTES, lambda pixels: pixels.nbytes)
+        self.service = PredictionService(context)
+        self.predictors = self.service.predictors
+        self._pixels = PixelCache()
         self._thread = ThreadPoolExecutor(1, "inference")
         self._ahead = Ahead()
         self._answering = _Line(context.settings.prediction_queue)
@@ -62,18 +60,12 @@ class Engine:
         self._loading = _Line(context.settings.prediction_queue)
 
     def close(self) -> None:
-        self.predictors.close()
         self._thread.shutdown(wait=False, cancel_futures=True)
         self._ahead.close()
+        self.predictors.close()
 
     def cached(self, picture: Picture) -> Picture:
-        def load() -> Pixels:
-            try:
-                return self._pixels.get(picture.key, picture.load)
-            except FileNotFoundError as error:
-                raise NotFound("That image's file is gone. Upload it again.") from error
-
-        return replace(picture, load=load)
+        return self._pixels.cached(picture)
 
     async def decode(self, upload: IO[bytes], size: int) -> Picture:
         if size > self._settings.max_file_bytes:
@@ -92,56 +84,44 @@ class Engine:
 
     async def predict(
         self,
-        model: ChosenModel,
+        model: Model,
         picture: Picture,
         prompts: Sequence[Prompt],
         class_id: int | None,
-        finish: Callable[[list[Prediction]], Result],
+        reply: Callable[[Iterator[Prediction]], Steps[Result]],
     ) -> Result:
-        """`finish` turns the predictions into a reply. It runs on the same thread, to save a hand-over."""
-        if model.files is None:
-            await self._wait_for(
-                self.weights.fetch(), _LONGEST_DOWNLOAD_WAIT, "Stock SAM is still downloading"
-            )
-        loaded = await self._wait_for(
-            self.predictors.get(model), _LONGEST_LOAD_WAIT, "The model is still loading"
-        )
-        predictor, found = InProjectClasses(loaded, model.classes), []
+        """`reply` takes the predictions one by one, on the models' thread. Cancel to stop it."""
+        for repository in model.files.pretrained:
+            download = self.predictors.downloads[repository].fetch()
+            await self._wait_for(download, _LONGEST_DOWNLOAD_WAIT, "The model is still downloading")
+        await self._wait_for(self.predictors.get(model), _LONGEST_LOAD_WAIT, "The model is still loading")
+        steps = reply(self.service.predict(model, picture, prompts, class_id))
 
-        def answer(part: Sequence[Prompt]) -> list[Prediction]:
-            with self._ahead.real_request(f"{model.key} {picture.key}"):
-                found.extend(predictor.predict(picture, part, class_id))
-            return found
+        def take_turn() -> list[Result]:
+            """The result, once there is one."""
+            with self._ahead.real_request(_work_on(model, picture)):
+                ends = time.monotonic() + _TURN_SECONDS
+                try:
+                    while time.monotonic() < ends:
+                        next(steps)
+                except StopIteration as finished:
+                    return [finished.value]
+            return []
 
-        *early, last = [
-            prompts[at : at + _PROMPTS_A_TURN] for at in range(0, len(prompts) or 1, _PROMPTS_A_TURN)
-        ]
         with self._answering.place():
-            for part in early:
-                await asyncio.wrap_future(self._thread.submit(answer, part))
-            return await asyncio.wrap_future(self._thread.submit(lambda: finish(answer(last))))
+            while True:
+                if results := await asyncio.wrap_future(self._thread.submit(take_turn)):
+                    return results[0]
 
-    def warm(self, model: ChosenModel) -> None:
-        """Starts to load it, and returns at once."""
-        if model.files:
-            self.predictors.get(model)
-        else:
-            self.weights.fetch().add_done_callback(
-                lambda fetch: fetch.exception() or self.predictors.get(model)
-            )
-
-    def prepare(self, model: ChosenModel, picture: Picture) -> None:
-        self.warm(model)
+    def prepare(self, model: Model, picture: Picture) -> None:
+        """Starts the work that a first prompt on this image would need, and returns at once."""
+        loading = self.predictors.get(model)
 
         def prepare(pause: Callable[[], None]) -> None:
-            if model.files:
-                # A tuned model's work depends on the prompt, and its runtime serves one thread only.
-                picture.load()
-                return
-            self.weights.fetch().result(timeout=1)
-            _prepare_pausing(self.predictors.get(model).result(), picture, pause)
+            decoded = self._pixels.decode_ahead(picture)
+            _prepare_pausing(loading.result(STALE_SECONDS), decoded, pause)
 
-        self._ahead.add(f"{model.key} {picture.key}", prepare)
+        self._ahead.add(_work_on(model, picture), prepare)
 
     async def _wait_for(self, future: Future[Result], seconds: float, excuse: str) -> Result:
         if future.done():
@@ -154,16 +134,12 @@ class Engine:
                 raise Busy(f"{excuse}. Try again in a moment.", retry_after=5) from None
 
 
+def _work_on(model: Model, picture: Picture) -> str:
+    return f"{model.files.token} {picture.key}"
+
+
 def _prepare_pausing(predictor: Predictor, picture: Picture, pause: Callable[[], None]) -> None:
     from fewmask_ml.inference.pausing import Pausing
 
     with Pausing(pause):
         predictor.prepare(picture)
-
-
-async def _engine_of(request: Request) -> Engine:
-    engine: Engine = request.app.state.engine
-    return engine
-
-
-AppEngine = Annotated[Engine, Depends(_engine_of)]

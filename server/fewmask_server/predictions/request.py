@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self, TypeVar
 
 from fastapi import Request, UploadFile
@@ -15,14 +15,10 @@ from fewmask_ml.catalogue import Slot
 from fewmask_ml.geometry import check_point, clip_box
 from fewmask_ml.inference import Picture, Prompt
 from fewmask_ml.masks import Rle, decode_patch, validate
-from fewmask_server.context import Context
-from fewmask_server.errors import BadInput, Conflict, NotFound, TooLarge
+from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.fields import Id, Name
-from fewmask_server.models.service import STOCK
-from fewmask_server.predictions import choice
-from fewmask_server.predictions.predictors import Predictors
+from fewmask_server.predictions.target import Query
 from fewmask_server.settings import MEGABYTE
-from fewmask_server.users.access import Caller, Role, require_role, role_in
 
 MOST_BOXES, MOST_POINTS = 2000, 200
 # The mask of a large image can be megabytes long.
@@ -52,6 +48,11 @@ class PredictForm(BaseModel):
         None, description="A version, a method (its newest version) or `sam`, instead of the live model."
     )
     format: Literal["json", "png"] = "json"
+
+    def query(self) -> Query:
+        if (self.image is None) == (self.image_id is None):
+            raise BadInput("Give exactly one of `image`, a file, and `image_id`, a stored image.")
+        return Query(self.image_id, self.project, self.class_name, self.class_id)
 
 
 @asynccontextmanager
@@ -114,73 +115,6 @@ class RawPrompts:
         if self.mask:
             validate(self.mask, picture.height, picture.width)
         return [Prompt(boxes[0] if boxes else None, points, decode_patch(self.mask) if self.mask else None)]
-
-
-@dataclass(frozen=True)
-class Target:
-    model: choice.ChosenModel
-    picture: Picture | None = None
-    """None where the image is uploaded."""
-    class_id: int | None = None
-    class_names: dict[int, str] = field(default_factory=dict)
-
-
-def find_target(
-    context: Context, predictors: Predictors, user: Caller, form: PredictForm, slot: Slot
-) -> Target:
-    if (form.image is None) == (form.image_id is None):
-        raise BadInput("Give exactly one of `image`, a file, and `image_id`, a stored image.")
-    if form.image_id is None and form.project is None:
-        return _without_project(form, slot)
-    with context.database.read() as session:
-        project_id, picture = None, None
-        if form.image_id is not None:
-            project_id, picture = choice.stored_picture(session, context.storage, form.image_id)
-            require_role(session, user, project_id, Role.ANNOTATOR)
-        if form.project is not None:
-            named = choice.project_named(session, form.project)
-            if named is None or (named != project_id and role_in(session, user, named) is None):
-                raise NotFound(f"You have no project called {form.project!r}. Check its name.")
-            if project_id not in (None, named):
-                raise BadInput(
-                    f"That image is not in {form.project!r}. Leave `project` out, or upload the file."
-                )
-            project_id = named
-        assert project_id is not None
-        names = choice.class_names(session, project_id)
-        class_id = _class_id(form, names)
-        if form.model:
-            model = choice.named_model(session, project_id, form.model, class_id)
-        else:
-            model = choice.live_model(session, project_id, slot, class_id)
-            if not predictors.is_ready(model):
-                stand_in = choice.stand_in_for(session, model, slot)
-                if stand_in and stand_in.knows(class_id) and predictors.is_ready(stand_in):
-                    predictors.get(model)
-                    model = stand_in
-    if slot == "automatic" and model.files is None:
-        raise BadInput("Stock SAM needs a prompt. Give a box or a point.")
-    return Target(model, picture, class_id, names)
-
-
-def _without_project(form: PredictForm, slot: Slot) -> Target:
-    if form.model not in (None, STOCK) or form.class_name or form.class_id:
-        raise BadInput("Models and classes belong to a project. Name it in `project`.")
-    if slot == "automatic":
-        raise Conflict(
-            "Stock SAM needs a prompt. Give a box or a point, or a project with an automatic model."
-        )
-    return Target(choice.ChosenModel())
-
-
-def _class_id(form: PredictForm, names: dict[int, str]) -> int | None:
-    if form.class_name is None and form.class_id is None:
-        return None
-    for class_id, name in names.items():
-        if form.class_name in (None, name) and form.class_id in (None, class_id):
-            return class_id
-    known = ", ".join(list(names.values())[:20]) or "none yet"
-    raise BadInput(f"The project has no class {form.class_name or form.class_id!r}. Its classes: {known}.")
 
 
 def _parse(adapter: TypeAdapter[Parsed], text: str | None, name: str, shape: str) -> Parsed | None:

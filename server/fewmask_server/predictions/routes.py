@@ -1,22 +1,36 @@
+import asyncio
 from collections.abc import Callable, Coroutine
-from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 
 from fewmask_ml.inference import Prompt
+from fewmask_ml.weights import SAM_REPOSITORY
 from fewmask_server.context import AppContext
 from fewmask_server.fields import Id
+from fewmask_server.models.live import Model
 from fewmask_server.models.service import STOCK_SLOTS
-from fewmask_server.predictions import choice, replies
-from fewmask_server.predictions.engine import AppEngine
-from fewmask_server.predictions.request import PredictForm, RawPrompts, Target, find_target, read_form
+from fewmask_server.predictions.engine import Engine
+from fewmask_server.predictions.replies import Reply
+from fewmask_server.predictions.request import PredictForm, RawPrompts, read_form
 from fewmask_server.predictions.schemas import Predictions, WeightsStatus
-from fewmask_server.users.access import CurrentUser, Role, require_role
+from fewmask_server.predictions.target import Target, find_target, stored_picture
+from fewmask_server.users.access import CurrentUser
 
 router = APIRouter(tags=["predictions"])
+
+# As nginx logs it. Nobody is left to receive it.
+_CALLER_LEFT = 499
+
+
+async def _engine_of(request: Request) -> Engine:
+    engine: Engine = request.app.state.engine
+    return engine
+
+
+AppEngine = Annotated[Engine, Depends(_engine_of)]
 
 
 class _PredictRoute(APIRoute):
@@ -26,9 +40,21 @@ class _PredictRoute(APIRoute):
         async def handle(request: Request) -> Response:
             state = request.app.state
             async with read_form(request) as form:
-                return await predict(state.context, state.engine, request.scope["user"], form)
+                answering = predict(state.context, state.engine, request.scope["user"], form)
+                return await _while_connected(request, answering)
 
         return handle
+
+
+async def _while_connected(request: Request, answering: Coroutine[Any, Any, Response]) -> Response:
+    """The body has been read, so the only message left to come is that the caller has gone."""
+    answer, departure = asyncio.ensure_future(answering), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait((answer, departure), return_when=asyncio.FIRST_COMPLETED)
+        return answer.result() if answer.done() else Response(status_code=_CALLER_LEFT)
+    finally:
+        answer.cancel()
+        departure.cancel()
 
 
 async def predict(
@@ -39,20 +65,23 @@ async def predict(
 ) -> Response:
     """Masks for boxes or points; with no prompt, every object that the automatic model finds."""
 
-    def look_up() -> tuple[RawPrompts, Target, list[Prompt]]:
+    def look_up() -> tuple[RawPrompts, Target, Model, list[Prompt]]:
         raw = RawPrompts.of(form)
-        target = find_target(context, engine.predictors, user, form, raw.slot)
-        return raw, target, raw.checked(target.picture) if target.picture else []
+        with context.database.read() as session:
+            target = find_target(session, context.storage, user, form.query())
+            model = engine.service.choose(session, target.project_id, raw.slot, target.class_id, form.model)
+        return raw, target, model, raw.checked(target.picture) if target.picture else []
 
-    raw, target, prompts = await run_in_threadpool(look_up)
+    raw, target, model, prompts = await run_in_threadpool(look_up)
     if target.picture:
         picture = engine.cached(target.picture)
     else:
         assert form.image is not None
         picture = await engine.decode(form.image.file, form.image.size or 0)
         prompts = await run_in_threadpool(raw.checked, picture)
-    reply = partial(replies.as_png if form.format == "png" else replies.as_json, target, picture)
-    return await engine.predict(target.model, picture, prompts, target.class_id, reply)
+    reply = Reply(model.name, picture, target.class_names)
+    write = reply.as_png if form.format == "png" else reply.as_json
+    return await engine.predict(model, picture, prompts, target.class_id, write)
 
 
 router.add_api_route(
@@ -69,21 +98,20 @@ router.add_api_route(
 def prepare_image(context: AppContext, engine: AppEngine, user: CurrentUser, image_id: Id) -> None:
     """Gets an image ready for its first prompt, in the background. Ask for the most urgent image first."""
     with context.database.read() as session:
-        project_id, picture = choice.stored_picture(session, context.storage, image_id)
-        require_role(session, user, project_id, Role.ANNOTATOR)
-        models = [choice.live_model(session, project_id, slot) for slot in STOCK_SLOTS]
+        project_id, picture = stored_picture(session, context.storage, user, image_id)
+        models = [engine.service.choose(session, project_id, slot, None, None) for slot in STOCK_SLOTS]
     for model in models:
-        engine.prepare(model, engine.cached(picture))
+        engine.prepare(model, picture)
 
 
 @router.get("/api/weights")
 def get_weights(engine: AppEngine) -> WeightsStatus:
     """Whether stock SAM can answer. The first call starts the download, if one is needed."""
-    return engine.weights.status()
+    return engine.predictors.downloads[SAM_REPOSITORY].status("stock SAM")
 
 
 @router.post("/api/weights")
 def fetch_weights(engine: AppEngine) -> WeightsStatus:
     """Looks for missing weights again."""
-    engine.weights.fetch(again=True)
-    return engine.weights.status()
+    engine.predictors.downloads[SAM_REPOSITORY].fetch(again=True)
+    return get_weights(engine)

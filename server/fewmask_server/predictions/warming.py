@@ -1,58 +1,68 @@
-"""Loads models before they are asked for, so that the first box does not wait, and drops replaced ones."""
+"""Loads models before they are asked for, so that the first box does not wait."""
+
+from concurrent.futures import Future
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmask_ml.weights import SAM_REPOSITORY, find_weights
+from fewmask_ml.catalogue import Slot
+from fewmask_ml.inference import Predictor
+from fewmask_ml.weights import find_weights
 from fewmask_server.context import Context
 from fewmask_server.images.tables import Image
+from fewmask_server.models.live import LiveModels, Model, live_models
 from fewmask_server.models.service import STOCK_SLOTS
-from fewmask_server.models.tables import SlotHolder
-from fewmask_server.predictions import choice
-from fewmask_server.predictions.engine import Engine
+from fewmask_server.models.tables import SlotChange
+from fewmask_server.predictions.service import PredictionService
 from fewmask_server.projects.tables import Project
 
 
 class Warmer:
-    """Only a head start: each request looks its model up, so every API process sees a new one at once."""
+    """Only a head start: each request looks its model up, so every API process sees a new one at once.
 
-    def __init__(self, context: Context, engine: Engine) -> None:
-        self._context, self._engine = context, engine
+    It follows the slots that take prompts, since only there does a person wait.
+    """
+
+    def __init__(self, context: Context, service: PredictionService) -> None:
+        self._context, self._service = context, service
         self._newest_change: int | None = None
-        self._arriving: list[choice.ChosenModel] = []
-        self._leaving: list[choice.ChosenModel] = []
+        self._arriving: list[tuple[LiveModels, Slot, Future[Predictor]]] = []
 
     def warm(self) -> None:
-        predictors = self._engine.predictors
-        predictors.drop_idle()
-        if not self._context.settings.warm_up:
-            return
-        self._follow_slots()
-        # Until then, those that were replaced answer for their successors.
-        if all(map(predictors.is_ready, self._arriving)):
-            predictors.drop(self._leaving)
-            self._leaving = []
+        if self._context.settings.warm_up:
+            self._follow_slots()
+            if all(loading.done() for _, _, loading in self._arriving):
+                for live, slot, _ in self._arriving:
+                    self._service.hand_over(live, slot)
+                self._arriving = []
+        self._service.predictors.tidy()
 
     def _follow_slots(self) -> None:
         with self._context.database.read() as session:
-            newest = session.scalar(select(func.max(SlotHolder.id))) or 0
-            if newest == self._newest_change:
+            newest = session.scalar(select(func.max(SlotChange.id)).where(SlotChange.slot.in_(STOCK_SLOTS)))
+            if (newest or 0) == self._newest_change:
                 return
-            live = []
-            if project_id := _likeliest_project(session):
-                live = [choice.live_model(session, project_id, slot) for slot in STOCK_SLOTS]
-                self._leaving = choice.replaced_models(session, project_id)
-        self._newest_change = newest
-        # Nothing is downloaded before somebody needs it.
+            places = {place for place in self._service.slots_in_use() if place[1] in STOCK_SLOTS}
+            if likeliest := _likeliest_project(session):
+                places |= {(likeliest, slot) for slot in STOCK_SLOTS}
+            wanted = [(live_models(session, project_id), slot) for project_id, slot in places]
+        self._newest_change = newest or 0
+        self._arriving = [
+            (live, slot, self._service.predictors.get(live.by_slot[slot]))
+            for live, slot in wanted
+            if self._is_worth_loading(live.by_slot[slot])
+        ]
+
+    def _is_worth_loading(self, model: Model) -> bool:
+        """Nothing is downloaded before somebody needs it."""
         weights_dir = self._context.settings.weights_dir
-        self._arriving = [model for model in live if model.files or find_weights(SAM_REPOSITORY, weights_dir)]
-        for model in self._arriving:
-            self._engine.warm(model)
+        at_hand = all(find_weights(repository, weights_dir) for repository in model.files.pretrained)
+        return at_hand and not self._service.predictors.is_ready(model)
 
 
 def _likeliest_project(session: Session) -> int | None:
     """The one whose live model changed last, or else the one that got the newest image."""
-    for table in (SlotHolder, Image):
+    for table in (SlotChange, Image):
         newest = select(table.project_id).join(Project).where(Project.deleted_at.is_(None))
         if project_id := session.scalar(newest.order_by(table.id.desc()).limit(1)):
             return project_id

@@ -29,7 +29,7 @@ def train(run: Run, settings: Settings, out_dir: Path, prompter: Predictor | Non
     confirmed = [sample for sample in run.pool.samples if sample.has_masks or sample.fully_masked]
     require_background(confirmed + completed)
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
-    chips = Chips(run.pool, layout, found)
+    chips = Chips(run.pool, layout)
     masked, pseudo = Stream(chips, confirmed, seed), Stream(chips, completed, seed)
     forward = run.compiled(network, run.remaining())
 

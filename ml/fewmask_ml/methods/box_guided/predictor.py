@@ -63,12 +63,6 @@ class BoxGuidedPredictor(Predictor):
             _CACHE_BYTES, lambda features: sum(each.nbytes for each in features)
         )
 
-    def prepare(self, picture: Picture) -> None:
-        (window, _), *others = tiles_of(picture, self._layout)
-        # Of many tiles, only those under a box are ever needed.
-        if not others:
-            self._features(picture.key, picture.load, window)
-
     def predict(
         self, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None
     ) -> list[Prediction]:

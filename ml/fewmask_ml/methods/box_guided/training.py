@@ -28,7 +28,7 @@ def train(run: Run, settings: Settings, out_dir: Path) -> Path:
         network.open_gates()
     forward = run.compiled(network, run.remaining())
     augmenter = Augmenter(run.device, settings.augmentation == "strong", found.upright)
-    chips, seed = Chips(run.pool, layout, found, anywhere=0), run.options.seed
+    chips, seed = Chips(run.pool, layout, anywhere=0), run.options.seed
     masked = Stream(chips, [sample for sample in samples if sample.has_masks], seed)
     boxed = Stream(chips, [s for s in samples if any(o.box and not o.mask for o in s.objects)], seed)
     either = Stream(chips, [s for s in samples if any(o.box or o.mask for o in s.objects)], seed)

@@ -59,7 +59,7 @@ class _Learning:
     def __init__(self, run: Run, settings: Settings, layout: Layout, found: Survey) -> None:
         self.run, self.settings, self.layout = run, settings, layout
         pool, seed = run.pool, run.options.seed
-        self.chips = Chips(pool, layout, found)
+        self.chips = Chips(pool, layout)
         confirmed = [sample for sample in pool.samples if sample.has_masks or sample.fully_masked]
         require_background(confirmed)
         self.masked = Stream(self.chips, confirmed, seed)

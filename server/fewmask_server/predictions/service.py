@@ -1,0 +1,103 @@
+"""The prediction service: chooses a model, loads it and asks it. It knows neither HTTP nor jobs."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from sqlalchemy import or_, select
+from sqlalchemy.orm import Session
+
+from fewmask_ml.catalogue import Slot
+from fewmask_ml.inference import Picture, Prediction, Prompt
+from fewmask_server.context import Context
+from fewmask_server.database import now
+from fewmask_server.errors import BadInput, Conflict
+from fewmask_server.jobs.tables import JobRow
+from fewmask_server.models.files import InProjectClasses
+from fewmask_server.models.live import STOCK_MODEL, LiveModels, Model, live_models, named_model
+from fewmask_server.models.tables import VersionRow
+from fewmask_server.predictions.predictors import Predictors
+
+_LONGEST_STAND_IN = timedelta(seconds=60)
+
+
+class PredictionService:
+    def __init__(self, context: Context, *, compiled: bool = True) -> None:
+        self.predictors = Predictors(context, compiled=compiled)
+        self._serving: dict[tuple[int, Slot], Model] = {}
+        self._lock = threading.Lock()
+
+    def choose(
+        self, session: Session, project_id: int | None, slot: Slot, class_id: int | None, name: str | None
+    ) -> Model:
+        """The model called `name`, or else the live one. With no project, stock SAM."""
+        if project_id is None:
+            return _without_project(slot, name)
+        if name:
+            return named_model(session, project_id, name).check(slot, class_id)
+        live = live_models(session, project_id)
+        model = live.choose(slot, class_id)
+        serving = self.hand_over(live, live.slot_for(slot, class_id))
+        if serving.files == model.files or not _arrived_unannounced(session, model):
+            return model
+        self.predictors.get(model)
+        stand_in = serving.following(live.classes)
+        return stand_in if stand_in.knows(class_id) else model
+
+    def predict(
+        self, model: Model, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None
+    ) -> Iterator[Prediction]:
+        """One prediction a prompt, or with none every object found, in the project's present classes.
+
+        Each is worked out when it is asked for, so the caller need hold only one, and may stop at any.
+        Iterate in one thread at a time. The first step waits until the model has loaded.
+        """
+        loading = self.predictors.get(model)
+
+        def one_by_one() -> Iterator[Prediction]:
+            predictor = InProjectClasses(loading.result(), model.classes)
+            for part in [[prompt] for prompt in prompts] or [[]]:
+                yield from predictor.predict(picture, part, class_id)
+
+        return one_by_one()
+
+    def hand_over(self, live: LiveModels, slot: Slot) -> Model:
+        """The slot's live model, or the one before it for as long as only that one is in memory.
+
+        A model that has handed over its last slot leaves memory.
+        """
+        place, model, is_ready = (live.project_id, slot), live.by_slot[slot], self.predictors.is_ready
+        with self._lock:
+            before = self._serving.get(place, model)
+            if is_ready(before) and not is_ready(model):
+                return before
+            self._serving[place] = model
+            if before.files != model.files and all(before.files != m.files for m in self._serving.values()):
+                self.predictors.drop(before)
+        return model
+
+    def slots_in_use(self) -> set[tuple[int, Slot]]:
+        """Each project and slot whose model is in memory."""
+        with self._lock:
+            return {place for place, model in self._serving.items() if self.predictors.is_ready(model)}
+
+
+def _without_project(slot: Slot, name: str | None) -> Model:
+    if name not in (None, STOCK_MODEL.name):
+        raise BadInput("Models belong to a project. Name it in `project`.")
+    if slot not in STOCK_MODEL.slots:
+        raise Conflict(
+            "Stock SAM needs a prompt. Give a box or a point, or a project with an automatic model."
+        )
+    return STOCK_MODEL
+
+
+def _arrived_unannounced(session: Session, model: Model) -> bool:
+    """Once a person's training job has ended, or they chose a version, it answers, wait or no wait."""
+    unannounced = (
+        select(VersionRow.id)
+        .outerjoin(JobRow, JobRow.id == VersionRow.job_id)
+        .where(VersionRow.token == model.files.token, VersionRow.created_at > now() - _LONGEST_STAND_IN)
+        .where(~VersionRow.uploaded, or_(JobRow.state == "running", JobRow.user_id.is_(None)))
+    )
+    return session.scalar(unannounced) is not None
