@@ -1041,7 +1041,7 @@ export interface paths {
         put?: never;
         /**
          * Roll Back Models
-         * @description Gives slots back to their previous holders. With none named, it undoes the latest change.
+         * @description Gives slots back to the models that were live before. With none named, it undoes the latest change.
          */
         post: operations["roll_back_models"];
         delete?: never;
@@ -1645,7 +1645,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "add-images" | "confirm-masks" | "train" | "unchecked" | "correct-held-out" | "weak-labels" | "prelabel" | "second-look" | "held-back" | "more-masks" | "plateau";
+            code: "add-images" | "odd-labels" | "confirm-masks" | "train" | "unchecked" | "correct-held-out" | "weak-labels" | "prelabel" | "second-look" | "held-back" | "more-masks" | "plateau";
             /** Text */
             text: string;
             /**
@@ -3318,7 +3318,7 @@ export interface components {
         };
         /**
          * SlotScore
-         * @description How a version did in one slot, and what the gate made of it. Scores are IoU, from 0 to 1.
+         * @description How a version did in one slot, and what the gate made of it. Scores run from 0 to 1.
          */
         SlotScore: {
             /**
@@ -3326,6 +3326,13 @@ export interface components {
              * @enum {string}
              */
             slot: "box" | "click" | "automatic";
+            /**
+             * Measure
+             * @description What `iou` holds. Panoptic quality is an IoU that counts separate objects.
+             * @default IoU
+             * @enum {string}
+             */
+            measure?: "IoU" | "panoptic quality";
             /**
              * Basis
              * @description `own masks` is how well it fits what it was trained on: no estimate of quality.
@@ -3346,10 +3353,13 @@ export interface components {
             stock_iou: number | null;
             /**
              * Rival
-             * @description The version that it was compared with, or `sam`.
+             * @description What was live: a version, or `sam`.
              */
             rival: string | null;
-            /** Rival Iou */
+            /**
+             * Rival Iou
+             * @description In the gate's comparison.
+             */
             rival_iou: number | null;
             /** Passed */
             passed: boolean;
@@ -3407,6 +3417,11 @@ export interface components {
              * @description Bounds the whole job, scoring included. The default suits the method and the pool.
              */
             minutes?: number | null;
+            /**
+             * Steps
+             * @description So many steps a stage, however long they take: the same labels and seed then give the same model. `minutes` only chooses the network's size.
+             */
+            steps?: number | null;
             /**
              * Preset
              * @default default
@@ -3619,8 +3634,17 @@ export interface components {
             training: {
                 [key: string]: components["schemas"]["JsonValue"];
             };
-            /** Scores */
+            /**
+             * Scores
+             * @description In this project. An uploaded version has none.
+             */
             scores: components["schemas"]["SlotScore"][];
+            /**
+             * Scores Elsewhere
+             * @description An uploaded version's, in the project that it came from.
+             * @default []
+             */
+            scores_elsewhere?: components["schemas"]["SlotScore"][];
         };
         /** WeightsStatus */
         WeightsStatus: {

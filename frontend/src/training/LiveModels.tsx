@@ -8,7 +8,7 @@ import { UncheckedBadge } from "./UncheckedBadge";
 function explanation(name: string | null, scored: Schemas["SlotScore"] | undefined): string {
   if (name === null) return "Training makes one that finds objects by itself.";
   if (name === STOCK) return "A general model, which has not seen your images.";
-  if (scored?.basis !== "held-out") return "It has no score yet on images that it never saw.";
+  if (scored?.basis !== "held-out") return "It has no score yet on images of this project that it never saw.";
   const beside = scored.stock_iou === null ? "" : `, where stock SAM scores ${score(scored.stock_iou)}`;
   return `On ${plural(scored.images, "image")} that it never saw${beside}.`;
 }

@@ -34,7 +34,7 @@ export function NextSteps({ advice }: { advice: Advice[] }) {
           const [label, path] = destination(item) ?? [];
           const to = `/projects/${projectId}/${path}`;
           return (
-            <Group component="li" key={item.code} wrap="nowrap" align="flex-start" gap="sm">
+            <Group component="li" key={item.text} wrap="nowrap" align="flex-start" gap="sm">
               <ThemeIcon variant="light" size={22} radius="xl" fz="xs" fw={700} aria-hidden>
                 {index + 1}
               </ThemeIcon>

@@ -32,7 +32,7 @@ export default function TrainingPage() {
   return (
     <Page
       title="Training"
-      description="A score is how much a model's masks overlap confirmed ones (IoU), out of 100."
+      description="A score is how much a model's masks overlap confirmed ones (IoU), out of 100. With no box or click, each missed, false or fused object lowers it too."
     >
       <NoWorkerNotice />
       <WeightsNotice />

@@ -37,7 +37,12 @@ export function VersionDialog({ version, onClose }: { version: Version; onClose:
             ]}
           />
         )}
-        {version.unchecked && (
+        {version.uploaded && (
+          <Text size="sm" c="dimmed">
+            It was trained in another project, and has no score on this one's images.
+          </Text>
+        )}
+        {version.unchecked && !version.uploaded && (
           <Text size="sm" c="dimmed">
             A score on a model's own training images shows that it learned, not how well it does on new ones.
           </Text>
