@@ -9,14 +9,21 @@ UV := $(BIN)/python -m uv --system-certs
 INSTALL := $(UV) pip install --python $(BIN)/python --constraints $(LOCK) --build-constraints $(LOCK) \
 	--reinstall-package fewmask --editable
 
-.PHONY: run test lint lock
+WORKERS ?= 2
+LIBRARIES ?= newest
+
+.PHONY: run test test-quick lint lock check-install
 
 run: .venv/installed
 	$(BIN)/fewmask serve $(ARGS)
 
 test: .venv/installed-dev
 	cd frontend && $(NPM) test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) $(ARGS)
+
+test-quick: .venv/installed-dev
+	cd frontend && $(NPM) test
+	$(BIN)/pytest -n $(WORKERS) -m 'not slow' $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -30,8 +37,11 @@ lock: | .venv/installed-uv
 	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate --quiet \
 		--custom-compile-command 'make lock' --output-file $(LOCK) $(ARGS)
 
+check-install: .venv/installed-dev
+	PYTHONPATH=. $(BIN)/python .ci/check_install.py $(LIBRARIES) $(ARGS)
+
 .venv/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.exit("Fewmask needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Fewmask needs Python 3.11 to 3.14: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed-uv: $(LOCK) | .venv/pyvenv.cfg

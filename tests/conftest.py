@@ -14,12 +14,26 @@ from fewmask_server.database.migrate import migrate
 from fewmask_server.settings import Settings
 from tests.support.api import running_api
 
+# What `make test-quick` leaves out. A service is named by a fixture or by a parameter's value.
+SLOW_PATHS = tuple(f"tests/{path}" for path in ("browser", "faults", "ml", "worker", "server/test_fuzzing"))
+SLOW_SERVICES = {"postgres", "redis_server", "s3", "live_server"}
+
 
 def pytest_configure():
     # The developer's own settings could point the tests at a real installation.
     for name in list(os.environ):
         if name.startswith(("FEWMASK_", "AWS_")) and name != "FEWMASK_WEIGHTS_DIR":
             del os.environ[name]
+    # Side by side, PyTorch's threads would spend their time waiting for each other.
+    if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, os.cpu_count() // int(workers))))
+
+
+def pytest_itemcollected(item):
+    values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    needs = {*item.fixturenames, *(value for value in values if isinstance(value, str))}
+    if item.nodeid.startswith(SLOW_PATHS) or needs & SLOW_SERVICES:
+        item.add_marker(pytest.mark.slow)
 
 
 def _fail_a_skip_in_ci(report):
