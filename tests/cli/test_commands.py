@@ -1,5 +1,6 @@
 """The project commands, as processes against a real server."""
 
+import csv
 import json
 import signal
 import subprocess
@@ -58,6 +59,8 @@ def test_masks_come_back_as_they_went_in(run, name, data_set, tmp_path):
     assert all(np.array_equal(exported[key], data_set[key]) for key in data_set)
     run("export", name, "coco", "--format", "coco")
     assert len(json.loads((tmp_path / "coco/annotations.json").read_text())["images"]) == 6
+    run("export", name, "out", "--state", "complete", "--filter", "search=site")
+    assert list(masks_in(tmp_path / "out")) == ["site 1/é.png"]
 
     before = masks_in(tmp_path / "images")
     assert "would overwrite" in run("export", name, "images", fails=True)
@@ -88,6 +91,16 @@ def test_train_predict_and_move_a_model(run, client, name, data_set, tmp_path):
     predicted = masks_in(tmp_path / "out")
     assert predicted.keys() == {*data_set, "a.jpg.png", "a.png.png"} - {"a.png"}
     assert all(mask.shape == data_set["b.png"].shape and mask.max() <= 1 for mask in predicted.values())
+
+    other.predict_files(tmp_path / "images", tmp_path / "numbered", format="instances")
+    as_table = ["--out", "table", "--format", "measurements", "--pixel-size", "2mm"]
+    run("predict", other.name, "images", *as_table, fails=True)
+    with (tmp_path / "table/images.csv").open(encoding="utf-8-sig") as table:
+        totals = {row["image"]: row for row in csv.DictReader(table)}
+    numbered = np.asarray(Image.open(tmp_path / "numbered/b.tif"))
+    assert len(totals) == len(predicted) and np.array_equal(numbered > 0, predicted["b.png"] > 0)
+    assert int(totals["b.png"]["count"]) == numbered.max()
+    assert float(totals["b.png"]["real_area"]) == 4 * predicted["b.png"].sum()
 
     # An earlier prediction is replaced, whatever it shows. Once a person has edited it, it is theirs.
     Image.new("RGB", (40, 30)).save(tmp_path / "images/b.png")

@@ -22,10 +22,10 @@ from fewmask_server.operations.backups import layout
 from fewmask_server.operations.backups.backup import back_up
 from fewmask_server.operations.backups.layout import BackupError
 from fewmask_server.operations.backups.restore import restore
-from fewmask_server.projects.tables import Project
 from fewmask_worker.runner import run_waiting
 from tests.support.api import Person, ok, running_api, running_app
 from tests.support.browsers import Browser, with_password
+from tests.support.first_revision import FIRST_PROJECT
 from tests.support.furnished import OBJECTS, FurnishedProject
 
 
@@ -236,12 +236,12 @@ def test_an_installation_at_the_first_revision_is_backed_up_as_it_is(settings, n
     with closing(Context.open(settings)) as context:
         migrate(context.database, "0001")
         with context.database.write() as session:
-            session.add(Project(name="old"))
+            session.execute(FIRST_PROJECT)
         back_up(context, tmp_path / "backup", quietly)
         with context.database.read() as session:
             assert session.scalar(text("SELECT version_num FROM alembic_version")) == "0001"
     assert [row.name for row in restored(new_settings("sqlite"), tmp_path / "backup")[0]["projects"]] == [
-        "old"
+        "first"
     ]
 
 

@@ -74,6 +74,8 @@ def test_every_orientation_comes_out_upright_and_is_recorded(kind, orientation):
     else:
         data = encoded(stored, kind, exif=exif_of(orientation), **LOSSLESS.get(kind, {"quality": 98}))
     assert error_against(data, SCENE) < 2
+    if kind == "16-bit TIFF":
+        assert np.array_equal(only_frame(data).raw().values // 257, SCENE)
     frame = only_frame(data, reduce_to=4)
     assert (frame.orientation, frame.size) == (orientation, (80, 48))
     assert frame.is_original == (orientation == 1 and kind in ("JPEG", "PNG"))
@@ -228,8 +230,8 @@ def test_a_plane_that_kept_its_stacks_description_is_one_image():
 @pytest.mark.parametrize(
     ("options", "size"),
     [
-        ({"imagej": True, "resolution": (4, 2), "metadata": {"unit": "um"}}, (0.25, 0.5)),
-        ({"ome": True, "metadata": {"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5}}, (0.25, 0.5)),
+        ({"imagej": True, "resolution": (4, 2), "metadata": {"unit": "um"}}, (0.25, 0.5, "um")),
+        ({"ome": True, "metadata": {"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5}}, (0.25, 0.5, "um")),
         ({"imagej": True, "resolution": (300, 300), "metadata": {"unit": "inch"}}, None),
         ({"resolution": (72, 72)}, None),
     ],

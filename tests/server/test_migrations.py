@@ -24,7 +24,7 @@ from fewmask_server.database.migrate import (
     migrations_folder,
 )
 from fewmask_server.images.rows import new_image
-from fewmask_server.projects.tables import Project
+from tests.support.first_revision import FIRST_PROJECT
 
 HEAD = ScriptDirectory.from_config(alembic_config()).get_current_head()
 # As the first release stored it. Every later release must read it.
@@ -37,8 +37,7 @@ def database(settings):
     with closing(Context.open(settings)) as context:
         migrate(context.database, "0001")
         with context.database.write() as session:
-            session.add(Project(id=1, name="first"))
-            session.flush()
+            session.execute(FIRST_PROJECT)
             kinds = dict.fromkeys(("name", "media_type", "view_type", "view_key"), "x")
             session.add(
                 new_image(id=1, project_id=1, sha256="0" * 64, size_bytes=1, width=9, height=9, **kinds)

@@ -14,6 +14,7 @@ from fewmask.client.local_files import PathLike
 from fewmask_ml.catalogue import Method, Slot
 from fewmask_server.exchange.schemas import (
     ExportFormat,
+    ExportOptions,
     ExportReport,
     FileRemark,
     ImportOptions,
@@ -32,11 +33,12 @@ _PAGE_SIZE = 500
 class Exported(NamedTuple):
     report: ExportReport
     strangers: list[str]
-    """Files that were in the folder already, and are no part of this export."""
+    """Files that were in the folder already, and are no part of this export, or were edited by hand."""
 
 
 class Predicted(NamedTuple):
     masks: list[Path]
+    """The files that were written."""
     left_out: list[FileRemark]
 
 
@@ -55,6 +57,10 @@ class Project:
     def delete(self) -> None:
         """Move it to the trash."""
         self._connection.send("DELETE", self._path)
+
+    def set_pixel_size(self, size: str) -> None:
+        """Such as `0.25 mm`, for measuring images whose files give none. An empty one clears it."""
+        self._connection.send("PATCH", self._path, json={"pixel_size": size})
 
     def classes(self) -> list[ClassOut]:
         return self._connection.fetch_list(ClassOut, f"{self._path}/classes")
@@ -131,11 +137,24 @@ class Project:
         suggestions: bool = False,
         images: bool = False,
         split: bool = False,
+        filter: Mapping[str, str | int | bool] | None = None,
+        pixel_size: str | None = None,
         on_progress: OnProgress = unwatched,
     ) -> Exported:
-        """Write the labels into a folder. It may hold an earlier export; no other file is overwritten."""
+        """Write the labels into a folder. They replace an earlier export there, and harm no other file.
+
+        `filter` is as for `images`, such as `{"state": "accepted"}`.
+        """
+        options = checked(
+            ExportOptions,
+            format=format,
+            suggestions=suggestions,
+            images=images,
+            split=split,
+            filter=filter,
+            pixel_size=pixel_size,
+        )
         Path(out_dir).mkdir(parents=True, exist_ok=True)
-        options = {"format": format, "suggestions": suggestions, "images": images, "split": split}
         job = self._run(f"{self._path}/exports", options, on_progress)
         with TemporaryDirectory(dir=out_dir, prefix=".fewmask-") as scratch:
             archive = self._connection.download(
@@ -182,15 +201,24 @@ class Project:
         out_dir: PathLike,
         model: str | None = None,
         on_progress: OnProgress = unwatched,
+        *,
+        format: Literal["masks", "instances", "measurements"] = "masks",
+        pixel_size: str | None = None,
     ) -> Predicted:
-        """Write one indexed PNG for each image under `images`, with no prompt. Nothing is stored.
+        """Find the objects in each image under `images`, with no prompt. Nothing is stored.
 
         `out_dir` may hold earlier predictions; no other file is overwritten.
         """
-        done = predictions.predict_folder(
-            self._connection, self.name, Path(images), Path(out_dir), model, on_progress
-        )
-        return Predicted(*done)
+        folder = predictions.Folder(self._connection, self.name, Path(images), Path(out_dir), model)
+        if format == "masks":
+            return Predicted(folder.write_masks(on_progress), folder.left_out)
+        # The decoders and scikit-image take a second to import.
+        from fewmask.client.predicted_objects import write_objects
+
+        options = checked(ExportOptions, format=format, pixel_size=pixel_size or self.info().pixel_size)
+        replies = ((file, stem, reply.json()) for file, stem, reply in folder.ask("json", on_progress))
+        written = write_objects(replies, self.name, self.classes(), ExportOptions(**options), Path(out_dir))
+        return Predicted(written, folder.left_out)
 
     def jobs(self) -> list[Job]:
         return self._connection.fetch_list(Job, f"{self._path}/jobs")

@@ -6,7 +6,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from fewmask.commands.terminal import ProjectName, open_project, printable, progress, say, say_left_out
+from fewmask.commands.terminal import (
+    PixelSizeOption,
+    ProjectName,
+    open_project,
+    printable,
+    progress,
+    say,
+    say_left_out,
+    split_assignment,
+)
 from fewmask.errors import ClientError
 
 # As in the library's catalogue, which takes too long to import for `--help`.
@@ -47,21 +56,26 @@ def predict(
     model: Annotated[
         str | None, typer.Option(help="A version, or a method for its newest.  [default: the live one]")
     ] = None,
+    format: Annotated[
+        Literal["masks", "instances", "measurements"],
+        typer.Option(help="PNGs of class ids, TIFFs of object numbers, or tables of sizes and counts."),
+    ] = "masks",
+    pixel_size: PixelSizeOption = None,
 ) -> None:
-    """Write an indexed PNG for each image, with no prompt: 0 is background, other values are class ids."""
+    """Find the objects in each image, with no prompt, and write their masks or measurements."""
     with open_project(project) as source, progress() as on_progress:
-        masks, left_out = source.predict_files(images, out, model, on_progress)
+        masks, left_out = source.predict_files(
+            images, out, model, on_progress, format=format, pixel_size=pixel_size
+        )
     say_left_out(left_out)
-    print(printable(f"Wrote {len(masks)} masks to {out}."))
+    print(printable(f"Wrote {len(masks)} {'masks' if format == 'masks' else 'files'} to {out}."))
     if left_out:
         raise ClientError(f"{len(left_out)} images have no mask, for the reasons above.")
 
 
 def _setting(assignment: str) -> tuple[str, object]:
     """The value is JSON where it reads as JSON, and text otherwise."""
-    key, equals, text = assignment.partition("=")
-    if not (key and equals):
-        raise typer.BadParameter(f"{assignment!r} is not of the form KEY=VALUE.", param_hint="--set")
+    key, text = split_assignment(assignment, "--set")
     try:
         return key, json.loads(text)
     except ValueError:

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from fewmask_server.exchange.schemas import FileRemark
 
 ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", help="The project's name.")]
+PixelSizeOption = Annotated[
+    str | None,
+    typer.Option(help="Such as 0.25mm, to measure files that give none.  [default: the project's]"),
+]
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -70,3 +74,10 @@ def _lines() -> Callable[[float, str], None]:
             say(line)
 
     return report
+
+
+def split_assignment(assignment: str, option: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not (key and equals):
+        raise typer.BadParameter(f"{assignment!r} is not of the form KEY=VALUE.", param_hint=option)
+    return key, text

@@ -1701,6 +1701,11 @@ export interface components {
             model?: string | null;
             /** Score */
             score?: number | null;
+            /**
+             * Crowd
+             * @description COCO's `iscrowd`: many objects under one mask. Leave it out to keep what is stored.
+             */
+            crowd?: boolean | null;
         };
         /**
          * AnnotatedObject
@@ -1748,6 +1753,11 @@ export interface components {
             model?: string | null;
             /** Score */
             score?: number | null;
+            /**
+             * Crowd
+             * @description COCO's `iscrowd`: many objects under one mask. Leave it out to keep what is stored.
+             */
+            crowd?: boolean | null;
         };
         /** Annotation */
         Annotation: {
@@ -1984,7 +1994,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv";
+            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv" | "instances" | "measurements";
             /**
              * Suggestions
              * @description Also export masks that nobody has confirmed.
@@ -2003,6 +2013,14 @@ export interface components {
              * @default false
              */
             split?: boolean;
+            /** @description Only the images that the gallery finds by it. */
+            filter?: components["schemas"]["ImageFilter"] | null;
+            /**
+             * Pixel Size
+             * @description For measurements, such as `0.25 mm`: stands in for the project's.
+             * @default
+             */
+            pixel_size?: string;
         };
         /**
          * ExportReport
@@ -2013,7 +2031,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv";
+            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv" | "instances" | "measurements";
             /** Images */
             images: number;
             /** Objects */
@@ -2964,6 +2982,8 @@ export interface components {
             name?: string | null;
             /** Description */
             description?: string | null;
+            /** Pixel Size */
+            pixel_size?: string | null;
         };
         /**
          * ProjectCounts
@@ -3039,6 +3059,11 @@ export interface components {
             name: string;
             /** Description */
             description: string;
+            /**
+             * Pixel Size
+             * @description Such as `0.25 mm`, for images whose files give none; or empty.
+             */
+            pixel_size: string;
             /**
              * Created At
              * Format: date-time

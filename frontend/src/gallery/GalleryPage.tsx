@@ -1,7 +1,7 @@
 import { Button, Switch } from "@mantine/core";
 import { useLocalStorage } from "@mantine/hooks";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Images, SearchX, Upload } from "lucide-react";
+import { Download, Images, SearchX, Upload } from "lucide-react";
 import { useCallback, useMemo, useState } from "react";
 import { Link, useSearchParams } from "react-router";
 
@@ -13,6 +13,7 @@ import { count, plural } from "../components/format";
 import { Loaded } from "../components/Loaded";
 import { Page } from "../components/Page";
 import { DropZone } from "../exchange/DropZone";
+import { ExportDialog } from "../exchange/ExportDialog";
 import { useOpenImport } from "../exchange/Importer";
 import { useCan, useOpenProject, useProjectId } from "../projects/queries";
 import { BulkBar } from "./BulkBar";
@@ -118,6 +119,7 @@ export default function GalleryPage() {
   const openImport = useOpenImport();
   const [address] = useSearchParams();
   const { filter, order } = readFilters(address);
+  const [exporting, setExporting] = useState(false);
   const [withOverlays, setWithOverlays] = useLocalStorage({ key: "gallery-overlays", defaultValue: true });
   const total = useQuery({
     queryKey: ["image-count", project_id, filter],
@@ -148,6 +150,11 @@ export default function GalleryPage() {
         onChange={(event) => setWithOverlays(event.currentTarget.checked)}
       />
       {canImport && (
+        <Button variant="default" leftSection={<Download size={16} />} onClick={() => setExporting(true)}>
+          Export
+        </Button>
+      )}
+      {canImport && (
         <Button variant="default" leftSection={<Upload size={16} />} onClick={() => openImport()}>
           Add images
         </Button>
@@ -157,6 +164,9 @@ export default function GalleryPage() {
   return (
     <Page title="Images" description={some + plural(counts.images, "image")} actions={actions} width="none">
       <FilterBar />
+      {exporting && (
+        <ExportDialog projectId={project_id} shown={filter} onClose={() => setExporting(false)} />
+      )}
       {/* The key drops the selection with the filters, so that no action reaches images out of sight. */}
       <Matches
         key={address.toString()}

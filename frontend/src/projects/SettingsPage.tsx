@@ -12,12 +12,12 @@ import { useTrashPeriod } from "../trash/period";
 import { useOpenProject } from "./queries";
 
 export default function SettingsPage() {
-  const { id, name, description } = useOpenProject();
+  const { id, name, description, pixel_size } = useOpenProject();
   const params = { path: { project_id: id } };
   const trashPeriod = useTrashPeriod();
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
-  const { values: body, field } = useFields({ name, description });
+  const { values: body, field } = useFields({ name, description, pixel_size });
   const save = useAction(() => unwrap(api.PATCH("/api/projects/{project_id}", { params, body })), {
     inline: true,
     onSuccess: () => notify("Saved."),
@@ -50,6 +50,12 @@ export default function SettingsPage() {
             autosize
             minRows={3}
             {...field("description")}
+          />
+          <TextInput
+            label="Pixel size"
+            description="Gives measurements real units, where an image’s own file has no scale."
+            placeholder="Such as 0.25 mm or 0.65 um"
+            {...field("pixel_size")}
           />
         </Form>
       </Section>

@@ -56,6 +56,11 @@ class AnnotatedObject(BaseModel):
     )
     model: Name | None = Field(default=None, description="The model version that made the mask.")
     score: FiniteFloat | None = None
+    crowd: bool | None = Field(
+        default=None,
+        exclude_if=lambda crowd: not crowd,
+        description="COCO's `iscrowd`: many objects under one mask. Leave it out to keep what is stored.",
+    )
 
     @property
     def is_confirmed(self) -> bool:

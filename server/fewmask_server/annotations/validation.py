@@ -52,6 +52,7 @@ def _checked(
     if before is not None and classes.get(before.class_id) == item.class_id:
         # Remembering the class from before a merge is what lets the merge be undone.
         changes["class_id"] = before.class_id
+    changes["crowd"] = (before.crowd if before and item.crowd is None else item.crowd) or None
     if item.box is not None:
         changes["box"] = tuple(map(float, clip_box(item.box, image.width, image.height)))
     for point in item.points:

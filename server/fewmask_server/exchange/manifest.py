@@ -46,7 +46,7 @@ class ManifestImage(BaseModel):
 
 
 class ManifestHead(BaseModel):
-    """In the file, `images` follows: one `ManifestImage` a line."""
+    """In the file, `images` follows, with one `ManifestImage` a line, and then `files`, with CRC-32s."""
 
     fewmask_manifest: Literal[1] = 1
     project: str

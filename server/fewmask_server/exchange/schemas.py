@@ -4,8 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from fewmask_server.gallery.schemas import ImageFilter
+from fewmask_server.images.pixel_size import PixelSizeText
+
 FileRole = Literal["auto", "labels"]
-ExportFormat = Literal["masks", "coco", "yolo", "yolo-boxes", "voc", "labelme", "cvat", "csv"]
+ExportFormat = Literal[
+    "masks", "coco", "yolo", "yolo-boxes", "voc", "labelme", "cvat", "csv", "instances", "measurements"
+]
 MaskValue = Annotated[int, Field(ge=0, le=65535)]
 
 
@@ -74,6 +79,12 @@ class ExportOptions(BaseModel):
     images: bool = Field(default=False, description="Also export the images, upright.")
     split: bool = Field(
         default=False, description="Separate training images from held-out (validation) ones."
+    )
+    filter: ImageFilter | None = Field(
+        default=None, description="Only the images that the gallery finds by it."
+    )
+    pixel_size: PixelSizeText = Field(
+        default="", description="For measurements, such as `0.25 mm`: stands in for the project's."
     )
 
 

@@ -17,13 +17,12 @@ from fewmask_server.images import dicom_codecs
 from fewmask_server.images.frames import (
     DICOM_TYPE,
     Frame,
-    PixelSize,
     check_frame_count,
-    known_pixel_size,
     refusing_damage,
     room_for,
 )
 from fewmask_server.images.patients import patient_group
+from fewmask_server.images.pixel_size import PixelSize, known_pixel_size
 from fewmask_server.images.windowing import Pixels, apply_window, to_eight_bits
 
 _PATIENT_KEYS = ("PatientID", "StudyInstanceUID")
@@ -98,7 +97,7 @@ def _pixel_size(header: Dataset, index: int) -> PixelSize | None:
         between_rows, between_columns = map(float, spacing)
     except (TypeError, ValueError):
         return None
-    return known_pixel_size(1000 * between_columns, 1000 * between_rows)
+    return known_pixel_size(between_columns, between_rows, "mm")
 
 
 def _for_frame(header: Dataset, index: int, sequence: str) -> Dataset:

@@ -1,15 +1,16 @@
 """What every reader yields, and the checks that they share."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.images.budget import MemoryBudget
+from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.windowing import Pixels
 
 MAX_FRAMES = 20_000
@@ -27,13 +28,16 @@ _TRANSPOSITIONS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# For orientations 1 to 4, and for 5 to 8 once rows and columns are swapped.
+_FLIPPED_AXES = ((), (1,), (0, 1), (0,))
 
 
-class PixelSize(NamedTuple):
-    """In micrometres."""
+class RawImage(NamedTuple):
+    """The values that an instrument recorded, of which a view is only a picture."""
 
-    width: float
-    height: float
+    values: Pixels
+    """Upright, (H, W) or (H, W, C), in the file's own type and range."""
+    pixel_size: PixelSize | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,15 @@ class Frame:
     """What was measured, (H, W) or (H, W, C), where `picture` only shows it. Not turned upright."""
     pixel_size: PixelSize | None = None
     """Of the pixels of `values`, where the file is calibrated."""
+
+    def raw(self) -> RawImage:
+        size, is_sideways = self.pixel_size, self.orientation > 4
+        if size and is_sideways:
+            size = size._replace(width=size.height, height=size.width)
+        if self.values is None:
+            return RawImage(np.asarray(self.picture), size)
+        values = self.values.swapaxes(0, 1) if is_sideways else self.values
+        return RawImage(np.flip(values, _FLIPPED_AXES[(self.orientation - 1) % 4]), size)
 
 
 def make_upright(picture: Image.Image, orientation: int) -> Image.Image:
@@ -87,10 +100,6 @@ def room_for(width: int, height: int, max_pixels: int, more_bytes: int = 0) -> I
     check_size(width, height, max_pixels)
     with _DECODING.holding(width * height * _PILLOW_BYTES_A_PIXEL + more_bytes):
         yield
-
-
-def known_pixel_size(width: float, height: float) -> PixelSize | None:
-    return PixelSize(width, height) if 0 < width < math.inf and 0 < height < math.inf else None
 
 
 def check_frame_count(count: int, cure: str) -> None:

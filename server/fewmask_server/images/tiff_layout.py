@@ -11,7 +11,7 @@ from typing import Any
 from defusedxml import ElementTree
 from tifffile import TiffFile, TiffPage
 
-from fewmask_server.images.frames import PixelSize, known_pixel_size
+from fewmask_server.images.pixel_size import PixelSize, known_pixel_size
 
 _MICROMETRES = {
     "nm": 1e-3,
@@ -69,7 +69,7 @@ def _imagej(described: dict[str, Any], pages: list[TiffPage], file_bytes: int) -
     has_more = first.is_contiguous and first.offset < start and file_bytes > start + first.nbytes + 1
     planes = int(described.get("images", 1)) if len(pages) == 1 and has_more else len(pages)
     channels = int(described.get("channels", 1)) if first.samplesperpixel == 1 else 1
-    return Layout(max(planes, 1), max(channels, 1), 1, known_pixel_size(x, y))
+    return Layout(max(planes, 1), max(channels, 1), 1, known_pixel_size(x, y, "um"))
 
 
 def _ome(xml: str, pages: list[TiffPage]) -> Layout:
@@ -84,7 +84,9 @@ def _ome(xml: str, pages: list[TiffPage]) -> Layout:
         sizes["C"] //= pages[0].samplesperpixel
         # Otherwise the planes are spread over several files.
         is_whole = len(pages) == math.prod(sizes.values()) * (1 + len(others))
-        return Layout(len(pages), *_channels(sizes if is_whole else {}, pages[0]), known_pixel_size(x, y))
+        return Layout(
+            len(pages), *_channels(sizes if is_whole else {}, pages[0]), known_pixel_size(x, y, "um")
+        )
 
     return layout(first) if all(layout(other) == layout(first) for other in others) else Layout(len(pages))
 

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.fields import Id, Name, Text
+from fewmask_server.images.pixel_size import PixelSizeText
 from fewmask_server.users.roles import Role
 
 Color = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$", to_lower=True)]
@@ -29,6 +30,7 @@ class ProjectOut(BaseModel):
     id: int
     name: str
     description: str
+    pixel_size: str = Field(description="Such as `0.25 mm`, for images whose files give none; or empty.")
     created_at: datetime
     role: Role = Field(description="The caller's.")
     counts: ProjectCounts
@@ -44,6 +46,7 @@ class NewProject(BaseModel):
 class ProjectChange(BaseModel):
     name: Name | None = None
     description: Text | None = None
+    pixel_size: PixelSizeText | None = None
 
 
 class ClassOut(BaseModel):

@@ -16,6 +16,8 @@ class Project(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
+    pixel_size: Mapped[str] = mapped_column(default="", server_default="")
+    """Such as `0.25 mm`, for images whose files give none."""
     ranked_through: Mapped[int] = mapped_column(default=0)
     """The newest image that the "varied first" order has taken into account."""
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -34,6 +34,10 @@ class Archive:
         with self._lock:
             self._zip.writestr(self._new_entry(path), content, method, 1)
 
+    def checksums(self) -> dict[str, int]:
+        """The CRC-32 of each file so far."""
+        return {entry.filename: entry.CRC for entry in self._zip.infolist()}
+
     def scratch(self) -> IO[bytes]:
         """A file to gather part of a large one in. It goes with the archive."""
         return self._open.enter_context(TemporaryFile())

@@ -3,11 +3,12 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
+from functools import partial
 from tempfile import TemporaryFile
 from typing import IO
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, and_, func, select
 
 from fewmask_ml import masks
 from fewmask_server.annotations.reader import ImageLabels, read_labels
@@ -15,11 +16,11 @@ from fewmask_server.annotations.schemas import AnnotatedObject, ImageState
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.exporting.archive import Archive, append_json
 from fewmask_server.exchange.exporting.file_names import FileNames, choose_names
+from fewmask_server.exchange.exporting.manifest_file import write_manifest
 from fewmask_server.exchange.formats.interface import Page, Writer
 from fewmask_server.exchange.formats.registry import WRITERS
 from fewmask_server.exchange.importing.classes import imported_as
 from fewmask_server.exchange.manifest import (
-    MANIFEST,
     ManifestClass,
     ManifestHead,
     ManifestImage,
@@ -29,6 +30,10 @@ from fewmask_server.exchange.manifest import (
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ExportOptions, ExportReport
 from fewmask_server.exchange.staging import export_key
+from fewmask_server.gallery.listing import conditions
+from fewmask_server.gallery.schemas import ImageFilter
+from fewmask_server.images.metadata import without_metadata
+from fewmask_server.images.originals import Originals
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
 from fewmask_server.projects.classes import live_classes
@@ -40,6 +45,7 @@ _UNFINISHED = "Not every object in the image is marked, so the rest of it is not
 _CROWDED_PIXELS = 10_000
 _LEFT_OUT = "Objects were left out, because they have no mask that this export may hold."
 _IGNORE_LOST = "The ignored region was left out."
+_CROWD_LOST = "A crowd was written as one ordinary object."
 _POINTS_LOST = "Points beside a box were left out."
 
 
@@ -66,20 +72,30 @@ def _unerased(job: RunningJob) -> set[int]:
 def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> ExportReport:
     live = live_in(job.project_id)
     with job.context.database.read() as session:
-        project = session.get_one(Project, job.project_id).name
+        project = session.get_one(Project, job.project_id)
         images = session.execute(
             select(Image.id, Image.name, Image.view_type).where(live).order_by(Image.id)
         ).all()
-        sent_back = session.scalar(select(func.count()).where(live, Image.state == ImageState.REJECTED.value))
+        wanted = and_(*conditions(session, job.project_id, options.filter or ImageFilter()))
+        count = select(func.count()).select_from(Image).where(wanted)
+        is_sent_back = Image.state == ImageState.REJECTED.value
+        total, sent_back = session.scalars(count).one(), session.scalars(count.where(is_sent_back)).one()
+        mask_count = Image.mask_count + Image.suggested_count * int(options.suggestions)
+        has_masks = session.scalar(count.where(mask_count > 0, ~is_sent_back))
         classes = [_described(row) for row in live_classes(session, job.project_id)]
+    if options.filter and not total:
+        raise BadInput("No image matches the filter: widen it.")
+    options = options.model_copy(update={"pixel_size": options.pixel_size or project.pixel_size})
     report = ExportReport(format=options.format, images=0, objects=0, unlabelled=0, bytes=0, changes=[])
     changes: Counter[str] = Counter()
-    with Archive(file) as archive:
-        writer = WRITERS[options.format](archive, classes, options)
+    with Archive(file) as archive, closing(Originals(job.context)) as originals:
+        # Boxes cannot be mixed with outlines, but on their own they are a YOLO data set too.
+        written_as = "yolo-boxes" if options.format == "yolo" and not has_masks else options.format
+        writer = WRITERS[written_as](archive, classes, options)
         names = choose_names([(row.id, row.name, row.view_type) for row in images], writer)
         entries, lists = archive.scratch(), {"train": archive.scratch(), "val": archive.scratch()}
-        for done, (entry, is_labelled) in enumerate(_write_images(job, writer, names), 1):
-            job.report(0.95 * done / len(names), f"Exporting images: {done:,} of {len(names):,}")
+        for done, (entry, is_labelled) in enumerate(_write_images(job, writer, names, wanted, originals), 1):
+            job.report(0.95 * min(done / (total or 1), 1), f"Exporting images: {done:,} of {total:,}")
             report.images += is_labelled
             report.unlabelled += not is_labelled
             report.objects += len(entry.objects)
@@ -97,15 +113,15 @@ def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> E
         for split, listed in lists.items() if options.split else ():
             archive.join(f"{split}.txt", [listed])
         head = ManifestHead(
-            project=project,
+            project=project.name,
             format=options.format,
             suggestions=options.suggestions,
             classes=classes,
             ignore_value=writer.ignore_value,
         )
-        archive.join(MANIFEST, [head.model_dump_json(indent=1)[:-2] + ',\n "images": [\n', entries, "\n]}\n"])
-    changes["A reviewer sent the image back, so it was left out."] = sent_back or 0
-    report.changes = [
+        write_manifest(archive, head, entries)
+    changes["A reviewer sent the image back, so it was left out."] = sent_back
+    report.changes = writer.notes + [
         f"{count:,} {'image' if count == 1 else 'images'}: {text}"
         for text, count in changes.most_common()
         if count
@@ -127,11 +143,15 @@ def _described(row: LabelClass) -> ManifestClass:
 
 
 def _write_images(
-    job: RunningJob, writer: Writer, names: dict[int, FileNames]
+    job: RunningJob,
+    writer: Writer,
+    names: dict[int, FileNames],
+    wanted: ColumnElement[bool],
+    originals: Originals,
 ) -> Iterator[tuple[ManifestImage, bool]]:
     def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
         image = labels.image
-        page, complete = _page(labels, names[image.id], writer)
+        page, complete = _page(labels, names[image.id], writer, originals)
         is_labelled = bool(page.objects) or complete
         if is_labelled:
             writer.add(page)
@@ -139,7 +159,7 @@ def _write_images(
         if writer.options.images:
             # Among the others, trainers would take an image with no labels for an empty one.
             image_file = writer.image_path(page) if is_labelled else f"unlabelled/{page.file_name}"
-            writer.archive.write(image_file, job.context.storage.get(image.view_key))
+            writer.archive.write(image_file, without_metadata(job.context.storage.get(image.view_key)))
         entry = ManifestImage(
             name=image.name,
             width=image.width,
@@ -164,12 +184,14 @@ def _write_images(
 
     # Images and classes that arrive meanwhile are not part of this export.
     pages = (
-        labels for labels in read_labels(job.context.database, job.project_id) if labels.image.id in names
+        labels
+        for labels in read_labels(job.context.database, job.project_id, wanted)
+        if labels.image.id in names
     )
     return map_ahead(write_in_turn, pages) if writer.one_file_an_image else map(write, pages)
 
 
-def _page(labels: ImageLabels, names: FileNames, writer: Writer) -> tuple[Page, bool]:
+def _page(labels: ImageLabels, names: FileNames, writer: Writer, originals: Originals) -> tuple[Page, bool]:
     """What the writer is to have of an image, and whether that is all that is in the image."""
     image = labels.image
     wanted = [kept for item in labels.objects if (kept := _as_wanted(item, writer.options.suggestions))]
@@ -178,7 +200,17 @@ def _page(labels: ImageLabels, names: FileNames, writer: Writer) -> tuple[Page, 
     split: Split = "val" if image.held_out else "train"
     unmasked = [item for item in wanted if not item.mask]
     page = Page(
-        image.id, names.file_name, names.stem, image.width, image.height, split, objects, ignore, unmasked
+        image.id,
+        names.file_name,
+        names.stem,
+        image.width,
+        image.height,
+        split,
+        objects,
+        ignore,
+        unmasked,
+        image.complete,
+        partial(originals.read, image),
     )
     if len(objects) < len(wanted):
         page.changes.add(_LEFT_OUT)
@@ -186,6 +218,8 @@ def _page(labels: ImageLabels, names: FileNames, writer: Writer) -> tuple[Page, 
         page.changes.add(_UNFINISHED)
     if ignore and not writer.holds_ignore and (objects or image.complete):
         page.changes.add(_IGNORE_LOST)
+    if writer.options.format != "coco" and any(item.crowd for item in objects):
+        page.changes.add(_CROWD_LOST)
     if not writer.holds_points and any(item.points and not item.mask for item in objects):
         page.changes.add(_POINTS_LOST)
     return page, image.complete and len(objects) == len(wanted)

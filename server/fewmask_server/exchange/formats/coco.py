@@ -22,7 +22,7 @@ class CocoWriter(Writer):
         image = {"id": page.id, "file_name": page.file_name, "width": page.width, "height": page.height}
         ignore = {"ignore_mask": page.ignore} if page.ignore else {}
         annotations = [
-            {"id": next(self._numbers), "image_id": page.id, **_entry(item)} for item in page.objects
+            {"id": next(self._numbers), "image_id": page.id, **_entry(item, page)} for item in page.objects
         ]
         for name in self._lists.keys() & {"annotations", page.split}:
             images, objects = self._lists[name]
@@ -40,13 +40,14 @@ class CocoWriter(Writer):
             self.archive.join(f"{name}.json", [opening, images, '],\n"annotations": [\n', objects, "]}\n"])
 
 
-def _entry(item: AnnotatedObject) -> dict[str, object]:
+def _entry(item: AnnotatedObject, page: Page) -> dict[str, object]:
     x0, y0, x1, y1 = outer_box(item)
     entry: dict[str, object] = {
         "category_id": item.class_id,
         "bbox": [x0, y0, x1 - x0, y1 - y0],
         "area": masks.area(item.mask) if item.mask else (x1 - x0) * (y1 - y0),
-        "iscrowd": 0,
-        "segmentation": item.mask or [],
+        "iscrowd": int(bool(item.crowd)),
+        # pycocotools fails on an empty list, and the box's own outline would pass for a mask.
+        "segmentation": item.mask or masks.encode_patch(masks.union([]), page.height, page.width),
     }
     return entry | {"attributes": item.model_dump(include={"state", "origin", "model"}, exclude_none=True)}

@@ -1,7 +1,7 @@
 """What a writer provides."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -11,6 +11,7 @@ from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.exchange.exporting.archive import Archive
 from fewmask_server.exchange.manifest import ManifestClass, Split, ignore_value
 from fewmask_server.exchange.schemas import ExportOptions
+from fewmask_server.images.frames import RawImage
 
 
 @dataclass
@@ -29,6 +30,10 @@ class Page:
     ignore: Rle | None
     unmasked: list[AnnotatedObject]
     """The image's objects that have no mask in this export, whether or not the format holds them."""
+    complete: bool
+    """Whether a person said that every object is marked."""
+    read_raw: Callable[[], RawImage]
+    """Only for a writer that is given one page at a time."""
     label_files: list[str] = field(default_factory=list)
     changes: set[str] = field(default_factory=set)
     """What the format could not hold."""
@@ -49,6 +54,8 @@ class Writer:
         self.archive, self.classes, self.options = archive, classes, options
         self.names = {entry.id: entry.name for entry in classes}
         self.ignore_value = ignore_value(max(self.names, default=0))
+        self.notes: list[str] = []
+        """What its user should know about the whole data set."""
         self.start()
 
     def start(self) -> None:
@@ -61,6 +68,10 @@ class Writer:
             for item in objects
             if item.mask or (item.box and self.holds_boxes) or (item.points and self.holds_points)
         ]
+
+    def spelt(self, name: str) -> str:
+        """An exported image's name, as the format's tools need it."""
+        return name
 
     def image_path(self, page: Page) -> str:
         return posixpath.join("images", page.file_name)

@@ -51,7 +51,9 @@ class LabelMeWriter(Writer):
                 )
 
     def finish(self) -> None:
-        self.archive.write("labels.txt", "".join(f"{name}\n" for name in self.names.values()).encode())
+        # LabelMe's converters to VOC and COCO insist on the first two.
+        names = dict.fromkeys([IGNORE, "_background_", *self.names.values()])
+        self.archive.write("labels.txt", "".join(f"{name}\n" for name in names).encode())
 
 
 def _shape(label: str, group: int | None, kind: str, **fields: object) -> dict[str, object]:

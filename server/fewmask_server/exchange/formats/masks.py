@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from fewmask_ml import masks
 from fewmask_ml.geometry import Window
@@ -13,6 +15,8 @@ from fewmask_server.mask_png import indexed_png, palette
 
 OVERLAPS = "Where objects overlap, only the last one is kept."
 _UNMASKED = "Where an object with no mask may lie, the ignore value was written instead of background."
+_MERGED = "Touching objects of one class became one region. The instances format keeps them apart."
+_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 _IGNORED_COLOUR = "#e0e0c0"
 
 
@@ -26,7 +30,9 @@ class MaskWriter(Writer):
 
     def class_mask(self, page: Page) -> bytes:
         layers = [(item.class_id, item.mask) for item in page.objects if item.mask]
-        return paint_png(page, layers, self.ignore_value, self._palette)
+        return paint_png(
+            page, layers, self.ignore_value, self._palette, tell_merging=self.options.format == "masks"
+        )
 
     @cached_property
     def _palette(self) -> bytes:
@@ -34,9 +40,14 @@ class MaskWriter(Writer):
 
 
 def paint_png(
-    page: Page, layers: Sequence[tuple[int, Rle]], ignore_value: int, colours: bytes | None
+    page: Page,
+    layers: Sequence[tuple[int, Rle]],
+    ignore_value: int,
+    colours: bytes | None,
+    *,
+    tell_merging: bool = False,
 ) -> bytes:
-    """Paints in order, last on top, over the ignored region and the places of objects with no mask."""
+    """Paints over the ignored region and the places of objects with no mask."""
     deep = ignore_value > 255
     canvas = np.zeros((page.height, page.width), np.uint16 if deep else np.uint8)
     # A point says nothing of how far its object reaches.
@@ -44,10 +55,32 @@ def paint_png(
     for window in {Window.covering(item.box) if item.box else whole for item in page.unmasked}:
         page.changes.add(_UNMASKED)
         canvas[window.slices] = ignore_value
-    for place, (value, rle) in enumerate([(ignore_value, page.ignore), *layers] if page.ignore else layers):
-        patch = masks.decode_patch(rle)
-        target = canvas[patch.window.slices]
-        if place and (patch.pixels & (target != 0) & (target != ignore_value)).any():
-            page.changes.add(OVERLAPS)
-        np.copyto(target, value, where=patch.pixels)
+    if page.ignore:
+        patch = masks.decode_patch(page.ignore)
+        canvas[patch.window.slices][patch.pixels] = ignore_value
+    paint(page, canvas, layers, ignore_value, tell_merging=tell_merging)
     return indexed_png(canvas, colours, deep=deep)
+
+
+def paint(
+    page: Page,
+    canvas: NDArray[np.unsignedinteger],
+    layers: Sequence[tuple[int, Rle]],
+    ignore_value: int = 0,
+    *,
+    tell_merging: bool = False,
+) -> None:
+    """Paints in order, last on top, and notes on the page what is lost."""
+    whole = Window(0, 0, page.width, page.height)
+    for value, rle in layers:
+        patch = masks.decode_patch(rle)
+        x0, y0, x1, y1 = patch.window
+        target = canvas[patch.window.slices]
+        if OVERLAPS not in page.changes and (patch.pixels & (target != 0) & (target != ignore_value)).any():
+            page.changes.add(OVERLAPS)
+        if tell_merging and _MERGED not in page.changes:
+            around = Window(x0 - 1, y0 - 1, x1 + 1, y1 + 1).overlap(whole) or whole
+            same = canvas[around.slices] == value
+            if same.any() and cv2.dilate(patch.crop(around).view(np.uint8), _NEIGHBOURHOOD)[same].any():
+                page.changes.add(_MERGED)
+        np.copyto(target, value, where=patch.pixels)

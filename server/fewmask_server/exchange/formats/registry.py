@@ -2,7 +2,17 @@
 
 from collections.abc import Mapping
 
-from fewmask_server.exchange.formats import coco, csv_table, cvat, labelme, masks, voc, yolo
+from fewmask_server.exchange.formats import (
+    coco,
+    csv_table,
+    cvat,
+    instances,
+    labelme,
+    masks,
+    measurements,
+    voc,
+    yolo,
+)
 from fewmask_server.exchange.formats.interface import Writer
 from fewmask_server.exchange.schemas import ExportFormat
 
@@ -15,4 +25,6 @@ WRITERS: Mapping[ExportFormat, type[Writer]] = {
     "labelme": labelme.LabelMeWriter,
     "cvat": cvat.CvatWriter,
     "csv": csv_table.CsvWriter,
+    "instances": instances.InstanceWriter,
+    "measurements": measurements.MeasurementWriter,
 }

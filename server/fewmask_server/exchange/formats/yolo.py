@@ -1,7 +1,5 @@
 """YOLO: a text file an image, with a box or a polygon a line, in fractions of the image's size."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import yaml
 
@@ -19,10 +17,19 @@ class BoxWriter(Writer):
     holds_points = False
     pairs_by_stem = True
 
+    def start(self) -> None:
+        self._splits: set[str] = set()
+
+    def spelt(self, name: str) -> str:
+        """Ultralytics finds a label by turning the last `images` in the image's path into `labels`."""
+        *folders, last = name.split("/")
+        return "/".join([*("images_" if folder == "images" else folder for folder in folders), last])
+
     def image_path(self, page: Page) -> str:
         return f"images/{self._folder(page)}{page.file_name}"
 
     def add(self, page: Page) -> None:
+        self._splits.add(page.split)
         lines = (
             f"{item.class_id - 1} "
             + " ".join(f"{value:.8f}".rstrip("0").rstrip(".") for value in values)
@@ -50,6 +57,12 @@ class BoxWriter(Writer):
         indexes = range(max(self.names, default=0))
         names = {index: self.names.get(index + 1, GAP_NAME.format(index)) for index in indexes}
         folders = {split: f"images/{split}" if self.options.split else "images" for split in ("train", "val")}
+        if self.options.split and len(self._splits) == 1:
+            # Ultralytics refuses a folder that has no images.
+            folders = dict.fromkeys(folders, folders[self._splits.pop()])
+            self.notes.append(
+                "The images are all on one side of the split, so data.yaml names them for both."
+            )
         data = yaml.safe_dump(
             {**folders, "nc": len(names), "names": names}, sort_keys=False, allow_unicode=True
         )
@@ -60,13 +73,11 @@ class BoxWriter(Writer):
 
 
 class PolygonWriter(BoxWriter):
-    def keeps(self, objects: Sequence[AnnotatedObject]) -> list[AnnotatedObject]:
-        """Ultralytics reads all of a file's lines as polygons if one is, so a box cannot join a mask."""
-        return [item for item in objects if item.mask] or super().keeps(objects)
+    # Ultralytics refuses a data set in which any object has a box and no outline.
+    holds_boxes = False
 
     def rows(self, item: AnnotatedObject, page: Page) -> list[list[float]]:
-        if item.mask is None:
-            return super().rows(item, page)
+        assert item.mask is not None
         polygons = outlines(masks.decode_patch(item.mask))
         if len(polygons) > 1:
             page.changes.add("An object in several pieces became one object a piece, with the same pixels.")
