@@ -118,6 +118,8 @@ def _sqlite_engine(address: URL) -> Engine:
         connection.executescript(
             "PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;"
             "PRAGMA journal_size_limit=67108864;"
+            # Up to 16 MB of changed pages wait for the commit, and are not written again and again.
+            "PRAGMA cache_spill=4000;"
         )
         # SQLite's own lower() knows only ASCII.
         connection.create_function("unicode_lower", 1, str.lower, deterministic=True)

@@ -21,8 +21,9 @@ from fewmask_server.users.access import Caller, Role, require_role, role_in
 from fewmask_server.users.tables import User
 
 _BATCH = 200
-# These read no labels, so a batch can be larger, however crowded its images are.
-_ROW_ACTIONS, _ROW_BATCH = ("assign", "delete"), 1000
+# These read no labels, so a batch can be larger, however crowded its images are. It should be: the queue's
+# index is in a random order, so every batch rewrites most of its pages.
+_ROW_ACTIONS, _ROW_BATCH = ("assign", "delete"), 4000
 _APPLIES_TO: dict[str, Condition] = {
     "accept": Image.state == ImageState.COMPLETE.value,
     "send_back": Image.complete.is_(True),

@@ -27,7 +27,7 @@ CONDEMNED = datetime(1970, 1, 1, tzinfo=UTC)
 """Erasing backdates a deletion to this. The thing is out of reach at once, and the purge does the rest."""
 
 _PAGE = 200
-_BATCH = 500
+_BATCH = 2000
 
 
 def describe(row: Image | LabelClass | Project, days: float) -> TrashedItem:
