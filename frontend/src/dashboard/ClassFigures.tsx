@@ -35,7 +35,7 @@ export function ClassFigures() {
   return (
     <Section
       title="Classes"
-      description="The typical area is the median of a sample of recent masks, over the range that holds four in five."
+      description="The typical area is the median of some recent masks. Four in five of them lie in the range below it."
     >
       <DataTable
         label="Objects by class"

@@ -42,22 +42,29 @@ def clear_some(context: Context) -> bool:
     for job in jobs:
         if job.kind == "export":
             context.storage.delete(export_key(job.project_id, job.id))
-        else:
+        elif job.kind == "import":
             StagedImport(context.storage, job.project_id, job.params["id"]).discard()
     with context.database.write() as session:
         for job in session.scalars(due.where(JobRow.id.in_([each.id for each in jobs]))).all():
-            job.params = _without_lists(job.params)
+            job.params = _without_names(job.params)
             job.error = job.error and _CLEARED
             if job.result is not None:
-                job.result = _without_lists(job.result) | (
+                job.result = _without_names(job.result) | (
                     {} if job.kind == "export" else {"notes": [_CLEARED]}
                 )
             session.get_one(DoomedReport, job.id).cleared = True
     return True
 
 
-def _without_lists(fields: dict[str, Any]) -> dict[str, Any]:
-    """Counts and options are single values. Whatever comes from files is in a list or a table."""
+def _without_names(fields: dict[str, Any]) -> dict[str, Any]:
+    """Counts and options are single values. Whatever text comes from files is in a list or a table."""
     return {
-        name: type(value)() if isinstance(value, list | dict) else value for name, value in fields.items()
+        name: type(value)() if isinstance(value, list | dict) and _has_text(value) else value
+        for name, value in fields.items()
     }
+
+
+def _has_text(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return any(map(_has_text, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str)
