@@ -3,6 +3,10 @@ import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
+/** The editor's folders, lowest first. None imports one that comes after it. */
+const EDITOR_LAYERS =
+  "mask document workbench saving labelling tools canvas navigation session input ui".split(" ");
+
 export default defineConfig(
   { ignores: ["src/api/schema.d.ts"] },
   js.configs.recommended,
@@ -15,4 +19,13 @@ export default defineConfig(
       eqeqeq: ["error", "smart"],
     },
   },
+  EDITOR_LAYERS.slice(0, -1).map((layer, place) => ({
+    files: [`src/editor/${layer}/**`],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ regex: `^\\.\\./(${EDITOR_LAYERS.slice(place + 1).join("|")})\\b` }] },
+      ],
+    },
+  })),
 );

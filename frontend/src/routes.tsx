@@ -3,6 +3,7 @@ import type { RouteObject } from "react-router";
 
 import { SignedIn } from "./auth/SignedIn";
 import { Waiting } from "./components/Loaded";
+import { OutboxProvider } from "./editor/ui/OutboxProvider";
 import { Crashed, NotFound, SiteAdminsOnly } from "./shell/Problems";
 import { Shell } from "./shell/Shell";
 
@@ -35,6 +36,12 @@ const sitePages: RouteObject[] = [
   { path: "*", element: <NotFound /> },
 ];
 
+const signedInPages: RouteObject[] = [
+  page("projects/:projectId/label/:imageId?", () => import("./editor/EditorPage")),
+  page("projects/:projectId", () => import("./projects/ProjectLayout"), projectPages),
+  { element: <Shell />, children: sitePages },
+];
+
 export const routes: RouteObject[] = [
   page("/docs", () => import("./reference/ApiReferencePage")),
   {
@@ -42,14 +49,7 @@ export const routes: RouteObject[] = [
     hydrateFallbackElement: <Waiting />,
     children: [
       ...["setup", "join", "reset"].map((path) => page(path, () => import("./auth/LinkPage"))),
-      {
-        element: <SignedIn />,
-        children: [
-          page("projects/:projectId/label/:imageId?", () => import("./editor/EditorPage")),
-          page("projects/:projectId", () => import("./projects/ProjectLayout"), projectPages),
-          { element: <Shell />, children: sitePages },
-        ],
-      },
+      { element: <SignedIn />, children: [{ element: <OutboxProvider />, children: signedInPages }] },
     ],
   },
 ];

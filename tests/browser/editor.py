@@ -12,6 +12,7 @@ from tests.browser.pages import HEIGHT, WIDTH, add_spots
 
 NEXT_FRAME = "new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))"
 MODEL = "prompt-7"
+VERDICT_KEYS = ("a", "x", "Shift+Enter")
 
 
 def block(x0, y0, x1, y1):
@@ -109,10 +110,20 @@ class Editor:
         self.canvas = page.get_by_test_id("canvas")
         self.objects = page.get_by_test_id("object")
         self.notice = page.get_by_test_id("notice")
+        self.warnings = page.get_by_test_id("warning")
         self.save_state = page.get_by_test_id("save-state")
 
     def ready(self, image_id=None):
         self.page.locator(f"[data-image='{image_id}']" if image_id else "[data-image]").wait_for()
+        return self
+
+    def seen(self):
+        """A verdict counts only once the image has been on the screen for a moment."""
+        self.page.locator("[data-seen]").wait_for()
+        return self
+
+    def moved_on_from(self, image_id):
+        expect(self.canvas).not_to_have_attribute("data-image", str(image_id))
         return self
 
     @property
@@ -133,6 +144,8 @@ class Editor:
 
     def press(self, *keys):
         for key in keys:
+            if key in VERDICT_KEYS:
+                self.seen()
             self.page.keyboard.press(key)
 
     def click(self, *positions, **options):
@@ -150,6 +163,11 @@ class Editor:
 
     def box(self, x0, y0, x1, y1):
         self.drag((x0, y0), (x1, y1))
+
+    def resize(self, *path):
+        self.page.keyboard.down("Shift")
+        self.drag(*path)
+        self.page.keyboard.up("Shift")
 
     def shows(self, *states):
         """Waits for the list of objects to hold just these."""

@@ -22,8 +22,8 @@ class Person:
 class Site(Server):
     """`api` acts as the site's first admin, and fails the test on any refusal."""
 
-    def __init__(self, folder, variables=None, *options):
-        super().__init__(folder, variables, *options)
+    def __init__(self, folder, variables=None, *options, data=None):
+        super().__init__(folder, variables, *options, data=data)
         self._numbers = itertools.count(1)
 
     @cached_property

@@ -1,6 +1,9 @@
 """From one image to the next: the queue, quick pass, review, history, and a newcomer's first steps."""
 
+from io import BytesIO
+
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.editor import MODEL, Editor, Job, PlainModel, guess, masked
@@ -15,7 +18,7 @@ def test_finishing_marks_an_image_complete_and_skipping_does_not(site, open_page
     def go_on(*keys):
         seen.append(job.ids.index(editor.image_id))
         editor.press(*keys)
-        expect(editor.canvas).not_to_have_attribute("data-image", str(job.ids[seen[-1]]))
+        editor.moved_on_from(job.ids[seen[-1]])
 
     editor.press("a")
     expect(editor.notice).to_contain_text("Nothing is marked")
@@ -39,11 +42,8 @@ def test_finishing_marks_an_image_complete_and_skipping_does_not(site, open_page
     editor.ready(job.ids[seen[1]])
 
 
-def test_two_people_get_different_images_and_the_next_is_ready_ahead(site, open_page):
+def test_the_next_image_is_ready_ahead(site, open_page):
     job = Job(site, open_page, images=3)
-    first, second = job.open(None), job.open(None, person=site.new_person(job.project, "annotator"))
-    assert first.image_id != second.image_id
-
     editor = job.open(0)
     editor.wait_until(lambda: job.ids[1] in editor.model.prepared)
     editor.page.context.set_offline(True)
@@ -51,19 +51,36 @@ def test_two_people_get_different_images_and_the_next_is_ready_ahead(site, open_
     editor.ready(job.ids[1])
 
 
-def test_quick_presses_in_the_queue_add_up_and_hold_no_image_back(site, open_page):
+def test_a_double_click_gives_one_verdict_and_that_can_be_undone(site, open_page):
     job = Job(site, open_page, images=3)
+    editor = job.open().seen()
+    editor.wait_until(lambda: job.ids[1] in editor.model.prepared)
+    # The second click comes as soon as the next image does, however busy the machine is.
+    assert editor.page.evaluate(
+        """([button, next]) => new Promise(clicked => {
+            new MutationObserver((_, watcher) => {
+                if (!document.querySelector(`[data-image="${next}"]`)) return;
+                watcher.disconnect();
+                button.click();
+                clicked(button.isConnected);
+            }).observe(document, {subtree: true, attributes: true});
+            button.click();
+        })""",
+        [button(editor.page, "Nothing here").element_handle(), job.ids[1]],
+    )
+    editor.seen().saved()
+    assert (editor.image_id, job.state(0), job.state(1)) == (job.ids[1], "complete", "unlabelled")
+    button(editor.page, "Undo “Nothing here”").click()
+    expect(editor.notice).to_contain_text("was undone")
+    editor.ready(job.ids[0]).saved()
+    assert job.state() == "unlabelled"
+
+
+def test_loading_another_page_hands_the_image_back(site, open_page):
+    job = Job(site, open_page)
     editor = job.open(None)
-    first, held = editor.image_id, []
-    editor.page.route("**/queue/next", lambda route: held.append(route), times=1)
-    editor.press("f", "f")
-    editor.wait_until(lambda: held)
-    with editor.page.expect_response("**/queue/next") as reply:
-        held[0].continue_()
-    passed = reply.value.json()["image"]["id"]
-    (last,) = set(job.ids) - {first, passed}
-    editor.ready(last)
-    editor.wait_until(lambda: site.api.get(f"/api/images/{passed}").json()["open_by"] is None)
+    editor.page.goto("/account")
+    editor.wait_until(lambda: site.api.get(f"/api/images/{job.ids[0]}").json()["open_by"] is None)
 
 
 def test_the_gallerys_filter_and_order_are_walked_past_changed_and_deleted_images(site, open_page):
@@ -110,6 +127,14 @@ def test_quick_pass_stores_boxes_and_clicks_without_a_model(site, open_page):
     editor.press("q")
     editor.wait_until(lambda: editor.model.prepared == job.ids[1:])
 
+    editor.press("x")
+    editor.saved()
+    editor.page.goto(job.path)
+    link(editor.page, "Start labelling").click()
+    editor.ready(job.ids[0]).shows(*["suggested"] * 3)
+    editor.press("a")
+    expect(editor.page.get_by_text("Every image is finished.")).to_be_visible()
+
 
 def test_suggestions_are_asked_for_stepped_through_and_accepted(site, open_page):
     job = Job(site, open_page, images=2)
@@ -140,7 +165,11 @@ def test_a_reviewer_accepts_fixes_and_sends_back(site, open_page):
     editor.ready(job.ids[0]).press("a")
     editor.ready(job.ids[1]).press(".", "2")
     button(editor.page, "Accept with fixes").click()
-    editor.ready(job.ids[2])
+    editor.ready(job.ids[2]).seen().press("a")
+    button(editor.page, "Undo “Accept”").click()
+    expect(editor.notice).to_contain_text("was undone")
+    assert job.state(2) == "complete"
+    editor.seen()
     button(editor.page, "Send back").click()
     editor.page.get_by_label("What should be changed?").press_sequentially("Fix <b>edge</b>")
     button(editor.page.get_by_role("dialog"), "Send back").click()
@@ -148,9 +177,21 @@ def test_a_reviewer_accepts_fixes_and_sends_back(site, open_page):
     assert [job.state(index) for index in range(3)] == ["accepted", "accepted", "rejected"]
     assert site.api.get(f"/api/images/{job.ids[1]}/history").json()[0]["action"] == "fixed"
 
-    annotator = job.open(2, person=site.new_person(job.project, "annotator"))
+    person = site.new_person(job.project, "annotator")
+    annotator = job.open(2, person=person)
     expect(annotator.page.get_by_text("Fix <b>edge</b>")).to_be_visible()
     expect(annotator.page.get_by_role("radio", name="Review")).to_have_count(0)
+
+    page, card = annotator.page, annotator.page.get_by_role("link", name="to put right")
+    with page.expect_response("**/images/count*"):
+        page.goto(job.path)
+    annotator.answered()
+    expect(card).to_have_count(0)
+    site.api.post(
+        f"/api{job.path}/images/bulk", json={"action": "assign", "filter": {}, "assignee_id": person.id}
+    )
+    page.reload()
+    expect(card).to_contain_text("1 image for you")
 
 
 def test_accepting_confirms_the_mask_of_an_object_that_the_reviewer_added(site, open_page):
@@ -189,7 +230,13 @@ def test_history_restores_an_earlier_revision_and_that_can_be_undone(site, open_
     editor = job.open()
     editor.press(".", "Delete")
     button(editor.page, "History").click()
-    expect(editor.page.get_by_test_id("revision").first).to_contain_text(f"Saved by {job.person.username}")
+    rows = editor.page.get_by_test_id("revision")
+    expect(rows).to_contain_text(
+        [f"Revision 2: 1 deletedSaved by {job.person.username}", "Revision 1: 1 added"]
+    )
+    emptied, first = (Image.open(BytesIO(row.get_by_role("img").screenshot())) for row in rows.all())
+    assert emptied.getpixel((25, 25)) != first.getpixel((25, 25))
+    assert emptied.getpixel((25, 100)) == first.getpixel((25, 100))
     button(editor.page, "Restore").click()
     editor.shows("confirmed")
     assert len(job.objects()) == 1

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor import Job, block, guess, masked, pixels_of
-from tests.browser.pages import button
+from tests.browser.editor import Editor, Job, block, guess, masked, pixels_of
+from tests.browser.pages import button, dialog, link
 from tests.browser.site import PASSWORD
 
 KEPT = "Kept in this browser"
@@ -55,6 +55,38 @@ def test_an_open_polygon_survives_a_reload(job):
     assert [pixels_of(item).sum() for item in job.objects()] == [80 * 60]
 
 
+def test_a_closed_tabs_work_is_sent_by_a_tab_that_has_the_same_image_open(job):
+    closing = job.open()
+    staying = Editor(closing.page.context.new_page())
+    staying.page.goto(closing.page.url)
+    staying.ready()
+    closing.page.evaluate("() => { window.fetch = () => new Promise(() => {}); }")
+    paint(closing, 50.5)
+    expect(staying.save_state).to_have_text("Saving")
+    closing.page.close()
+    expect(staying.save_state).to_have_text("Saved")
+    staying.shows("confirmed")
+    assert lefts(job.objects()) == [43]
+
+
+def test_unsent_work_shows_on_other_pages_and_at_sign_out(job):
+    editor = job.open()
+    page = editor.page
+    page.route("**/annotation", lambda route: route.abort())
+    paint(editor, 50.5)
+    link(page, "Back to the images").click()
+    expect(page.get_by_test_id("tile")).to_have_count(2)
+    button(page, KEPT).click()
+    expect(dialog(page)).to_contain_text("spots-000.png")
+    button(page, f"Menu for {job.person.username}").click()
+    page.get_by_role("menuitem", name="Sign out").click()
+    expect(page.get_by_text("Your work on 1 image has not reached the server")).to_be_visible()
+    button(page, "Cancel").click()
+    page.unroute("**/annotation")
+    expect(editor.save_state).to_have_count(0)
+    assert lefts(job.objects()) == [43]
+
+
 def test_work_survives_a_dropped_network(job):
     editor = job.open()
     editor.page.context.set_offline(True)
@@ -83,7 +115,7 @@ def test_a_save_whose_reply_is_lost_is_neither_a_conflict_nor_doubled(job):
     editor.page.unroute_all(behavior="wait")
     editor.saved()
     assert (lefts(job.objects()), job.annotation()["revision"]) == ([93], 2)
-    expect(editor.notice).to_have_count(0)
+    expect(editor.warnings).to_have_count(0)
 
 
 def test_work_survives_an_expired_sign_in(job):
@@ -134,7 +166,6 @@ def test_two_people_on_one_image_both_keep_their_work(job):
     mine.shows("confirmed", "confirmed", "confirmed")
     mine.saved()
     assert lefts(job.objects()) == [200, 93, 43]
-    expect(mine.notice).to_have_count(0)
 
     mine.press("Control+z")
     mine.saved()
@@ -142,10 +173,22 @@ def test_two_people_on_one_image_both_keep_their_work(job):
 
     job.store(masked("shared", (210, 20, 260, 60)))
     mine.press("Escape", ".", "2")
-    expect(mine.notice).to_contain_text("their version is in the history")
     mine.saved()
     assert [(item["id"], item["class_id"]) for item in job.objects()] == [("shared", 2)]
-    assert lefts(job.objects()) == [200]
+    assert lefts(job.objects()) == [210]
+    expect(mine.warnings).to_have_count(0)
+    expect(theirs.page.get_by_test_id("other-person")).to_have_text(f"{job.person.username} has it open")
+
+
+def test_nothing_here_does_not_finish_what_a_colleague_has_begun(job):
+    editor = job.open()
+    job.store(masked("theirs", (200, 20, 260, 60)))
+    editor.press("x")
+    expect(editor.warnings).to_contain_text("spots-000.png: It was not finished")
+    paint(editor.ready(job.ids[1]), 50.5)
+    button(editor.warnings, "Open the image").click()
+    editor.ready(job.ids[0]).shows("confirmed")
+    assert job.state() == "started"
 
 
 def test_a_refused_save_says_why_and_goes_through_once_it_can(job, site):
@@ -164,7 +207,7 @@ def test_a_late_reply_never_overwrites_a_newer_one_or_lands_on_another_image(job
     editor = job.open()
     editor.model.holds = True
     editor.box(40, 40, 120, 120)
-    editor.drag((120, 120), (160, 160))
+    editor.resize((120, 120), (160, 160))
     editor.press("Escape")
     editor.box(200, 40, 260, 100)
     editor.press("Enter", "f")

@@ -102,7 +102,7 @@ def test_a_click_just_after_resizing_a_box_corrects_the_new_boxs_mask(job):
     editor.box(40, 40, 120, 120)
     editor.shows("suggested")
     editor.model.holds = True
-    editor.drag((120, 120), (160, 160))
+    editor.resize((120, 120), (160, 160))
     editor.click((60.5, 60.5), button="right")
     editor.wait_until(lambda: editor.model.held)
     editor.model.release()

@@ -115,6 +115,7 @@ RULES = {
     "predict with a project's models": Rule(ANNOTATOR, _predict(project="name"), 409),
     **_plain(REVIEWER, "list_image_versions create_import download_model download_model_onnx"),
     "review_image": Rule(REVIEWER, body(revision=1, decision="accept")),
+    "withdraw_review": Rule(REVIEWER, status=409),
     "next_image to review": Rule(REVIEWER, body(mode="review")),
     "next_image for a second look": Rule(REVIEWER, body(mode="second_look")),
     "act_on_images to accept": Rule(REVIEWER, _bulk("accept")),

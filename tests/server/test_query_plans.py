@@ -61,7 +61,7 @@ def test_work_does_not_grow_with_the_project(api, project):
         *(("GET", f"{project.path}/images?limit=5&{query}", None) for query in queries),
         *(
             ("POST", f"{project.path}/queue/next", {"mode": mode})
-            for mode in ("label", "confirm", "review", "second_look")
+            for mode in ("label", "confirm", "masks", "review", "second_look")
         ),
         ("GET", f"/api/images/{IMAGES // 2}", None),
         ("GET", f"{project.path}/contributors", None),

@@ -145,6 +145,123 @@ def test_work_goes_back_to_its_author_until_it_is_accepted(project):
     assert [action for action in actions if action != "saved"] == ["fixed", "sent_back"]
 
 
+def assign(project, image, person):
+    request = {"action": "assign", "image_ids": [image], "assignee_id": person.id}
+    ok(project.api.admin.post(f"{project.path}/images/bulk", json=request))
+
+
+def standing(project, image):
+    found = ok(project.api.admin.get(f"/api/images/{image}"))
+    return [found[name] for name in ("state", "labelled_by", "labelled_at", "assignee_id", "review_comment")]
+
+
+def test_an_image_is_resumed_only_while_it_has_passed_to_nobody_else(project):
+    skipped, finished, held, assigned, theirs, fresh = project.add_images(6)
+    person, other = project.member("annotator"), project.member("annotator")
+    ok(person.save(finished, [MASKED], complete=True))
+    ok(other.save(theirs, [MASKED], complete=True))
+    ok(other.put(f"/api/images/{held}/lease"))
+    assign(project, assigned, other)
+    assert take(person, project, skip=skipped) == fresh
+
+    elsewhere = project.api.project().add_images(1)[0]
+    for lost in (held, assigned, theirs, elsewhere):
+        assert take(person, project, resume=lost) == fresh
+    for own in (skipped, finished):
+        assert take(person, project, resume=own) == own
+
+
+def test_after_a_quick_pass_the_boxes_wait_for_their_masks(api, project):
+    boxed, accepted, fresh = project.add_images(3)
+    for image in (boxed, accepted):
+        ok(api.admin.save(image, [BOX], complete=True))
+    ok(review(api.admin, accepted, "accept"))
+    assert take(api.admin, project, mode="masks") == fresh
+    assert take(api.admin, project, mode="masks", skip=fresh) == boxed
+    ok(api.admin.save(boxed, [BOX | {"mask": MASK}], complete=True))
+    assert take(api.admin, project, mode="masks") is None
+
+
+def test_an_image_assigned_to_a_reviewer_goes_to_them_alone_unless_they_labelled_it(project):
+    images = for_labelling, own_work, for_review = project.add_images(3)
+    annotator, chosen, other = map(project.member, ("annotator", "reviewer", "reviewer"))
+    for image, assignee, author in zip(
+        images, (annotator, chosen, chosen), (other, chosen, annotator), strict=True
+    ):
+        assign(project, image, assignee)
+        ok(author.save(image, [MASKED], complete=True))
+
+    offer = ask(other, project, mode="review")
+    assert [image["id"] for image in (offer["image"], *offer["upcoming"])] == [for_labelling, own_work]
+    assert take(chosen, project, mode="review") == for_review
+
+
+def test_undoing_an_edit_gives_back_the_credit_and_the_acceptance(project):
+    (image,) = project.add_images(1)
+    author, other, third, reviewer = map(project.member, ("annotator", "annotator", "annotator", "reviewer"))
+    ok(other.save(image, [], complete=True))
+    ok(other.save(image, []))
+    assert standing(project, image)[:2] == ["unlabelled", None]
+    ok(author.save(image, [MASKED], complete=True))
+    ok(review(reviewer, image, "accept"))
+    accepted = standing(project, image)
+
+    ok(other.save(image, [MASKED, BOX], complete=True))
+    ok(other.save(image, [BOX], complete=True))
+    edited = standing(project, image)
+    assert edited[:2] == ["complete", other.id]
+    ok(third.save(image, []))
+    ok(third.save(image, [BOX], complete=True))
+    assert standing(project, image) == edited
+    ok(other.save(image, [MASKED], complete=True))
+    assert standing(project, image) == accepted
+
+    # An acceptance that a later review overruled does not come back.
+    ok(other.save(image, [BOX], complete=True))
+    ok(review(reviewer, image, "send_back", "No"))
+    sent_back = standing(project, image)
+    assert ok(other.save(image, [BOX], complete=True))["state"] == "complete"
+    ok(other.save(image, [BOX]))
+    assert standing(project, image) == sent_back
+    assert ok(other.save(image, [MASKED], complete=True))["state"] == "complete"
+
+
+def test_a_reviewer_who_reopens_and_edits_sends_the_image_back_to_its_author(project):
+    finished, begun = project.add_images(2)
+    author, reviewer = project.member("annotator"), project.member("reviewer")
+    ok(author.save(finished, [], complete=True))
+    ok(reviewer.save(finished, []))
+    ok(reviewer.save(finished, [BOX]))
+    assert ok(review(reviewer, finished, "send_back", "There are more"))["assignee_id"] == author.id
+
+    ok(author.save(begun, [BOX]))
+    ok(reviewer.save(begun, [BOX, MASKED], complete=True))
+    assert standing(project, begun)[1] == reviewer.id
+
+
+def test_a_reviewer_takes_back_their_verdict_until_the_image_changes(project):
+    (image,) = project.add_images(1)
+    author, reviewer, other = map(project.member, ("annotator", "reviewer", "reviewer"))
+    path = f"/api/images/{image}"
+    ok(author.save(image, [MASKED], complete=True))
+    suggest(project, image, revision=1, dispute=0.9)
+    before = standing(project, image)
+
+    for decision in ("accept", "send_back"):
+        ok(review(reviewer, image, decision, "A slip"))
+        refused(other.delete(f"{path}/review"), 409)
+        ok(reviewer.delete(f"{path}/review"))
+        refused(reviewer.delete(f"{path}/review"), 409)
+        assert standing(project, image) == before
+        assert take(reviewer, project, mode="second_look") == image
+    actions = [entry["action"] for entry in ok(author.get(f"{path}/history"))]
+    assert actions == ["restored", "withdrawn", "withdrawn", "saved"]
+
+    ok(review(reviewer, image, "send_back", "Too wide"))
+    ok(author.save(image, [BOX]))
+    refused(reviewer.delete(f"{path}/review"), 409)
+
+
 def test_disputed_masks_get_a_second_look_until_someone_stands_by_them(api, project):
     images = project.add_images(3)
     for image, dispute in zip(images, (0.2, 0.6, 0.9), strict=True):

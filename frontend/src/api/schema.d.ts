@@ -153,7 +153,11 @@ export interface paths {
          * @description Work sent back returns to its author's queue, and is not trained on until it is finished again.
          */
         post: operations["review_image"];
-        delete?: never;
+        /**
+         * Withdraw Review
+         * @description Takes back the caller's verdict, if nothing has happened to the image since.
+         */
+        delete: operations["withdraw_review"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1638,7 +1642,7 @@ export interface components {
          * Action
          * @enum {string}
          */
-        Action: "saved" | "imported" | "restored" | "accepted" | "fixed" | "sent_back";
+        Action: "saved" | "imported" | "restored" | "accepted" | "fixed" | "sent_back" | "withdrawn";
         /** Advice */
         Advice: {
             /**
@@ -2756,16 +2760,21 @@ export interface components {
         NextRequest: {
             /**
              * Mode
-             * @description `quick`: unfinished images. `confirm`: finished ones with suggestions. `label`: the first, then the second. `review` and `second_look` are for reviewers.
+             * @description `quick`: unfinished images. `confirm`: finished ones with suggestions. `label`: the first, then the second. `masks`: as `label`, then finished ones whose boxes or points have no mask yet. `review` and `second_look` are for reviewers.
              * @default label
              * @enum {string}
              */
-            mode?: "label" | "quick" | "confirm" | "review" | "second_look";
+            mode?: "label" | "quick" | "confirm" | "masks" | "review" | "second_look";
             /**
              * Skip
              * @description Pass this image over until the caller's skips are cleared.
              */
             skip?: number | null;
+            /**
+             * Resume
+             * @description An image that the caller had before. It comes first, unless it is now another's.
+             */
+            resume?: number | null;
             /**
              * Exclude
              * @description Not these, whose saves may still be on their way. Their leases last.
@@ -4077,6 +4086,35 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ImageDetail"];
                 };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    withdraw_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused: `detail` gives the cause and cure. */
             "4XX": {

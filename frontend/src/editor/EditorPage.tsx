@@ -10,9 +10,10 @@ import { Waiting } from "../components/Loaded";
 import { filterPart } from "../gallery/filters";
 import { type LabelClass, type Project, useClasses, useProject, useProjectId } from "../projects/queries";
 import { covers } from "../team/roles";
+import { listenToKeys } from "./input/keyboard";
 import { Editor } from "./session/editor";
-import type { Mode } from "./session/workbench";
-import { EditorContext } from "./ui/useStore";
+import type { Mode } from "./workbench/workbench";
+import { EditorContext, useOutbox } from "./ui/useStore";
 import { Workspace } from "./ui/Workspace";
 
 /** The project's counts are fetched again at most this often while saves go on. */
@@ -28,27 +29,36 @@ function Sitting({ project, classes }: { project: Project; classes: LabelClass[]
   const { imageId } = useParams();
   const [search] = useSearchParams();
   const queryClient = useQueryClient();
+  const outbox = useOutbox();
   const [editor] = useState(() => {
     let counting = 0;
     const refetch = (name: string) => void queryClient.invalidateQueries({ queryKey: [name, project.id] });
-    return new Editor({
-      userId,
-      projectId: project.id,
-      imageId: imageId === undefined ? null : Number(imageId),
-      mode: modeOf(search.get("mode"), project),
-      followsQueue: imageId === undefined || search.has("queue"),
-      galleryFilters: filterPart(search),
-      onClassesChanged: () => refetch("classes"),
-      onCountsChanged: () => {
-        counting ||= window.setTimeout(() => {
-          counting = 0;
-          refetch("project");
-        }, COUNTS_MS);
+    return new Editor(
+      {
+        userId,
+        projectId: project.id,
+        imageId: imageId === undefined ? null : Number(imageId),
+        mode: modeOf(search.get("mode"), project),
+        followsQueue: imageId === undefined || search.has("queue"),
+        galleryFilters: filterPart(search),
+        onClassesChanged: () => refetch("classes"),
+        onCountsChanged: () => {
+          counting ||= window.setTimeout(() => {
+            counting = 0;
+            refetch("project");
+          }, COUNTS_MS);
+        },
       },
-    });
+      outbox,
+    );
   });
   useLayoutEffect(() => editor.bench.set({ classes }), [editor, classes]);
-  useEffect(() => editor.start(), [editor]);
+  useEffect(() => {
+    const sitting = new AbortController();
+    listenToKeys(editor, sitting.signal);
+    editor.start(sitting.signal);
+    return () => sitting.abort();
+  }, [editor]);
   return (
     <EditorContext value={editor}>
       <Workspace project={project} />

@@ -6,9 +6,20 @@ import { readFilters } from "../gallery/filters";
 import type { Annotation, Labels, Point } from "./document/labels";
 import type { Box } from "./geometry";
 import type { Rle } from "./mask/rle";
-import type { Spent } from "./saving/effort";
 
 export type ImageDetails = Schemas["ImageDetail"];
+export type ImageName = Pick<ImageDetails, "id" | "project_id" | "name">;
+export type Saved = Schemas["Saved"];
+
+export interface Latest {
+  readonly image: ImageDetails;
+  readonly annotation: Annotation;
+}
+
+export interface Spent {
+  readonly seconds: number;
+  readonly clicks: number;
+}
 
 export interface Save {
   readonly id: string;
@@ -37,8 +48,12 @@ const project = (project_id: number) => ({ params: { path: { project_id } } });
 // The generated types lose the tuples, and call fields with defaults optional though the server always sends them.
 const asAnnotation = (reply: { revision: number }) => reply as Annotation;
 
-export function fetchImage(imageId: number): Promise<ImageDetails> {
-  return unwrap(api.GET("/api/images/{image_id}", image(imageId)));
+export async function fetchLatest(imageId: number): Promise<Latest> {
+  const [details, annotation] = await Promise.all([
+    unwrap(api.GET("/api/images/{image_id}", image(imageId))),
+    unwrap(api.GET("/api/images/{image_id}/annotation", image(imageId))),
+  ]);
+  return { image: details, annotation: asAnnotation(annotation) };
 }
 
 /** `filters` is the gallery's part of the address. */
@@ -52,10 +67,6 @@ export async function fetchView({ view_url }: ImageDetails): Promise<Blob> {
   const response = await fetch(view_url).catch(() => Promise.reject(unreachable()));
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
   return response.blob();
-}
-
-export function fetchAnnotation(imageId: number): Promise<Annotation> {
-  return unwrap(api.GET("/api/images/{image_id}/annotation", image(imageId))).then(asAnnotation);
 }
 
 export function saveAnnotation(
@@ -74,6 +85,11 @@ export function fetchHistory(imageId: number) {
   return unwrap(api.GET("/api/images/{image_id}/history", image(imageId)));
 }
 
+export function fetchRevision(image_id: number, revision: number): Promise<Annotation> {
+  const params = { path: { image_id, revision } };
+  return unwrap(api.GET("/api/images/{image_id}/history/{revision}", { params })).then(asAnnotation);
+}
+
 export function restoreRevision(image_id: number, revision: number, present: number): Promise<Annotation> {
   const request = { params: { path: { image_id, revision } }, body: { revision: present } };
   return unwrap(api.POST("/api/images/{image_id}/history/{revision}/restore", request)).then(asAnnotation);
@@ -81,6 +97,10 @@ export function restoreRevision(image_id: number, revision: number, present: num
 
 export function reviewImage(imageId: number, body: Schemas["Review"]) {
   return unwrap(api.POST("/api/images/{image_id}/review", { ...image(imageId), body }));
+}
+
+export function withdrawReview(imageId: number) {
+  return unwrap(api.DELETE("/api/images/{image_id}/review", image(imageId)));
 }
 
 export function takeFromQueue(projectId: number, body: Schemas["NextRequest"]) {
@@ -96,7 +116,7 @@ export function leaseImage(imageId: number) {
 }
 
 export function releaseImage(imageId: number) {
-  return unwrap(api.DELETE("/api/images/{image_id}/lease", image(imageId)));
+  return unwrap(api.DELETE("/api/images/{image_id}/lease", { ...image(imageId), keepalive: true }));
 }
 
 export function prepareImage(imageId: number) {

@@ -1,4 +1,5 @@
 import { Button, Card, Group, SimpleGrid, Text, ThemeIcon } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import {
   ClipboardCheck,
   Images,
@@ -11,6 +12,8 @@ import {
 } from "lucide-react";
 import { Link } from "react-router";
 
+import { api, unwrap } from "../api/client";
+import { useMe } from "../auth/session";
 import { Empty } from "../components/Empty";
 import { plural } from "../components/format";
 import { Loaded } from "../components/Loaded";
@@ -55,9 +58,26 @@ function Way({
   );
 }
 
+/** Only the person's own: another's is not theirs to put right. */
+function SentBack() {
+  const { id: project_id, counts } = useOpenProject();
+  const assignee_id = useMe().id;
+  const params = { path: { project_id }, query: { state: "rejected", assignee_id } } as const;
+  const total = useQuery({
+    queryKey: ["sent-back", project_id, counts.rejected],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/images/count", { params })),
+  }).data?.total;
+  if (!total) return null;
+  return (
+    <Way to={`images?state=rejected&assignee_id=${assignee_id}`} icon={Undo2} title="Sent back">
+      {`${plural(total, "image")} for you to put right.`}
+    </Way>
+  );
+}
+
 function Work() {
   const project = useOpenProject();
-  const { complete, disputed, rejected } = project.counts;
+  const { complete, disputed } = project.counts;
   const isReviewer = useCan("reviewer");
   return (
     <>
@@ -75,13 +95,7 @@ function Work() {
             title="Review"
           >{`${plural(complete, "finished image")} to accept, fix or send back.`}</Way>
         )}
-        {rejected > 0 && (
-          <Way
-            to="images?state=rejected"
-            icon={Undo2}
-            title="Sent back"
-          >{`${plural(rejected, "image")} to put right.`}</Way>
-        )}
+        {project.counts.rejected > 0 && <SentBack />}
         {disputed > 0 && (
           <Way
             to="images?show=second-look"

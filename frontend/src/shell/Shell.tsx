@@ -4,15 +4,16 @@ import { BookOpen, CircleUser, KeyRound, LogOut, Trash2, Users } from "lucide-re
 import type { ReactNode } from "react";
 import { Link, Outlet } from "react-router";
 
-import { signOut, useMe } from "../auth/session";
-import { notifyError } from "../components/notify";
-import { useDraftSender } from "../editor/saving/useDraftSender";
+import { useMe } from "../auth/session";
+import { SaveWarnings } from "../editor/ui/SaveWarnings";
 import { Brand } from "./Brand";
 import { ColourSchemeButton } from "./ColourSchemeButton";
 import classes from "./Shell.module.css";
+import { UnsentWork } from "./UnsentWork";
+import { useSignOut } from "./useSignOut";
 import { useSingleClicks } from "./useSingleClicks";
 
-function AccountMenu() {
+function AccountMenu({ onSignOut }: { onSignOut: () => void }) {
   const { username, is_admin } = useMe();
   return (
     <Menu position="bottom-end" shadow="md" width={230}>
@@ -40,7 +41,7 @@ function AccountMenu() {
           API reference
         </Menu.Item>
         <Menu.Divider />
-        <Menu.Item leftSection={<LogOut size={16} />} onClick={() => signOut().catch(notifyError)}>
+        <Menu.Item leftSection={<LogOut size={16} />} onClick={onSignOut}>
           Sign out
         </Menu.Item>
       </Menu.Dropdown>
@@ -57,7 +58,7 @@ interface Props {
 
 export function Shell({ place, navigation, children = <Outlet /> }: Props) {
   const [opened, { toggle, close }] = useDisclosure();
-  useDraftSender();
+  const [signOutDialog, signOut] = useSignOut();
   useSingleClicks();
   return (
     <AppShell
@@ -80,8 +81,9 @@ export function Shell({ place, navigation, children = <Outlet /> }: Props) {
           <Text truncate fw={500} className={classes.place}>
             {place}
           </Text>
+          <UnsentWork />
           <ColourSchemeButton />
-          <AccountMenu />
+          <AccountMenu onSignOut={signOut} />
         </Group>
       </AppShell.Header>
       {navigation && (
@@ -90,8 +92,10 @@ export function Shell({ place, navigation, children = <Outlet /> }: Props) {
         </AppShell.Navbar>
       )}
       <AppShell.Main id="content" tabIndex={-1} className={classes.content}>
+        <SaveWarnings />
         {children}
       </AppShell.Main>
+      {signOutDialog}
     </AppShell>
   );
 }

@@ -73,3 +73,10 @@ def review_image(context: AppContext, user: CurrentUser, image_id: Id, verdict: 
         review.review_image(session, user, image_id, verdict)
         session.flush()
         return image_detail(session, image_id, user.id)
+
+
+@router.delete("/review", status_code=204)
+def withdraw_review(context: AppContext, user: CurrentUser, image_id: Id) -> None:
+    """Takes back the caller's verdict, if nothing has happened to the image since."""
+    with context.database.write() as session:
+        review.withdraw(session, user, image_id)

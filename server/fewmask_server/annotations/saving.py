@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fewmask_server.annotations import history, store
+from fewmask_server.annotations import history, standing, store
 from fewmask_server.annotations.document import Document
 from fewmask_server.annotations.effort import record_effort
 from fewmask_server.annotations.schemas import Action, Annotation, ImageState, SaveAnnotation, Saved
@@ -47,7 +47,7 @@ def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) ->
         revision = _revision_of_repeat(session, locked, work, document)
     else:
         record_effort(session, image, user.id, work, locked.stored, document)
-        prepare_revision(locked, user.id, role, document, work.complete)
+        prepare_revision(session, locked, user.id, role, document, work.complete)
         _commit(session, locked, store.Event(Action.SAVED, user.id, save_id=work.save_id))
     orphaned = [item.id for item in work.objects if not locked.classes[item.class_id]]
     return Saved(revision=revision, complete=work.complete, state=ImageState(image.state), orphaned=orphaned)
@@ -59,24 +59,22 @@ def restore(session: Session, user: Caller, image_id: int, revision: int, based_
     earlier, complete = history.revision_of(session, image_id, revision)
     if based_on != locked.image.revision:
         raise stale(locked)
-    prepare_revision(locked, user.id, role, earlier, complete)
+    prepare_revision(session, locked, user.id, role, earlier, complete)
     _commit(session, locked, store.Event(Action.RESTORED, user.id, f"Revision {revision}"))
     return locked.annotation()
 
 
 def prepare_revision(
-    locked: store.LockedAnnotation, user_id: int, role: Role, document: Document, complete: bool
+    session: Session,
+    locked: store.LockedAnnotation,
+    user_id: int,
+    role: Role,
+    document: Document,
+    complete: bool,
 ) -> None:
     """Sets a person's work, with what follows from it for review and the queue."""
     image = locked.image
-    if _labels(document) != _labels(locked.stored) or complete != image.complete:
-        image.dispute = None
-        if image.state == ImageState.ACCEPTED:
-            image.state = ImageState.COMPLETE.value
-        # A reviewer who touches up finished work does not become its author.
-        if not (image.complete and image.labelled_by and role.covers(Role.REVIEWER)):
-            image.labelled_by = user_id
-        image.labelled_at = now()
+    standing.follow_save(session, image, user_id, role, locked.stored, document, complete)
     if image.leased_by == user_id and image.leased_until is not None:
         if complete and not image.complete:
             image.leased_by = image.leased_until = None
@@ -90,15 +88,6 @@ def _commit(session: Session, locked: store.LockedAnnotation, event: store.Event
         unerase_classes(session, locked.image.project_id, trashed)
     store.write(session, [locked], event)
     history.thin(session, locked.image)
-
-
-def _labels(document: Document) -> object:
-    """What a person stands behind: suggestions come and go without changing it."""
-    return document.ignore, [
-        (item.class_id, item.box, item.points, item.mask if item.is_confirmed else None)
-        for item in document.objects
-        if item.is_label
-    ]
 
 
 def _revision_of_repeat(

@@ -35,6 +35,8 @@ class Action(StrEnum):
     ACCEPTED = "accepted"
     FIXED = "fixed"
     SENT_BACK = "sent_back"
+    WITHDRAWN = "withdrawn"
+    """A review that its reviewer took back."""
 
 
 class AnnotatedObject(BaseModel):

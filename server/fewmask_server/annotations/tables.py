@@ -43,6 +43,23 @@ class HistoryEntry(Base):
     """None for an approval, which makes no revision."""
 
 
+class Standing(Base):
+    """Columns of an image as they were before a change took its credit or its review away."""
+
+    __tablename__ = "standings"
+
+    image_id: Mapped[int] = _image_key()
+    regained_by: Mapped[str] = mapped_column(primary_key=True)
+    """The digest of the labels that had this standing, or "withdrawal" where a review replaced it."""
+    state: Mapped[str]
+    complete: Mapped[bool]
+    labelled_by: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    labelled_at: Mapped[datetime | None]
+    assignee_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    dispute: Mapped[float | None]
+    review_comment: Mapped[str | None]
+
+
 class ClassUse(Base):
     """How many objects of a stored class id an image has: the gallery's class filter reads this."""
 

@@ -121,7 +121,7 @@ def _apply(
         )
         document = Document.of([item for item in settled if item], locked.stored.ignore)
         if accepting:
-            prepare_revision(locked, user.id, Role.REVIEWER, document, locked.image.complete)
+            prepare_revision(session, locked, user.id, Role.REVIEWER, document, locked.image.complete)
         else:
             locked.document = document
     store.write(session, annotations, store.Event(Action.SAVED, user.id) if accepting else None)

@@ -5,17 +5,22 @@ from pydantic import BaseModel, Field
 from fewmask_server.fields import Id
 from fewmask_server.gallery.schemas import ImageDetail, ImageSummary
 
-Mode = Literal["label", "quick", "confirm", "review", "second_look"]
+Mode = Literal["label", "quick", "confirm", "masks", "review", "second_look"]
 
 
 class NextRequest(BaseModel):
     mode: Mode = Field(
         default="label",
         description="`quick`: unfinished images. `confirm`: finished ones with suggestions. "
-        "`label`: the first, then the second. `review` and `second_look` are for reviewers.",
+        "`label`: the first, then the second. `masks`: as `label`, then finished ones whose boxes or points "
+        "have no mask yet. `review` and `second_look` are for reviewers.",
     )
     skip: Id | None = Field(
         default=None, description="Pass this image over until the caller's skips are cleared."
+    )
+    resume: Id | None = Field(
+        default=None,
+        description="An image that the caller had before. It comes first, unless it is now another's.",
     )
     exclude: list[Id] = Field(
         default=[],

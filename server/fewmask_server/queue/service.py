@@ -13,13 +13,27 @@ from fewmask_server.database import now, upsert
 from fewmask_server.gallery.listing import SUMMARIES, image_detail, summaries
 from fewmask_server.gallery.rows import in_project
 from fewmask_server.gallery.schemas import ImageSummary
-from fewmask_server.images.tables import DISPUTED, LIVE, SENT_BACK, TO_CONFIRM, TO_LABEL, TO_REVIEW, Image
+from fewmask_server.images.tables import (
+    DISPUTED,
+    LIVE,
+    SENT_BACK,
+    TO_CONFIRM,
+    TO_LABEL,
+    TO_REVIEW,
+    WEAK,
+    Image,
+)
 from fewmask_server.queue.schemas import Mode, NextImage, NextRequest
 from fewmask_server.users.tables import Membership, User
 
 _LOOK_AHEAD = 4
 _MINE = "assignee_id = :me"
 _NOT_OTHERS = f"(assignee_id IS NULL OR {_MINE})"
+# An image is also assigned for labelling, and that must not keep its reviewers away.
+_NOT_ANOTHER_REVIEWERS = f"""({_NOT_OTHERS} OR assignee_id = labelled_by OR assignee_id NOT IN (
+    SELECT user_id FROM memberships WHERE project_id = :project AND role != 'annotator'
+    UNION SELECT id FROM users WHERE is_admin
+))"""
 
 
 @dataclass(frozen=True)
@@ -36,12 +50,25 @@ _UNFINISHED = (
     _Source(f"{TO_LABEL} AND assignee_id IS NULL", "project_id, priority, id"),
 )
 _UNCONFIRMED = (_Source(f"{TO_CONFIRM} AND {_NOT_OTHERS}", "project_id, priority, id"),)
+_UNMASKED = (_Source(f"{WEAK} AND complete AND state != 'accepted' AND {_NOT_OTHERS}", "project_id, id"),)
+_UNREVIEWED = (
+    _Source(
+        # Given the bare state, SQLite would walk the index of states, through everyone's finished images.
+        f"{LIVE} AND assignee_id IS NOT NULL AND {_MINE} AND state || '' = 'complete' "
+        "AND coalesce(labelled_by, 0) != :me",
+        "project_id, id",
+    ),
+    _Source(f"{TO_REVIEW} AND {_NOT_ANOTHER_REVIEWERS}", "project_id, id"),
+)
 _SOURCES: dict[Mode, tuple[_Source, ...]] = {
     "label": _UNFINISHED + _UNCONFIRMED,
     "quick": _UNFINISHED,
     "confirm": _UNCONFIRMED,
-    "review": (_Source(TO_REVIEW, "project_id, id"),),
-    "second_look": (_Source(DISPUTED, "project_id DESC, dispute DESC, id DESC"),),
+    "masks": _UNFINISHED + _UNCONFIRMED + _UNMASKED,
+    "review": _UNREVIEWED,
+    "second_look": (
+        _Source(f"{DISPUTED} AND {_NOT_ANOTHER_REVIEWERS}", "project_id DESC, dispute DESC, id DESC"),
+    ),
 }
 
 _IN_PROJECT = in_project(Image.project_id, bindparam("project"))
@@ -114,6 +141,13 @@ def _take(
 ) -> tuple[int | None, list[ImageSummary]]:
     connection, claim = session.connection(), _claim(request.mode)
     passed = list(request.exclude)
+    if (
+        request.resume
+        and connection.execute(_resume(request.mode), values | {"image": request.resume}).rowcount
+    ):
+        return request.resume, _candidates(
+            session, request.mode, values | {"passed": [*passed, request.resume]}
+        )
     while True:
         candidates = _candidates(session, request.mode, values | {"passed": passed})
         for image_id in (*held, *(candidate.id for candidate in candidates)):
@@ -149,6 +183,13 @@ def _head(source: _Source) -> Select[*tuple[Any, ...]]:
 @cache
 def _claim(mode: Mode) -> Update:
     return _LEASE.where(_wanted(mode), ~_SKIPPED)
+
+
+@cache
+def _resume(mode: Mode) -> Update:
+    """Also what the caller skipped, and what is done with, which they may only look through."""
+    done = "state IN ('accepted', 'rejected')" if is_review(mode) else "complete AND labelled_by = :me"
+    return _LEASE.where(_IN_PROJECT, text(LIVE), or_(_wanted(mode), text(f"({done})")))
 
 
 def _wanted(mode: Mode) -> TextClause:

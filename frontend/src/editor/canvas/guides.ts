@@ -1,6 +1,7 @@
-import type { Point } from "../document/labels";
+import type { LabelObject, Point } from "../document/labels";
 import { type Box, handlePosition, HANDLES, type Position, type Size } from "../geometry";
 import { brushCentre } from "../mask/shapes";
+import { POINT_RADIUS } from "../pointer";
 import { toScreen, type View } from "./viewport";
 
 const HALO = "rgb(0 0 0 / 45%)";
@@ -29,15 +30,16 @@ export class Guides {
   /** The sign inside tells positive from negative without relying on colour. */
   point([x, y, positive]: Point): void {
     const { context } = this;
-    const centre = this.dot({ x, y }, 7, positive ? POSITIVE : NEGATIVE, "white");
+    const centre = this.dot({ x, y }, POINT_RADIUS, positive ? POSITIVE : NEGATIVE, "white");
     context.fillStyle = "white";
     context.fillRect(centre.x - 3.5, centre.y - 0.75, 7, 1.5);
     if (positive) context.fillRect(centre.x - 0.75, centre.y - 3.5, 1.5, 7);
   }
 
-  /** The point of an object that is not selected. */
-  marker([x, y]: Point, colour: string): void {
-    this.dot({ x, y }, 5, colour, "white");
+  /** An object that has no mask and is not selected: its box or, with none, its dots. */
+  weakLabel({ box, points }: LabelObject, colour: string): void {
+    if (box) return this.box(box, colour);
+    for (const [x, y, positive] of points) if (positive) this.dot({ x, y }, 5, colour, "white");
   }
 
   polygon(corners: readonly Position[], pointer: Position | null, colour: string): void {

@@ -1,12 +1,26 @@
 import type { Position, Size } from "../geometry";
-import type { Editor } from "../session/editor";
-import type { Labeller } from "../sheet/labeller";
-import type { Preview } from "../tools/tool";
+import type { Labeller } from "../labelling/labeller";
+import type { Preview, Tool } from "../tools/tool";
+import type { ToolName } from "../workbench/preferences";
+import type { Workbench } from "../workbench/workbench";
+import type { Camera } from "./camera";
 import { Guides } from "./guides";
 import { MaskPainter } from "./maskPainter";
-import { drawPicture } from "./picture";
+import { drawSource, type ImageSource } from "./imageSource";
 import { drawGuides, masksToPaint } from "./scene";
 import { inDevicePixels, toImage, toScreen, type View } from "./viewport";
+
+/** What is drawn. It is read afresh for each frame. */
+interface Subject {
+  readonly camera: Camera;
+  readonly bench: Workbench;
+  readonly openImage: {
+    readonly image: Size & { readonly id: number };
+    readonly source: ImageSource;
+    readonly labeller: Labeller;
+    readonly tools: Record<ToolName, Tool>;
+  } | null;
+}
 
 /** Masks that take longer than this to paint are slid and scaled while the view moves, and painted when it stops. */
 const QUICK_MS = 6;
@@ -32,9 +46,9 @@ function addLayer(host: HTMLElement): CanvasRenderingContext2D {
   return canvas.getContext("2d")!;
 }
 
-/** Draws the open image in three layers (picture, masks, guides), each only when what it shows has changed. */
+/** Draws the open image in three layers (pixels, masks, guides), each only when what it shows has changed. */
 export class Renderer {
-  private readonly picture: CanvasRenderingContext2D;
+  private readonly pixels: CanvasRenderingContext2D;
   private readonly masks: CanvasRenderingContext2D;
   private readonly guides: CanvasRenderingContext2D;
   private readonly painter: MaskPainter;
@@ -47,9 +61,9 @@ export class Renderer {
 
   constructor(
     private readonly host: HTMLElement,
-    private readonly editor: Editor,
+    private readonly subject: Subject,
   ) {
-    this.picture = addLayer(host);
+    this.pixels = addLayer(host);
     this.masks = addLayer(host);
     this.masks.canvas.style.imageRendering = "pixelated";
     this.guides = addLayer(host);
@@ -85,30 +99,30 @@ export class Renderer {
   }
 
   private draw(): void {
-    const { editor, host } = this;
-    const { sheet } = editor;
-    for (const { canvas } of [this.picture, this.masks, this.guides]) canvas.hidden = sheet === null;
-    if (sheet === null) {
+    const { subject, host } = this;
+    const { openImage } = subject;
+    for (const { canvas } of [this.pixels, this.masks, this.guides]) canvas.hidden = openImage === null;
+    if (openImage === null) {
       delete host.dataset.image;
       return;
     }
-    const { labeller, image, picture } = sheet;
-    const { view, screen } = editor.camera.state;
-    const preferences = editor.bench.preferences.state;
-    const { preview } = sheet.tools[preferences.tool];
+    const { labeller, image, source } = openImage;
+    const { view, screen } = subject.camera.state;
+    const preferences = subject.bench.preferences.state;
+    const { preview } = openImage.tools[preferences.tool];
     const ratio = window.devicePixelRatio;
     const pixels = canvasSize(screen, ratio);
 
-    for (const { canvas } of [this.picture, this.guides]) {
+    for (const { canvas } of [this.pixels, this.guides]) {
       if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
       canvas.style.transform = `scale(${1 / ratio})`;
     }
 
     const { brightness, contrast } = preferences;
-    this.picture.canvas.style.filter =
+    this.pixels.canvas.style.filter =
       brightness === 1 && contrast === 1 ? "" : `brightness(${brightness}) contrast(${contrast})`;
-    if (this.isStale(this.picture, [picture, view, screen, ratio])) {
-      drawPicture(this.picture, picture, image, inDevicePixels(view, ratio));
+    if (this.isStale(this.pixels, [source, view, screen, ratio])) {
+      drawSource(this.pixels, source, image, inDevicePixels(view, ratio));
     }
 
     this.drawMasks(labeller, preview);
@@ -123,7 +137,7 @@ export class Renderer {
   }
 
   private drawMasks(labeller: Labeller, preview: Preview): void {
-    const { camera, bench } = this.editor;
+    const { camera, bench } = this.subject;
     const { view, screen } = camera.state;
     const ratio = maskRatio(screen);
     const shown = [labeller.labels, labeller.state, bench.state, bench.preferences.state, preview.painting];

@@ -2,8 +2,8 @@
 import type { LabelObject } from "../document/labels";
 import type { Position } from "../geometry";
 import { maskOf } from "../mask/rle";
-import { colourOf } from "../session/workbench";
-import type { Labeller } from "../sheet/labeller";
+import { colourOf } from "../workbench/workbench";
+import type { Labeller } from "../labelling/labeller";
 import { usesBrush } from "../tools";
 import type { Preview } from "../tools/tool";
 import type { Guides } from "./guides";
@@ -58,15 +58,13 @@ export function drawGuides(
   const { selected, visibleObjects } = labeller;
   for (const object of visibleObjects) {
     // Once an object has a mask, its box and points would only clutter the image.
-    if (object.mask !== null || object === selected) continue;
-    const colour = colourOf(classes, object.class_id);
-    if (object.box) guides.box(object.box, colour);
-    else for (const point of object.points) if (point[2] === 1) guides.marker(point, colour);
+    if (object.mask === null && object !== selected)
+      guides.weakLabel(object, colourOf(classes, object.class_id));
   }
-  if (selected && visibleObjects.includes(selected) && !usesBrush(tool)) {
-    const box = preview.editedBox ?? selected.box;
+  if (selected && !usesBrush(tool)) {
+    const box = preview.editedBox ?? labeller.selectedBox;
     if (box) guides.box(box, colourOf(classes, selected.class_id));
-    if (box && (tool === "box" || tool === "select")) guides.handles(box);
+    if (box && (tool === "select" || preview.editedBox)) guides.handles(box);
     for (const point of selected.points) guides.point(point);
   }
 

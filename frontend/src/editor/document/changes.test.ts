@@ -5,6 +5,7 @@ import { applyChanges, type Changes, changesSince } from "./changes";
 import { type LabelObject, type Labels, newObject } from "./labels";
 
 const SUGGESTION = { mask: { size: [9, 9], counts: "1" }, state: "suggested", model: "prompt-1" } as const;
+const NONE = { overwritten: 0, spared: 0, isFinishRefused: false };
 
 function boxed(id: string, right = 5): LabelObject {
   return { ...newObject(1), id, box: [0, 0, right, 5] };
@@ -32,33 +33,65 @@ it("keeps both people's work when they change different objects", () => {
     }
     const merged = merge([labels(...base)], labels(...mine), labels(...theirs));
     expect(merged.labels.objects.toSorted((a, b) => a.id.localeCompare(b.id))).toEqual(expected);
-    expect(merged.clashes).toBe(0);
+    expect(merged.clashes).toEqual(NONE);
   });
 });
 
 it("keeps the person's version of an object that both changed, and counts it", () => {
   const mine = labels(boxed("a", 6));
-  expect(merge([labels(boxed("a"))], mine, labels(boxed("a", 7)))).toEqual({ labels: mine, clashes: 1 });
-  expect(merge([labels(boxed("a"))], mine, labels())).toEqual({ labels: mine, clashes: 1 });
+  expect(merge([labels(boxed("a"))], mine, labels(boxed("a", 7)))).toEqual({
+    labels: mine,
+    clashes: { ...NONE, overwritten: 1 },
+  });
+  expect(merge([labels(boxed("a"))], mine, labels())).toEqual({
+    labels: mine,
+    clashes: { ...NONE, overwritten: 1 },
+  });
 });
 
 it("never deletes work that the person has not seen", () => {
   const theirs = labels(boxed("a", 7));
-  expect(merge([labels(boxed("a"))], labels(), theirs)).toEqual({ labels: theirs, clashes: 1 });
+  expect(merge([labels(boxed("a"))], labels(), theirs)).toEqual({
+    labels: theirs,
+    clashes: { ...NONE, spared: 1 },
+  });
 });
 
 it("does not take a model's suggestion for someone's work", () => {
   const prelabelled = labels({ ...boxed("a"), ...SUGGESTION });
-  expect(merge([labels(boxed("a"))], labels(), prelabelled)).toEqual({ labels: labels(), clashes: 0 });
+  expect(merge([labels(boxed("a"))], labels(), prelabelled)).toEqual({ labels: labels(), clashes: NONE });
 });
 
 it("deletes an object whose save arrived unacknowledged", () => {
   const sent = labels(boxed("a"));
-  expect(merge([labels(), sent], labels(), sent)).toEqual({ labels: labels(), clashes: 0 });
+  expect(merge([labels(), sent], labels(), sent)).toEqual({ labels: labels(), clashes: NONE });
 });
 
-it("leaves completeness to whoever changed it", () => {
+it("merges an object's class and its shape apart, whoever changed which", () => {
+  forSeeds(200, (random) => {
+    const [mine, theirs] = [0, 1].map(() => ({
+      right: 5 + Math.floor(random(3)),
+      classId: 1 + Math.floor(random(3)),
+    }));
+    const version = ({ right, classId }: typeof mine) => labels({ ...boxed("a", right), class_id: classId });
+    const merged = merge([labels(boxed("a"))], version(mine), version(theirs));
+    const right = mine.right === 5 ? theirs.right : mine.right;
+    const classId = mine.classId === 1 ? theirs.classId : mine.classId;
+    const isLost = ![5, right].includes(theirs.right) || ![1, classId].includes(theirs.classId);
+    expect(merged).toEqual({
+      labels: version({ right, classId }),
+      clashes: { ...NONE, overwritten: Number(isLost) },
+    });
+  });
+});
+
+it("lets a finish stand only where the other side added nothing but suggestions", () => {
   const finished = { ...labels(), complete: true };
-  expect(merge([labels()], labels(boxed("a")), finished).labels.complete).toBe(true);
-  expect(merge([labels()], finished, labels(boxed("a"))).labels.complete).toBe(true);
+  const guessed = labels({ ...newObject(1), ...SUGGESTION });
+  const isComplete = (mine: Labels, theirs: Labels) => merge([labels()], mine, theirs).labels.complete;
+  expect([isComplete(finished, guessed), isComplete(guessed, finished)]).toEqual([true, true]);
+  expect([isComplete(finished, labels(boxed("a"))), isComplete(labels(boxed("a")), finished)]).toEqual([
+    false,
+    false,
+  ]);
 });

@@ -1,10 +1,12 @@
-import { isGuess, type LabelObject, type Labels } from "./labels";
+import { isGuess, type LabelObject, type Labels, NO_MASK } from "./labels";
 
 /** What one person did to an image, in a form that can be laid over whatever others have done since. */
 export interface Changes {
   readonly objects: readonly ObjectChange[];
-  /** Absent where the person left it alone. */
+  /** Absent where the person's work says nothing about it. */
   readonly complete?: boolean;
+  /** Where they finished the image: fingerprints of the versions of it that they had seen. */
+  readonly judged?: readonly string[];
 }
 
 interface ObjectChange {
@@ -13,12 +15,22 @@ interface ObjectChange {
   readonly object: LabelObject | null;
   /** Fingerprints of the versions that the person has seen. Any other version is someone else's work. */
   readonly seen: readonly string[];
+  /** The class of each of those versions, by which a change of class is told from a change of shape. */
+  readonly classes?: readonly (number | null)[];
+}
+
+export interface Clashes {
+  /** Objects of which both sides changed the same thing. The person's version was kept. */
+  readonly overwritten: number;
+  /** Objects that the person deleted, and that stay because they had changed. */
+  readonly spared: number;
+  /** The person finished the image without having seen all that is on it. */
+  readonly isFinishRefused: boolean;
 }
 
 export interface Merged {
   readonly labels: Labels;
-  /** The number of objects that both sides changed. */
-  readonly clashes: number;
+  readonly clashes: Clashes;
 }
 
 const ABSENT = "";
@@ -45,7 +57,23 @@ function fingerprint(object: LabelObject | undefined): string {
   return print;
 }
 
-function byId(labels: Labels): Map<string, LabelObject> {
+/** The object without a model's suggestion, which is nobody's work. */
+function personsPart(object: LabelObject | undefined): LabelObject | undefined {
+  if (object?.state !== "suggested") return object;
+  if (isGuess(object)) return undefined;
+  return object.origin === null ? { ...object, ...NO_MASK } : object;
+}
+
+export function isSameWork(a: LabelObject | undefined, b: LabelObject | undefined): boolean {
+  return fingerprint(personsPart(a)) === fingerprint(personsPart(b));
+}
+
+function fingerprintOfWork({ objects }: Labels): string {
+  const prints = objects.flatMap((object) => personsPart(object) ?? []).map(fingerprint);
+  return hash(prints.sort().join());
+}
+
+export function byId(labels: Labels): Map<string, LabelObject> {
   return new Map(labels.objects.map((object) => [object.id, object]));
 }
 
@@ -61,12 +89,18 @@ export function changesSince(ancestors: readonly Labels[], mine: Labels): Change
     const object = now.get(id);
     if (before.every((version) => version.get(id) === object)) continue;
     const seen = before.map((version) => fingerprint(version.get(id)));
-    if (seen.some((print) => print !== fingerprint(object)))
-      objects.push({ id, object: object ?? null, seen });
+    if (seen.every((print) => print === fingerprint(object))) continue;
+    const classes = before.map((version) => version.get(id)?.class_id ?? null);
+    objects.push({ id, object: object ?? null, seen, classes });
   }
-  return ancestors.every(({ complete }) => complete === mine.complete)
-    ? { objects }
-    : { objects, complete: mine.complete };
+  const isFlipped = ancestors.some(({ complete }) => complete !== mine.complete);
+  if (mine.complete)
+    return isFlipped ? { objects, complete: true, judged: ancestors.map(fingerprintOfWork) } : { objects };
+  // Work on an unfinished image says that it is unfinished, to anyone who finishes it without seeing that work.
+  const isAtWork = objects.some(({ id }) =>
+    before.some((version) => !isSameWork(version.get(id), now.get(id))),
+  );
+  return isFlipped || isAtWork ? { objects, complete: false } : { objects };
 }
 
 export function isUnchanged({ objects, complete }: Changes): boolean {
@@ -74,29 +108,52 @@ export function isUnchanged({ objects, complete }: Changes): boolean {
 }
 
 /**
- * Lays a person's changes over the server's version. Where both changed one object the person's version is
- * kept (the other stays in the history), except that a deletion never removes work that they have not seen.
+ * Lays a person's changes over the server's version. An object's class and its shape merge separately, and where
+ * both sides changed the same one, the person's is kept (the other stays in the history). But neither a deletion
+ * nor a finish passes over work that they have not seen.
  */
 export function applyChanges(changes: Changes, theirs: Labels): Merged {
   const objects = byId(theirs);
-  let clashes = 0;
-  for (const { id, object, seen } of changes.objects) {
+  let [overwritten, spared] = [0, 0];
+  for (const change of changes.objects) {
+    const { id, object, seen } = change;
     const other = objects.get(id);
-    const print = fingerprint(other);
-    const clash =
-      !seen.includes(print) && print !== fingerprint(object ?? undefined) && !isOnlyPrelabelled(other, seen);
-    if (clash) clashes++;
-    if (object !== null) objects.set(id, object);
-    else if (!clash) objects.delete(id);
+    const isNews = !isAmong(other, seen) && fingerprint(other) !== fingerprint(object ?? undefined);
+    if (object === null) {
+      if (isNews) spared++;
+      else objects.delete(id);
+    } else {
+      const merged = isNews && other ? mergeObject(change, object, other) : { object, isClash: isNews };
+      objects.set(id, merged.object);
+      if (merged.isClash) overwritten++;
+    }
   }
-  const complete = changes.complete ?? theirs.complete;
-  return { labels: { complete, ignore: theirs.ignore, objects: [...objects.values()] }, clashes };
+  const isFinishRefused = !theirs.complete && changes.judged?.includes(fingerprintOfWork(theirs)) === false;
+  const complete = !isFinishRefused && (changes.complete ?? theirs.complete);
+  return {
+    labels: { complete, ignore: theirs.ignore, objects: [...objects.values()] },
+    clashes: { overwritten, spared, isFinishRefused },
+  };
 }
 
-/** Whether the unseen version differs by a model's suggestion alone, which is nobody's work. */
-function isOnlyPrelabelled(other: LabelObject | undefined, seen: readonly string[]): boolean {
-  if (other?.state !== "suggested") return false;
-  return isGuess(other) || seen.includes(fingerprint({ ...other, mask: null, state: null, model: null }));
+/** Whether the object is one of those versions, give or take a model's suggestion. */
+function isAmong(object: LabelObject | undefined, prints: readonly string[]): boolean {
+  if (object && isGuess(object)) return true;
+  return prints.includes(fingerprint(object)) || prints.includes(fingerprint(personsPart(object)));
+}
+
+function mergeObject({ seen, classes = [] }: ObjectChange, mine: LabelObject, theirs: LabelObject) {
+  const inEachClass = (object: LabelObject) => seen.map((_, i) => ({ ...object, class_id: classes[i] ?? 0 }));
+  const setsShape = inEachClass(mine).some((version, i) => fingerprint(version) !== seen[i]);
+  const setsClass = seen.some((_, i) => classes[i] !== mine.class_id);
+  const losesShape =
+    !inEachClass(theirs).some((version) => isAmong(version, seen)) &&
+    fingerprint({ ...theirs, class_id: mine.class_id }) !== fingerprint(mine);
+  const losesClass = !classes.includes(theirs.class_id) && theirs.class_id !== mine.class_id;
+  return {
+    object: { ...(setsShape ? mine : theirs), class_id: (setsClass ? mine : theirs).class_id },
+    isClash: (setsShape && losesShape) || (setsClass && losesClass),
+  };
 }
 
 /** `theirs`, reusing the objects of `known` that are equal, so that identity still means "unchanged". */

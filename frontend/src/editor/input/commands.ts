@@ -2,10 +2,8 @@
 import { extent } from "../document/labels";
 import { clamp, moveBox } from "../geometry";
 import type { Editor } from "../session/editor";
-import { MAX_BRUSH_SIZE } from "../session/preferences";
-import { finish, nothingHere } from "../session/verdicts";
-import type { Labeller } from "../sheet/labeller";
-import type { ToolName } from "../tools";
+import { MAX_BRUSH_SIZE, type ToolName } from "../workbench/preferences";
+import type { Labeller } from "../labelling/labeller";
 import { takeBack } from "../tools/tool";
 
 export interface Command {
@@ -28,8 +26,8 @@ export const CLASS_KEYS = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"];
 
 function onImage(run: (labeller: Labeller, editor: Editor, key: string) => void): Command["run"] {
   return (editor, key) => {
-    const { sheet } = editor;
-    if (sheet) run(sheet.labeller, editor, key);
+    const { openImage } = editor;
+    if (openImage) run(openImage.labeller, editor, key);
   };
 }
 
@@ -59,7 +57,7 @@ function stepSelection(labeller: Labeller, { camera }: Editor, key: string): voi
 
 function arrow(labeller: Labeller, { bench, camera }: Editor, key: string): void {
   const { x, y } = ARROWS[key];
-  const box = bench.preferences.state.tool === "select" && labeller.selected?.box;
+  const box = bench.preferences.state.tool === "select" && labeller.selectedBox;
   if (box) labeller.setBox(moveBox(box, { x, y }, labeller.image));
   else camera.panBy({ x: -x * PAN_STEP, y: -y * PAN_STEP });
 }
@@ -113,7 +111,7 @@ export const OBJECT_COMMANDS = {
   redo: {
     label: "Redo",
     keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
-    run: ({ sheet }) => sheet?.document.redo(),
+    run: ({ openImage }) => openImage?.document.redo(),
     repeats: true,
   },
 } satisfies Record<string, Command>;
@@ -122,9 +120,9 @@ export const IMAGE_COMMANDS = {
   finish: {
     label: "Accept all, finish and go on",
     keys: ["A", "Shift+Enter"],
-    run: (editor) => finish(editor, true),
+    run: ({ verdicts }) => verdicts.finish(true),
   },
-  nothingHere: { label: "Nothing here", keys: ["X"], run: nothingHere },
+  nothingHere: { label: "Nothing here", keys: ["X"], run: ({ verdicts }) => verdicts.nothingHere() },
   next: { label: "Next image, without finishing", keys: ["F"], run: ({ pager }) => void pager.next(true) },
   previous: { label: "Previous image", keys: ["D"], run: ({ pager }) => void pager.previous() },
   suggest: {
@@ -137,7 +135,7 @@ export const IMAGE_COMMANDS = {
     keys: ["Q"],
     run: (editor) => editor.setMode(editor.bench.state.mode === "quick" ? "label" : "quick"),
   },
-  save: { label: "Save now", keys: ["Ctrl+S"], run: ({ outbox }) => void outbox.flush() },
+  save: { label: "Save now", keys: ["Ctrl+S"], run: ({ outbox }) => void outbox.sendAll() },
 } satisfies Record<string, Command>;
 
 export const VIEW_COMMANDS = {

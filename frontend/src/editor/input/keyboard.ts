@@ -45,7 +45,7 @@ export function listenToKeys(editor: Editor, signal: AbortSignal): void {
     if (key === " ") holdSpace(true);
     else if (!command) return;
     event.preventDefault();
-    editor.sheet?.effort.activity();
+    editor.openImage?.effort.activity();
     if (!event.repeat || command?.repeats) command?.run(editor, key);
   }
 

@@ -1,8 +1,9 @@
 import type { Renderer } from "../canvas/renderer";
 import { toImage } from "../canvas/viewport";
 import { distance, type Position } from "../geometry";
+import type { Pointer } from "../pointer";
 import type { Editor } from "../session/editor";
-import { type Pointer, takeBack, type Tool } from "../tools/tool";
+import { takeBack, type Tool } from "../tools/tool";
 
 type Gesture =
   | { readonly name: "none" }
@@ -46,12 +47,13 @@ export class PointerInput {
 
   private pointer(event: MouseEvent): Pointer {
     const { view } = this.editor.camera.state;
-    const { altKey, button } = event;
+    const { altKey, shiftKey, button } = event;
     return {
       at: toImage(view, this.onScreen(event)),
       scale: view.scale,
       negative:
         altKey || button === RIGHT_BUTTON || button === PEN_ERASER_BUTTON || this.editor.bench.state.removes,
+      resizes: shiftKey,
     };
   }
 
@@ -79,7 +81,7 @@ export class PointerInput {
     } else {
       this.gesture = { name: "tool", pointerId, tool, isTouch };
       this.last = at;
-      editor.sheet?.effort.click();
+      editor.openImage?.effort.click();
       tool.down(this.pointer(event));
     }
     this.renderer.redraw();
@@ -87,7 +89,7 @@ export class PointerInput {
 
   private move(event: PointerEvent): void {
     const { editor, gesture, renderer } = this;
-    editor.sheet?.effort.activity();
+    editor.openImage?.effort.activity();
     if (gesture.name === "view") return this.moveView(gesture.pointers, event);
     if (gesture.name === "tool" && gesture.pointerId !== event.pointerId) return;
     const pointer = this.pointer(event);

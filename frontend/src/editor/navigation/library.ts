@@ -1,19 +1,8 @@
-import { type Picture, PictureDecoder } from "../canvas/picture";
-import type { Annotation } from "../document/labels";
-import { fetchAnnotation, fetchImage, fetchView, type ImageDetails } from "../server";
-
-interface Loaded {
-  readonly image: ImageDetails;
-  readonly annotation: Annotation;
-}
+import { type ImageSource, ImageDecoder } from "../canvas/imageSource";
+import { fetchLatest, fetchView, type ImageDetails, type Latest } from "../server";
 
 /** Decoded, this is about 270 MB: two photographs of 24 megapixels. */
 const PIXEL_BUDGET = 50e6;
-
-export async function fetchLatest(imageId: number): Promise<Loaded> {
-  const [image, annotation] = await Promise.all([fetchImage(imageId), fetchAnnotation(imageId)]);
-  return { image, annotation };
-}
 
 /** A failure is forgotten, so that the next call tries again. */
 function remember<T>(cache: Map<number, Promise<T>>, imageId: number, load: () => Promise<T>): Promise<T> {
@@ -27,20 +16,20 @@ function remember<T>(cache: Map<number, Promise<T>>, imageId: number, load: () =
 
 /** Holds the open image and those likely to be opened next, fetched and decoded. */
 export class Library {
-  private readonly decoder = new PictureDecoder();
-  private readonly records = new Map<number, Promise<Loaded>>();
-  private readonly pictures = new Map<number, Promise<Picture>>();
+  private readonly decoder = new ImageDecoder();
+  private readonly records = new Map<number, Promise<Latest>>();
+  private readonly sources = new Map<number, Promise<ImageSource>>();
 
   has(imageId: number): boolean {
     return this.records.has(imageId);
   }
 
-  record(imageId: number): Promise<Loaded> {
+  record(imageId: number): Promise<Latest> {
     return remember(this.records, imageId, () => fetchLatest(imageId));
   }
 
-  picture(image: ImageDetails): Promise<Picture> {
-    return remember(this.pictures, image.id, async () => this.decoder.decode(await fetchView(image)));
+  source(image: ImageDetails): Promise<ImageSource> {
+    return remember(this.sources, image.id, async () => this.decoder.decode(await fetchView(image)));
   }
 
   /** Keeps as many of these images as fit, the first at any size, and drops all others. */
@@ -52,22 +41,22 @@ export class Library {
       .flatMap((result) => (result.status === "fulfilled" ? result.value.image : []))
       .filter(({ width, height }, i) => (pixels += width * height) <= PIXEL_BUDGET || i === 0);
     for (const imageId of this.records.keys()) if (!imageIds.includes(imageId)) this.records.delete(imageId);
-    this.dropPicturesExcept(images.map(({ id }) => id));
+    this.dropSourcesExcept(images.map(({ id }) => id));
     // One at a time, so that the likeliest is ready first. A failure shows when the image is opened.
-    for (const image of images) if (isStillWanted()) await this.picture(image).catch(() => {});
+    for (const image of images) if (isStillWanted()) await this.source(image).catch(() => {});
   }
 
   close(): void {
-    this.dropPicturesExcept([]);
+    this.dropSourcesExcept([]);
     this.decoder.close();
   }
 
   /** Bitmaps live outside the script's heap, where the collector would leave them for too long. */
-  private dropPicturesExcept(kept: readonly number[]): void {
-    for (const [imageId, picture] of this.pictures) {
+  private dropSourcesExcept(kept: readonly number[]): void {
+    for (const [imageId, source] of this.sources) {
       if (kept.includes(imageId)) continue;
-      this.pictures.delete(imageId);
-      picture.then(
+      this.sources.delete(imageId);
+      source.then(
         (levels) => levels.forEach((level) => level.close()),
         () => {},
       );

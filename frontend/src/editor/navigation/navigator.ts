@@ -1,6 +1,6 @@
 import type { Outbox } from "../saving/outbox";
 import { clearSkips, takeFromQueue } from "../server";
-import type { Workbench } from "../session/workbench";
+import type { Workbench } from "../workbench/workbench";
 import { Store } from "../store";
 import type { GalleryWalk } from "./galleryWalk";
 
@@ -28,19 +28,20 @@ export class Navigator extends Store<{ readonly followsQueue: boolean }> {
   async after(imageId: number | null, skips = false): Promise<number | null> {
     if (!this.state.followsQueue && imageId !== null)
       return (await this.gallery.beside(imageId, "after", 1)).at(0) ?? null;
-    const retraced = imageId === null ? undefined : this.trail.at(this.placeOf(imageId) + 1);
-    if (retraced !== undefined) return retraced;
+    // An image that was left may have passed to someone else, so even the way back along the trail is asked for.
+    const resume = imageId === null ? undefined : this.trail.at(this.placeOf(imageId) + 1);
     // The queue is asked without waiting for saves, so it may not know yet that these are finished.
-    const unsaved = this.outbox.state.unsaved.map((autosave) => autosave.imageId);
-    const exclude = imageId === null ? [] : [...unsaved, imageId].slice(-MOST_EXCLUDED);
+    const unsent = this.outbox.state.unsent.map(({ image }) => image.id);
+    const exclude = imageId === null ? [] : [...unsent, imageId].slice(-MOST_EXCLUDED);
     const { mode } = this.bench.state;
     const { image, upcoming } = await takeFromQueue(this.projectId, {
-      mode,
+      mode: mode === "label" ? "masks" : mode,
+      resume,
       exclude,
-      skip: skips ? imageId : null,
+      skip: skips && resume === undefined ? imageId : null,
     });
     this.likelyNext = upcoming.map(({ id }) => id);
-    this.trail = this.trail.filter((id) => id !== image?.id);
+    if (image?.id !== resume) this.trail = this.trail.filter((id) => id !== resume && id !== image?.id);
     return image?.id ?? null;
   }
 

@@ -1,19 +1,31 @@
 import { isGone } from "../../api/errors";
 import type { Camera } from "../canvas/camera";
 import type { Outbox } from "../saving/outbox";
-import { leaseImage, releaseImage } from "../server";
-import type { EditorOptions } from "../session/editor";
-import type { Workbench } from "../session/workbench";
-import { openSheet, type Sheet } from "../sheet/sheet";
+import { fetchLatest, leaseImage, releaseImage } from "../server";
+import type { Workbench } from "../workbench/workbench";
+import { createOpenImage, type OpenImage } from "./openImage";
 import { Store } from "../store";
-import { fetchLatest, Library } from "./library";
+import { Library } from "./library";
 import type { Navigator } from "./navigator";
 import { prefetch } from "./prefetch";
 
+export interface PagerOptions {
+  readonly projectId: number;
+  /** Null asks the queue. */
+  readonly imageId: number | null;
+  readonly onClassesChanged: () => void;
+  readonly onCountsChanged: () => void;
+}
+
+/** Nobody takes in an image in less. It is also the longest gap that systems count as a double click. */
+export const LOOK_MS = 500;
+
 interface PagerState {
-  readonly sheet: Sheet | null;
+  readonly openImage: OpenImage | null;
   readonly isMoving: boolean;
-  /** Why there is no sheet. With neither a sheet nor a problem, the queue is empty. */
+  /** The open image has been on the screen, as it is, for long enough to be looked at. */
+  readonly isSeen: boolean;
+  /** Why no image is open. With neither an image nor a problem, the queue is empty. */
   readonly problem: Error | null;
 }
 
@@ -21,26 +33,33 @@ interface PagerState {
 export class Pager extends Store<PagerState> {
   /** The image that is open or being opened. */
   destination: number | null;
-  private readonly library = new Library();
   /** Counts moves. A move that is no longer the last gives way. */
-  private moves = 0;
+  moves = 0;
+  private readonly library = new Library();
+  private looking = 0;
   /** Each move chooses from where the one before it arrived, so that quick presses add up. */
   private choosing: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly options: EditorOptions,
+    private readonly options: PagerOptions,
     private readonly navigator: Navigator,
     private readonly outbox: Outbox,
     private readonly bench: Workbench,
     private readonly camera: Camera,
   ) {
-    super({ sheet: null, isMoving: true, problem: null });
+    super({ openImage: null, isMoving: true, isSeen: false, problem: null });
     this.destination = options.imageId;
   }
 
   /** The open image, unless it is on its way out. */
-  get steadySheet(): Sheet | null {
-    return this.state.isMoving ? null : this.state.sheet;
+  get steadyImage(): OpenImage | null {
+    return this.state.isMoving ? null : this.state.openImage;
+  }
+
+  /** The open image, if the person can have seen it. A press that comes sooner was meant for the one before. */
+  get seenImage(): OpenImage | null {
+    const { steadyImage } = this;
+    return this.state.isSeen || steadyImage?.isEdited() ? steadyImage : null;
   }
 
   open(): Promise<void> {
@@ -52,6 +71,19 @@ export class Pager extends Store<PagerState> {
     this.destination = null;
     this.leave();
     this.library.close();
+    clearTimeout(this.looking);
+  }
+
+  /** The tab closes or loads another page, which leaves no time to wait for the save. */
+  leavePage(): void {
+    const { openImage } = this.state;
+    if (!openImage) return;
+    openImage.settleGesture();
+    releaseImage(openImage.image.id).catch(() => {});
+  }
+
+  async goTo(imageId: number): Promise<void> {
+    if (imageId !== this.steadyImage?.image.id) await this.move(async () => imageId);
   }
 
   next(skips = false): Promise<void> {
@@ -62,7 +94,7 @@ export class Pager extends Store<PagerState> {
       const imageId = await navigator.after(from, skips);
       if (!navigator.state.followsQueue) return imageId ?? this.stopAt(from, "This is the last image.");
       // The queue leased it for a press that a later one overtook.
-      if (from !== this.state.sheet?.image.id) releaseImage(from).catch(() => {});
+      if (from !== this.state.openImage?.image.id) releaseImage(from).catch(() => {});
       return imageId;
     });
   }
@@ -103,43 +135,46 @@ export class Pager extends Store<PagerState> {
 
   /** Fetches the open image's state again. With no network, what is on the screen stands. */
   async refresh(): Promise<void> {
-    const { sheet } = this.state;
-    if (!sheet) return;
-    const latest = await fetchLatest(sheet.image.id).catch((error: Error) => {
-      if (isGone(error) && this.destination === sheet.image.id) this.bench.tell(error.message);
+    const { openImage } = this.state;
+    if (!openImage) return;
+    const latest = await fetchLatest(openImage.image.id).catch((error: Error) => {
+      if (isGone(error) && this.destination === openImage.image.id) this.bench.tell(error.message);
     });
     if (!latest) return;
-    sheet.autosave.receive(latest.annotation);
-    this.checkClasses(sheet);
-    if (this.state.sheet?.labeller === sheet.labeller) this.set({ sheet: { ...sheet, image: latest.image } });
+    const { arrivals } = openImage.autosave;
+    openImage.autosave.receive(latest.annotation);
+    this.checkClasses(openImage);
+    if (this.state.openImage?.labeller !== openImage.labeller) return;
+    this.set({ openImage: { ...openImage, image: latest.image } });
+    if (openImage.autosave.arrivals !== arrivals) this.beginLook();
   }
 
   /** Keeps the queue from giving the open image to anyone else, or names who has it. Saves are safe without it. */
   async renewLease(): Promise<string | null> {
-    const { sheet } = this.state;
-    const lease = sheet && (await leaseImage(sheet.image.id).catch(() => null));
+    const { openImage } = this.state;
+    const lease = openImage && (await leaseImage(openImage.image.id).catch(() => null));
     return lease?.open_by ?? null;
   }
 
   lookAhead(): void {
-    const { library, moves, navigator, steadySheet } = this;
-    if (!steadySheet) return;
+    const { library, moves, navigator, steadyImage } = this;
+    if (!steadyImage) return;
     const asksModels = this.bench.state.mode !== "quick";
-    prefetch(steadySheet.image.id, navigator, library, asksModels, () => moves === this.moves).catch(
+    prefetch(steadyImage.image.id, navigator, library, asksModels, () => moves === this.moves).catch(
       () => {},
     );
   }
 
   /** A press too many must not cancel those before it, whose image may still be loading. */
   private stopAt(imageId: number | null, reason: string): number {
-    if (imageId === null || imageId === this.state.sheet?.image.id) throw new Error(reason);
+    if (imageId === null || imageId === this.state.openImage?.image.id) throw new Error(reason);
     return imageId;
   }
 
   private async move(choose: () => Promise<number | null>): Promise<void> {
     const move = ++this.moves;
     const isLatest = () => move === this.moves;
-    this.state.sheet?.settleGesture();
+    this.state.openImage?.settleGesture();
     this.set({ isMoving: true, problem: null });
     void this.outbox.flush();
     try {
@@ -149,9 +184,9 @@ export class Pager extends Store<PagerState> {
       if (!isLatest()) return;
       if (imageId === null) return this.show(null);
       const wasCached = this.library.has(imageId);
-      const sheet = await this.load(imageId);
+      const openImage = await this.load(imageId);
       if (!isLatest()) return;
-      this.show(sheet);
+      this.show(openImage);
       if (wasCached) void this.refresh();
       this.lookAhead();
     } catch (error) {
@@ -159,60 +194,72 @@ export class Pager extends Store<PagerState> {
     }
   }
 
-  private async load(imageId: number): Promise<Sheet> {
+  private async load(imageId: number): Promise<OpenImage> {
     const { image, annotation } = await this.library.record(imageId);
     if (image.project_id !== this.options.projectId)
       throw new Error("This image belongs to another project.");
-    const picture = await this.library.picture(image);
+    const source = await this.library.source(image);
     this.bench.tell(null);
-    return openSheet(image, picture, this.outbox.open(image.id, annotation), this.bench);
+    return createOpenImage(image, source, this.outbox.open(image, annotation), this.bench);
   }
 
-  private show(sheet: Sheet | null): void {
+  private show(openImage: OpenImage | null): void {
     this.leave();
     this.bench.set({ masksHidden: false });
-    this.set({ sheet, isMoving: false });
+    this.beginLook();
+    this.set({ openImage, isMoving: false });
     this.outbox.trim();
-    if (!sheet) return;
-    sheet.effort.activity();
-    this.camera.fit(sheet.image);
-    this.checkClasses(sheet);
+    if (!openImage) return;
+    openImage.effort.activity();
+    this.camera.fit(openImage.image);
+    this.checkClasses(openImage);
+    // The queue brings a finished image to Label only for the masks of its boxes and points.
+    const { labeller } = openImage;
+    if (this.navigator.state.followsQueue && this.bench.state.mode === "label" && labeller.labels.complete)
+      void labeller.askForMasks();
     void this.renewLease().then((other) => {
-      if (!other || this.destination !== sheet.image.id) return;
+      if (!other || this.destination !== openImage.image.id) return;
       this.bench.tell(`${other} has this image open too. Your work and theirs will be merged.`);
     });
+  }
+
+  private beginLook(): void {
+    clearTimeout(this.looking);
+    this.set({ isSeen: false });
+    this.looking = window.setTimeout(() => this.set({ isSeen: true }), LOOK_MS);
   }
 
   /** A move has failed. The open image, if there is one, remains. */
   private stay(error: Error): void {
     const {
       destination,
-      state: { sheet },
+      state: { openImage },
     } = this;
-    if (!sheet) return this.set({ isMoving: false, problem: error });
-    if (isGone(error) && destination !== null && destination !== sheet.image.id)
+    if (!openImage) return this.set({ isMoving: false, problem: error });
+    if (isGone(error) && destination !== null && destination !== openImage.image.id)
       this.navigator.drop(destination);
-    this.destination = sheet.image.id;
+    this.destination = openImage.image.id;
     this.bench.tell(error.message);
     this.set({ isMoving: false });
   }
 
   /** Hands the open image back, once its work is saved. */
   private leave(): void {
-    const { sheet } = this.state;
-    if (!sheet) return;
-    const { id } = sheet.image;
-    sheet.settleGesture();
-    sheet.effort.pause();
-    sheet.prompter.leave();
-    sheet.autosave
-      .savedRevision()
-      .then(() => (id === this.destination ? null : releaseImage(id)))
+    const { openImage } = this.state;
+    if (!openImage) return;
+    const { id } = openImage.image;
+    openImage.settleGesture();
+    openImage.effort.pause();
+    openImage.prompter.leave();
+    const { autosave } = openImage;
+    autosave
+      .flush()
+      .then(() => (id === this.destination || autosave.state.problem ? null : releaseImage(id)))
       .catch(() => {});
   }
 
   /** An object of a class that the page does not know means that someone has added one. */
-  private checkClasses({ labeller }: Sheet): void {
+  private checkClasses({ labeller }: OpenImage): void {
     const known = new Set(this.bench.state.classes.map(({ id }) => id));
     if (labeller.labels.objects.some(({ class_id }) => !known.has(class_id))) this.options.onClassesChanged();
   }

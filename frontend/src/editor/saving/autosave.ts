@@ -1,9 +1,18 @@
 import { ApiError } from "../../api/errors";
-import { applyChanges, changesSince, isUnchanged, sharingObjects } from "../document/changes";
+import {
+  applyChanges,
+  byId,
+  changesSince,
+  type Clashes,
+  isSameWork,
+  isUnchanged,
+  sharingObjects,
+} from "../document/changes";
 import { LabelDocument } from "../document/document";
 import { type Annotation, type Labels, newId } from "../document/labels";
-import { type Save, saveAnnotation } from "../server";
+import { type ImageName, type Save, saveAnnotation, type Saved } from "../server";
 import { Store } from "../store";
+import { describeClashes, describeReplaced } from "./clashNotices";
 import type { Drafts } from "./drafts";
 import { Effort } from "./effort";
 
@@ -16,9 +25,8 @@ export interface SaveState {
 }
 
 export interface SaveEvents {
-  /** Someone else changed this many of the objects that the person changed. */
-  clashed(objects: number): void;
-  saved(reply: { readonly orphaned: readonly string[] }): void;
+  warn(text: string): void;
+  saved(reply: Saved): void;
 }
 
 const SAVED: SaveState = { status: "saved", problem: null, isSafe: true };
@@ -29,16 +37,19 @@ const LONGEST_RETRY_MS = 8000;
 export class Autosave extends Store<SaveState> {
   readonly document: LabelDocument;
   readonly effort = new Effort();
-  private readonly writer = newId();
+  readonly writer = newId();
+  /** Counts the times that others' changes have come onto the screen. */
+  arrivals = 0;
+  /** The objects whose stored version this page wrote. */
+  private readonly authored = new Set<string>();
   /** Sent and not yet answered. It is sent again unchanged, so that the server can recognise a repeat. */
   private pending: Save | null = null;
   private sending: Promise<void> | null = null;
   private timer = 0;
   private failures = 0;
-  private isAbandoned = false;
 
   constructor(
-    readonly imageId: number,
+    readonly image: ImageName,
     /** The server's version, as last heard. */
     public base: Annotation,
     private readonly drafts: Drafts,
@@ -51,13 +62,13 @@ export class Autosave extends Store<SaveState> {
 
   /** Takes over the unsent work of earlier pages. */
   recoverDrafts(): void {
-    for (const { imageId, writer, changes, spent } of this.drafts.all()) {
-      if (imageId !== this.imageId || writer === this.writer) continue;
+    for (const { imageId, writer, changes, spent } of this.drafts.allBut([this.writer])) {
+      if (imageId !== this.image.id) continue;
       const { labels, clashes } = applyChanges(changes, this.document.labels);
       this.effort.add(spent);
       this.document.commit(labels);
       if (this.state.isSafe) this.drafts.remove(writer);
-      if (clashes > 0) this.events.clashed(clashes);
+      this.warnOf(clashes);
     }
   }
 
@@ -81,18 +92,15 @@ export class Autosave extends Store<SaveState> {
     await this.sending;
   }
 
-  /** The revision of what is on the screen, once it is saved. Throws if it cannot be. */
-  async savedRevision(): Promise<number> {
+  /** The revision of what is on the screen, once it is saved. Throws if it cannot be, or if saving brings news. */
+  async seenRevision(): Promise<number> {
+    const { arrivals } = this;
     await this.flush();
     if (this.state.problem !== null)
       throw new Error(`Your changes must be saved first. ${this.state.problem}`);
+    if (this.arrivals !== arrivals)
+      throw new Error("Someone else has just changed this image. Look at it, then try again.");
     return this.base.revision;
-  }
-
-  /** The editor has closed. Saving goes on, until another editor takes the draft over. */
-  abandon(): void {
-    this.isAbandoned = true;
-    void this.flush();
   }
 
   /** Gives up work that the server refuses. */
@@ -102,10 +110,6 @@ export class Autosave extends Store<SaveState> {
 
   private get ancestors(): Labels[] {
     return this.pending ? [this.base, this.pending.labels] : [this.base];
-  }
-
-  private get isTakenOver(): boolean {
-    return this.isAbandoned && this.state.isSafe && !this.drafts.has(this.writer);
   }
 
   private changed(): void {
@@ -125,14 +129,15 @@ export class Autosave extends Store<SaveState> {
       this.set(SAVED);
       return false;
     }
-    const draft = { imageId: this.imageId, changes, spent: this.effort.spent, writtenAt: Date.now() };
+    const { id: imageId, name: imageName } = this.image;
+    const draft = { imageId, imageName, changes, spent: this.effort.spent, writtenAt: Date.now() };
     const isSafe = this.drafts.write(this.writer, draft);
     this.set({ isSafe, status: this.state.status === "saved" ? "saving" : this.state.status });
     return true;
   }
 
   private async sendAll(isPageClosing: boolean): Promise<void> {
-    while (this.state.status !== "saved" && !this.isTakenOver) {
+    while (this.state.status !== "saved") {
       const { base, document, effort } = this;
       const save = (this.pending ??= {
         id: newId(),
@@ -141,7 +146,9 @@ export class Autosave extends Store<SaveState> {
         spent: effort.take(),
       });
       try {
-        const reply = await saveAnnotation(this.imageId, save, isPageClosing);
+        const reply = await saveAnnotation(this.image.id, save, isPageClosing);
+        for (const { id, object } of changesSince([base], save.labels).objects)
+          if (object) this.authored.add(id);
         this.base = { ...save.labels, revision: reply.revision, orphans: base.orphans };
         this.pending = null;
         this.failures = 0;
@@ -185,8 +192,27 @@ export class Autosave extends Store<SaveState> {
     const { clashes } = merge(document.labels);
     const isNews =
       !isUnchanged(changesSince([this.base], theirs)) || theirs.ignore?.counts !== this.base.ignore?.counts;
+    const replaced = this.takeReplaced(theirs);
     this.base = theirs;
-    if (isNews) document.amend((labels) => merge(labels).labels);
-    if (clashes > 0) this.events.clashed(clashes);
+    if (isNews) {
+      this.arrivals++;
+      document.amend((labels) => merge(labels).labels);
+    }
+    this.warnOf(clashes);
+    if (replaced > 0) this.events.warn(describeReplaced(replaced));
+  }
+
+  /** Counts the person's saved objects that `theirs` takes from the screen. */
+  private takeReplaced(theirs: Labels): number {
+    const [saved, shown, stored] = [this.base, this.document.labels, theirs].map(byId);
+    const replaced = [...this.authored].filter(
+      (id) => isSameWork(saved.get(id), shown.get(id)) && !isSameWork(saved.get(id), stored.get(id)),
+    );
+    for (const id of replaced) this.authored.delete(id);
+    return replaced.length;
+  }
+
+  private warnOf(clashes: Clashes): void {
+    for (const text of describeClashes(clashes)) this.events.warn(text);
   }
 }

@@ -1,7 +1,4 @@
-export interface Spent {
-  readonly seconds: number;
-  readonly clicks: number;
-}
+import type { Spent } from "../server";
 
 /** A longer gap between two inputs is a break, not work. */
 const BREAK_MS = 30_000;

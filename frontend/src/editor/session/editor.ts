@@ -1,75 +1,75 @@
 import { Camera } from "../canvas/camera";
 import { extent } from "../document/labels";
 import type { Position } from "../geometry";
-import { listenToKeys } from "../input/keyboard";
 import { GalleryWalk } from "../navigation/galleryWalk";
 import { Navigator } from "../navigation/navigator";
-import { Pager } from "../navigation/pager";
-import { Drafts } from "../saving/drafts";
-import { Outbox } from "../saving/outbox";
-import type { Sheet } from "../sheet/sheet";
-import type { ToolName } from "../tools";
+import { Pager, type PagerOptions } from "../navigation/pager";
+import type { Outbox } from "../saving/outbox";
+import type { OpenImage } from "../navigation/openImage";
 import type { Tool } from "../tools/tool";
 import { keepInStep } from "./keepInStep";
-import { loadPreferences } from "./preferences";
-import { saveNotices } from "./saveNotices";
-import { finish } from "./verdicts";
-import { type Mode, Workbench } from "./workbench";
+import { loadPreferences, type ToolName } from "../workbench/preferences";
+import { Verdicts } from "./verdicts";
+import { type Mode, Workbench } from "../workbench/workbench";
 
-export interface EditorOptions {
+export interface EditorOptions extends PagerOptions {
   readonly userId: number;
-  readonly projectId: number;
-  /** Null asks the queue. */
-  readonly imageId: number | null;
   readonly mode: Mode;
   readonly followsQueue: boolean;
   readonly galleryFilters: URLSearchParams;
-  readonly onClassesChanged: () => void;
-  readonly onCountsChanged: () => void;
 }
 
 /** A person's sitting with one project. It joins the parts, and holds what needs several of them. */
 export class Editor {
   readonly bench: Workbench;
-  readonly outbox: Outbox;
   readonly navigator: Navigator;
   readonly pager: Pager;
+  readonly verdicts: Verdicts;
   readonly camera = new Camera();
   /** Where the pointer is on the canvas, if it is there. */
   cursor: Position | undefined;
 
-  constructor(readonly options: EditorOptions) {
+  constructor(
+    readonly options: EditorOptions,
+    readonly outbox: Outbox,
+  ) {
     const { userId, projectId, mode, followsQueue, galleryFilters } = options;
     this.bench = new Workbench(loadPreferences(userId, projectId), mode);
-    this.outbox = new Outbox(new Drafts(userId), (imageId) => saveNotices(this, imageId));
     const gallery = new GalleryWalk(galleryFilters);
     this.navigator = new Navigator(projectId, gallery, this.outbox, this.bench, followsQueue);
     this.pager = new Pager(options, this.navigator, this.outbox, this.bench, this.camera);
+    this.verdicts = new Verdicts(this.pager, this.bench, options.onCountsChanged);
   }
 
-  get sheet(): Sheet | null {
-    return this.pager.state.sheet;
+  get openImage(): OpenImage | null {
+    return this.pager.state.openImage;
   }
 
   /** There is none until there is an image to draw on and a class to draw. */
   get tool(): Tool | undefined {
     return this.bench.classId === undefined
       ? undefined
-      : this.sheet?.tools[this.bench.preferences.state.tool];
+      : this.openImage?.tools[this.bench.preferences.state.tool];
   }
 
-  /** Returns the function that ends the sitting. */
-  start(): () => void {
-    const { outbox, pager } = this;
-    const sitting = new AbortController();
-    listenToKeys(this, sitting.signal);
-    keepInStep(this, sitting.signal);
-    void pager.open().then(() => outbox.sendDrafts(sitting.signal));
-    return () => {
+  /** The sitting lasts until the signal is aborted. */
+  start(signal: AbortSignal): void {
+    const { bench, options, outbox, pager } = this;
+    keepInStep(pager, signal);
+    const stopListening = outbox.onSaved(({ orphaned }) => {
+      options.onCountsChanged();
+      if (orphaned.length === 0) return;
+      options.onClassesChanged();
+      bench.tell(
+        "A class was deleted meanwhile. Its objects are saved: give them another class, or restore it from the trash.",
+      );
+    });
+    signal.addEventListener("abort", () => {
+      stopListening();
       pager.close();
-      sitting.abort();
-      outbox.close();
-    };
+      outbox.trim(0);
+    });
+    void pager.open();
   }
 
   /** Tells of every change that may show on the canvas. */
@@ -77,14 +77,14 @@ export class Editor {
     let watching: (() => void)[] = [];
     const watch = () => {
       for (const stop of watching) stop();
-      const { bench, camera, pager, sheet } = this;
+      const { bench, camera, pager, openImage } = this;
       const stores = [
         camera,
         bench,
         bench.preferences,
-        sheet?.document,
-        sheet?.labeller,
-        sheet?.tools.polygon,
+        openImage?.document,
+        openImage?.labeller,
+        openImage?.tools.polygon,
       ];
       watching = [pager.subscribe(watch), ...stores.flatMap((store) => store?.subscribe(listener) ?? [])];
       listener();
@@ -94,35 +94,40 @@ export class Editor {
   }
 
   pickTool(tool: ToolName): void {
-    if (tool !== this.bench.preferences.state.tool) this.sheet?.settleGesture();
+    if (tool !== this.bench.preferences.state.tool) this.openImage?.settleGesture();
     this.bench.preferences.set({ tool });
   }
 
   setMode(mode: Mode): void {
-    const { bench, navigator, pager, sheet } = this;
-    const changesQueue = (mode === "review") !== (bench.state.mode === "review");
-    sheet?.settleGesture();
-    sheet?.labeller.select(null);
+    const { bench, navigator, pager, openImage } = this;
+    const changesQueue = !openImage || (mode === "review") !== (bench.state.mode === "review");
+    openImage?.settleGesture();
+    openImage?.labeller.select(null);
     bench.set({ mode });
     if (mode === "quick" && bench.preferences.state.tool !== "click") this.pickTool("box");
     if (changesQueue && navigator.state.followsQueue) void pager.changeQueue();
     else pager.lookAhead();
   }
 
+  /** Takes back the last thing that the person did, which on an untouched image is the verdict that led to it. */
   undo(): void {
-    const { sheet } = this;
-    if (!sheet?.tools.polygon.canReopen) return sheet?.document.undo();
-    this.pickTool("polygon");
-    sheet.tools.polygon.reopen();
+    const openImage = this.pager.steadyImage;
+    if (openImage?.tools.polygon.canReopen) {
+      this.pickTool("polygon");
+      return openImage.tools.polygon.reopen();
+    }
+    const isTouched = openImage && (openImage.isEdited() || openImage.document.state.future.length > 0);
+    if (this.verdicts.undoable && !isTouched) void this.verdicts.undo();
+    else openImage?.document.undo();
   }
 
   /** What Enter does: it ends the gesture, the object or, in a quick pass, the image. */
   confirm(): void {
     const { tool } = this;
-    const labeller = this.sheet?.labeller;
+    const labeller = this.openImage?.labeller;
     if (!labeller) return;
     if (tool?.isBusy) return tool.finish?.();
-    if (labeller.isQuickPass) return finish(this, false);
+    if (labeller.isQuickPass) return this.verdicts.finish(false);
     labeller.confirm();
     if (labeller.selected) this.camera.reveal(extent(labeller.selected));
   }

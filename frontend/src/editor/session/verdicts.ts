@@ -1,52 +1,113 @@
-/** What a person can say of the whole open image. Each goes on to the next. */
 import { isGuess } from "../document/labels";
-import { reviewImage } from "../server";
-import type { Editor } from "./editor";
+import type { OpenImage } from "../navigation/openImage";
+import type { Pager } from "../navigation/pager";
+import { type ImageName, reviewImage, withdrawReview } from "../server";
+import { Store } from "../store";
+import type { Workbench } from "../workbench/workbench";
 
-/** Every object is marked. From a reviewer, that accepts the image. */
-export function finish(editor: Editor, acceptsSuggestions: boolean): void {
-  const { bench, pager } = editor;
-  const sheet = pager.steadySheet;
-  if (!sheet || (acceptsSuggestions && !sheet.labeller.readyToAccept())) return;
-  sheet.settleGesture();
-  const { labeller } = sheet;
-  const { objects, complete } = labeller.labels;
-  if (bench.state.mode === "review") {
-    // Left as a suggestion, the mask of an object that the reviewer added would be missing from exports.
-    if (complete && labeller.hasSuggestions) labeller.finish(true);
-    return void review(editor, "accept").catch((error: Error) => bench.tell(error.message));
-  }
-  // One key too many must not turn an image that nobody has looked at into a true negative.
-  if (!complete && !objects.some((object) => acceptsSuggestions || !isGuess(object))) {
-    return bench.tell("Nothing is marked. Press X if there is nothing here, or F to skip the image.");
-  }
-  labeller.finish(acceptsSuggestions);
-  void pager.next();
+interface Verdict {
+  /** As on its button. */
+  readonly label: string;
+  readonly image: ImageName;
+  /** The pager's count of moves, once the verdict had set it moving. */
+  readonly move: number;
+  takeBack(reopened: OpenImage): Promise<unknown> | void;
 }
 
-export function nothingHere({ bench, pager }: Editor): void {
-  const sheet = pager.steadySheet;
-  if (!sheet || bench.state.mode === "review") return;
-  sheet.settleGesture();
-  if (!sheet.labeller.labels.objects.every(isGuess)) {
-    return bench.tell("This image has marked objects. Delete them first if there is nothing here.");
+/** What a person can say of the whole open image, once they have seen it. Each goes on to the next image. */
+export class Verdicts extends Store<{ readonly last: Verdict | null }> {
+  constructor(
+    private readonly pager: Pager,
+    private readonly bench: Workbench,
+    private readonly onCountsChanged: () => void,
+  ) {
+    super({ last: null });
   }
-  sheet.labeller.finish(false);
-  void pager.next();
-}
 
-/** Throws if the verdict is not stored, as when the image has changed since the reviewer saw it. */
-export async function review(
-  { options, pager }: Editor,
-  verdict: "accept" | "send_back",
-  comment = "",
-): Promise<void> {
-  const sheet = pager.steadySheet;
-  if (!sheet) return;
-  sheet.settleGesture();
-  const decision = verdict === "accept" && sheet.isEdited() ? "fix" : verdict;
-  await pager.nextAfter(async () => {
-    await reviewImage(sheet.image.id, { revision: await sheet.autosave.savedRevision(), decision, comment });
-    options.onCountsChanged();
-  });
+  /** The verdict that led to the open image. */
+  get undoable(): Verdict | null {
+    const { last } = this.state;
+    return last?.move === this.pager.moves ? last : null;
+  }
+
+  /** Every object is marked. From a reviewer, that accepts the image. */
+  finish(acceptsSuggestions: boolean): void {
+    const { bench } = this;
+    const openImage = this.pager.seenImage;
+    if (!openImage || (acceptsSuggestions && !openImage.labeller.readyToAccept())) return;
+    openImage.settleGesture();
+    const { labeller } = openImage;
+    const { objects, complete } = labeller.labels;
+    if (bench.state.mode === "review") {
+      // Left as a suggestion, the mask of an object that the reviewer added would be missing from exports.
+      if (complete && labeller.hasSuggestions) labeller.finish(true);
+      return void this.review("accept").catch((error: Error) => bench.tell(error.message));
+    }
+    // One key too many must not turn an image that nobody has looked at into a true negative.
+    if (!complete && !objects.some((object) => acceptsSuggestions || !isGuess(object))) {
+      return bench.tell("Nothing is marked. Press X if there is nothing here, or F to skip the image.");
+    }
+    this.complete(openImage, "Finish", acceptsSuggestions);
+  }
+
+  nothingHere(): void {
+    const { bench } = this;
+    const openImage = this.pager.seenImage;
+    if (!openImage || bench.state.mode === "review") return;
+    openImage.settleGesture();
+    if (!openImage.labeller.labels.objects.every(isGuess)) {
+      return bench.tell("This image has marked objects. Delete them first if there is nothing here.");
+    }
+    this.complete(openImage, "Nothing here", false);
+  }
+
+  /** Throws if the verdict is not stored, as when the image has changed since the reviewer saw it. */
+  async review(verdict: "accept" | "send_back", comment = ""): Promise<void> {
+    const { pager } = this;
+    const openImage = pager.seenImage;
+    if (!openImage) throw new Error("The image has just changed. Look at it, then try again.");
+    openImage.settleGesture();
+    const { image, autosave } = openImage;
+    const decision = verdict === "accept" && openImage.isEdited() ? "fix" : verdict;
+    this.set({ last: null });
+    await pager.nextAfter(async () => {
+      await reviewImage(image.id, { revision: await autosave.seenRevision(), decision, comment });
+      this.onCountsChanged();
+    });
+    const label = verdict === "accept" ? "Accept" : "Send back";
+    this.set({ last: { label, image, move: pager.moves, takeBack: () => withdrawReview(image.id) } });
+  }
+
+  /** Goes back to the image, and takes the verdict back in sight of the person. */
+  async undo(): Promise<void> {
+    const { undoable: verdict, pager } = this;
+    if (!verdict) return;
+    this.set({ last: null });
+    await pager.goTo(verdict.image.id);
+    const reopened = pager.steadyImage;
+    try {
+      if (reopened?.image.id !== verdict.image.id) throw new Error("The image could not be opened.");
+      await verdict.takeBack(reopened);
+      this.bench.tell(`“${verdict.label}” was undone.`);
+      this.onCountsChanged();
+      await pager.refresh();
+    } catch (error) {
+      this.bench.tell(`“${verdict.label}” was not undone. ${(error as Error).message}`);
+      this.set({ last: { ...verdict, move: pager.moves } });
+    }
+  }
+
+  private complete({ image, document, labeller }: OpenImage, label: string, accepts: boolean): void {
+    const wasComplete = document.labels.complete;
+    labeller.finish(accepts);
+    const { step } = document.state;
+    // The queue would bring an image with bare boxes back for its masks, again and again.
+    const skips = !labeller.isQuickPass && document.labels.objects.some(({ mask }) => mask === null);
+    void this.pager.next(skips);
+    const takeBack = (reopened: OpenImage) => {
+      if (reopened.document === document && document.state.step === step) document.undo();
+      else if (!wasComplete) reopened.labeller.reopen();
+    };
+    this.set({ last: { label, image, move: this.pager.moves, takeBack } });
+  }
 }

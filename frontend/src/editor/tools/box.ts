@@ -1,13 +1,14 @@
 import { boxBetween } from "../geometry";
-import { draggedBox, gripCursor, gripHandle } from "./boxGrip";
+import type { Pointer } from "../pointer";
+import { type BoxGrip, draggedBox, gripCursor, gripNearestHandle } from "./boxGrip";
 import { DragTool } from "./dragTool";
-import type { Pointer, Preview } from "./tool";
+import type { Preview } from "./tool";
 
 /** A drag makes an object. A click corrects the one being made, so box, click, Enter needs no change of tool. */
 export class BoxTool extends DragTool {
   protected dragged(start: Pointer, { at }: Pointer): Preview {
-    const { image, selected } = this.labeller;
-    const grip = gripHandle(selected?.box, start);
+    const { image } = this.labeller;
+    const grip = this.grip(start);
     return grip ? { editedBox: draggedBox(grip, at, image) } : { newBox: boxBetween(start.at, at, image) };
   }
 
@@ -19,7 +20,13 @@ export class BoxTool extends DragTool {
   }
 
   cursor(pointer: Pointer): string {
-    const grip = gripHandle(this.labeller.selected?.box, pointer);
+    const grip = this.grip(pointer);
     return grip ? gripCursor(grip) : "crosshair";
+  }
+
+  /** Where objects touch, the next box begins on the last one's edge, so only Shift can tell the two drags apart. */
+  private grip({ resizes, at }: Pointer): BoxGrip | null {
+    const box = resizes && this.labeller.selectedBox;
+    return box ? gripNearestHandle(box, at) : null;
   }
 }

@@ -9,7 +9,7 @@ import {
   resizeBox,
   type Size,
 } from "../geometry";
-import { type Pointer, REACH } from "./tool";
+import { type Pointer, REACH } from "../pointer";
 
 /** A hold on a box: by one of its handles, or (null) by its body. */
 export interface BoxGrip {
@@ -18,11 +18,15 @@ export interface BoxGrip {
   readonly from: Position;
 }
 
-export function gripHandle(box: Box | null | undefined, { at, scale }: Pointer): BoxGrip | null {
-  if (!box) return null;
-  const away = (handle: Handle) => distance(handlePosition(box, handle), at);
+export function gripNearestHandle(box: Box, from: Position): BoxGrip & { readonly handle: Handle } {
+  const away = (handle: Handle) => distance(handlePosition(box, handle), from);
   const handle = HANDLES.reduce((nearest, other) => (away(other) < away(nearest) ? other : nearest));
-  return away(handle) * scale <= REACH ? { box, handle, from: at } : null;
+  return { box, handle, from };
+}
+
+export function gripHandle(box: Box, { at, scale }: Pointer): BoxGrip | null {
+  const grip = gripNearestHandle(box, at);
+  return distance(handlePosition(box, grip.handle), at) * scale <= REACH ? grip : null;
 }
 
 export function draggedBox({ box, handle, from }: BoxGrip, to: Position, image: Size): Box {

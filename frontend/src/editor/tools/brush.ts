@@ -2,8 +2,9 @@ import type { LabelObject } from "../document/labels";
 import type { Position } from "../geometry";
 import { EMPTY_MASK, type Mask, union } from "../mask/mask";
 import { stroke } from "../mask/shapes";
-import type { Labeller } from "../sheet/labeller";
-import type { Pointer, Preview, Tool } from "./tool";
+import type { Labeller } from "../labelling/labeller";
+import type { Pointer } from "../pointer";
+import type { Preview, Tool } from "./tool";
 
 interface Stroke {
   readonly erases: boolean;

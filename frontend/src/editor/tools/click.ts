@@ -1,5 +1,6 @@
-import type { Labeller } from "../sheet/labeller";
-import type { Pointer, Tool } from "./tool";
+import type { Labeller } from "../labelling/labeller";
+import type { Pointer } from "../pointer";
+import type { Tool } from "./tool";
 
 /** A click makes an object, or corrects the selected one. It lands where it began, however the hand drifts. */
 export class ClickTool implements Tool {

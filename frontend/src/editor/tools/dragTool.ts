@@ -1,6 +1,7 @@
 import { distance } from "../geometry";
-import type { Labeller } from "../sheet/labeller";
-import { DRAG_DISTANCE, type Pointer, type Preview, type Tool } from "./tool";
+import type { Labeller } from "../labelling/labeller";
+import { DRAG_DISTANCE, type Pointer } from "../pointer";
+import type { Preview, Tool } from "./tool";
 
 type State =
   | { readonly name: "idle" }

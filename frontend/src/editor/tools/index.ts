@@ -1,13 +1,12 @@
 import type { LabelDocument } from "../document/document";
-import type { Labeller } from "../sheet/labeller";
+import type { Labeller } from "../labelling/labeller";
+import type { ToolName } from "../workbench/preferences";
 import { BoxTool } from "./box";
 import { BrushTool } from "./brush";
 import { ClickTool } from "./click";
 import { PolygonTool } from "./polygon";
 import { SelectTool } from "./select";
 import type { Tool } from "./tool";
-
-export type ToolName = "select" | "box" | "click" | "polygon" | "brush" | "eraser";
 
 export function createTools(
   labeller: Labeller,

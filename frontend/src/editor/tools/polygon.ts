@@ -1,9 +1,10 @@
 import type { LabelDocument } from "../document/document";
 import { distance, type Position } from "../geometry";
 import { polygon } from "../mask/shapes";
-import type { Labeller } from "../sheet/labeller";
+import type { Labeller } from "../labelling/labeller";
+import { type Pointer, REACH } from "../pointer";
 import { Store } from "../store";
-import { type Pointer, type Preview, REACH, type Tool } from "./tool";
+import type { Preview, Tool } from "./tool";
 
 interface Outline {
   readonly corners: readonly Position[];

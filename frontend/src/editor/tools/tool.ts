@@ -1,14 +1,7 @@
 import type { LabelObject } from "../document/labels";
 import type { Box, Position } from "../geometry";
 import type { Mask } from "../mask/mask";
-
-export interface Pointer {
-  readonly at: Position;
-  /** Screen pixels to an image pixel, so that tolerances feel the same at any zoom. */
-  readonly scale: number;
-  /** The right button, Alt, a pen's eraser end, or the Remove switch. */
-  readonly negative: boolean;
-}
+import type { Pointer } from "../pointer";
 
 /** What a gesture shows before it is committed. */
 export interface Preview {
@@ -43,8 +36,3 @@ export function takeBack(tool: Tool): void {
   if (tool.stepBack) tool.stepBack();
   else tool.cancel();
 }
-
-/** In screen pixels: a shorter movement is a click. */
-export const DRAG_DISTANCE = 4;
-/** In screen pixels: how near a handle, point or corner counts as on it. */
-export const REACH = 9;

@@ -2,9 +2,9 @@ import { Button, Group, Loader, Slider, Text } from "@mantine/core";
 
 import { isGuess } from "../document/labels";
 import { IMAGE_COMMANDS, OBJECT_COMMANDS } from "../input/commands";
-import { MAX_BRUSH_SIZE } from "../session/preferences";
-import type { Labeller } from "../sheet/labeller";
-import type { Sheet } from "../sheet/sheet";
+import { MAX_BRUSH_SIZE } from "../workbench/preferences";
+import type { Labeller } from "../labelling/labeller";
+import type { OpenImage } from "../navigation/openImage";
 import { usesBrush } from "../tools";
 import { CommandButton } from "./CommandButton";
 import classes from "./editor.module.css";
@@ -21,12 +21,14 @@ function hint({ bench, selected, labels, isQuickPass }: Labeller): string {
   if (tool === "eraser") return "Drag over a mask to trim it.";
   if (tool === "brush")
     return selected ? "Painting the selected object. Enter ends it." : "Paint to begin an object.";
-  if (tool === "select") return "Click an object. Drag its box to move it, or click a point to remove it.";
+  if (tool === "select") return "Click an object. Drag its box or a handle, or click a point to remove it.";
   if (isQuickPass) return `One ${tool} for each object, then Enter for the next image.`;
   if (selected?.state === "confirmed" && tool === "box")
     return "Right-click to trim it, or press K and click to add.";
+  if (selected?.box && tool === "box")
+    return "Click to add, right-click to remove, Shift+drag to resize. Enter confirms.";
   if (selected) return "Click to add a missed part, right-click to remove one. Enter confirms.";
-  if (labels.objects.some(isGuess))
+  if (labels.objects.some(({ state }) => state === "suggested"))
     return "Dashed masks are suggestions. Enter steps through them; A accepts all.";
   if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
   if (labels.objects.length > 0) return "Mark the next object, or press A when all are marked.";
@@ -85,7 +87,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
           <CommandButton command={finish} variant={main}>
             {labeller.hasSuggestions
               ? "Accept all"
-              : editor.sheet?.isEdited()
+              : editor.openImage?.isEdited()
                 ? "Accept with fixes"
                 : "Accept"}
           </CommandButton>
@@ -106,7 +108,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
   );
 }
 
-export function BottomBar({ sheet: { labeller, document, prompter } }: { sheet: Sheet }) {
+export function BottomBar({ openImage: { labeller, document, prompter } }: { openImage: OpenImage }) {
   const { bench } = useEditor();
   const { tool, showsHints } = useStore(bench.preferences);
   const isWaiting = useStore(prompter).questions.length > 0;

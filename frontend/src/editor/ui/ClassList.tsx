@@ -3,7 +3,7 @@ import { Plus, X } from "lucide-react";
 import { useState } from "react";
 
 import { CLASS_KEYS } from "../input/commands";
-import type { Sheet } from "../sheet/sheet";
+import type { OpenImage } from "../navigation/openImage";
 import classes from "./editor.module.css";
 import { NewClassForm } from "./NewClassForm";
 import { Swatch } from "./Swatch";
@@ -12,7 +12,13 @@ import { useEditor, useStore } from "./useStore";
 /** From this many classes on, the list can be searched. */
 const MANY = 12;
 
-export function ClassList({ sheet: { labeller, image }, mayAdd }: { sheet: Sheet; mayAdd: boolean }) {
+export function ClassList({
+  openImage: { labeller, image },
+  mayAdd,
+}: {
+  openImage: OpenImage;
+  mayAdd: boolean;
+}) {
   const { bench } = useEditor();
   const all = useStore(bench).classes;
   useStore(bench.preferences);

@@ -1,7 +1,7 @@
 import { ActionIcon, Button, Popover, Slider, Stack, Switch, Text } from "@mantine/core";
 import { SlidersHorizontal } from "lucide-react";
 
-import { DEFAULT_DISPLAY } from "../session/preferences";
+import { DEFAULT_DISPLAY } from "../workbench/preferences";
 import { useEditor, useStore } from "./useStore";
 
 const SLIDERS = [

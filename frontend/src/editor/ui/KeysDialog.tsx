@@ -7,6 +7,7 @@ import { useEditor, useStore } from "./useStore";
 const POINTER_GESTURES: Record<string, readonly { label: string; keys: readonly string[] }[]> = {
   Tools: [
     { label: "Negative click, or cut out", keys: ["Right-click", "Alt+click"] },
+    { label: "Resize the last box", keys: ["Shift+drag"] },
     { label: "Remove a point", keys: ["Click it"] },
   ],
   View: [

@@ -6,18 +6,18 @@ import { useModels } from "../../training/queries";
 import { FIRST_MASKS, isReadyToTrain } from "../../training/readiness";
 import { modelName, STOCK } from "../../training/slots";
 import { IMAGE_COMMANDS } from "../input/commands";
-import type { Sheet } from "../sheet/sheet";
+import type { OpenImage } from "../navigation/openImage";
 import { CommandButton } from "./CommandButton";
 import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 
 const POLL_MS = 30_000;
 
-export function ModelPicker({ sheet, project }: { sheet: Sheet; project: Project }) {
+export function ModelPicker({ openImage, project }: { openImage: OpenImage; project: Project }) {
   const { bench } = useEditor();
   const { model } = useStore(bench);
-  const { isSearching } = useStore(sheet.prompter);
-  const { objects } = useStore(sheet.document).labels;
+  const { isSearching } = useStore(openImage.prompter);
+  const { objects } = useStore(openImage.document).labels;
   const models = useModels(project.id, POLL_MS).data;
   if (!models) return null;
   const { versions, live } = models;

@@ -4,10 +4,11 @@ import { Eye, EyeOff, Trash2 } from "lucide-react";
 import { useEffect, useRef } from "react";
 
 import { count, plural } from "../../components/format";
+import { modelName } from "../../training/slots";
 import { extent, type LabelObject } from "../document/labels";
 import { VIEW_COMMANDS } from "../input/commands";
-import { colourOf } from "../session/workbench";
-import type { Sheet } from "../sheet/sheet";
+import { colourOf } from "../workbench/workbench";
+import type { OpenImage } from "../navigation/openImage";
 import { CommandIcon } from "./CommandButton";
 import classes from "./editor.module.css";
 import { Swatch } from "./Swatch";
@@ -20,17 +21,17 @@ function describe({ state, origin, box }: LabelObject): string {
   return state === "confirmed" && origin ? origin : state;
 }
 
-function ObjectRow({ sheet, object, top }: { sheet: Sheet; object: LabelObject; top: number }) {
+function ObjectRow({ openImage, object, top }: { openImage: OpenImage; object: LabelObject; top: number }) {
   const { bench, camera } = useEditor();
-  const { labeller } = sheet;
+  const { labeller } = openImage;
   const { id, class_id, model } = object;
   const state = object.state ?? "weak";
-  const isHidden = labeller.state.hidden.has(id);
-  const isSelected = labeller.state.selectedId === id;
+  const isHidden = labeller.isHidden(id);
+  const isSelected = labeller.state.selectedId === id && !isHidden;
   const name = bench.state.classes.find((item) => item.id === class_id)?.name ?? "Deleted class";
 
   function choose() {
-    if (isHidden) labeller.toggleHidden(id);
+    labeller.reveal(id);
     labeller.select(isSelected ? null : id);
     camera.reveal(extent(object));
   }
@@ -47,7 +48,7 @@ function ObjectRow({ sheet, object, top }: { sheet: Sheet; object: LabelObject; 
       <UnstyledButton
         className={classes.rowButton}
         aria-pressed={isSelected}
-        title={model ? `From ${model}` : undefined}
+        title={model ? `From ${modelName(model)}` : undefined}
         onClick={choose}
       >
         <Swatch colour={colourOf(bench.state.classes, class_id)} state={state} />
@@ -63,7 +64,7 @@ function ObjectRow({ sheet, object, top }: { sheet: Sheet; object: LabelObject; 
         color="gray"
         size={26}
         aria-label={`${isHidden ? "Show" : "Hide"} ${name}`}
-        onClick={() => labeller.toggleHidden(id)}
+        onClick={() => (isHidden ? labeller.reveal(id) : labeller.toggleHidden(id))}
       >
         {isHidden ? <EyeOff size={15} /> : <Eye size={15} />}
       </ActionIcon>
@@ -72,6 +73,8 @@ function ObjectRow({ sheet, object, top }: { sheet: Sheet; object: LabelObject; 
         color="gray"
         size={26}
         aria-label={`Delete ${name}`}
+        bg={isHidden ? "transparent" : undefined}
+        disabled={isHidden}
         onClick={() => labeller.remove(id)}
       >
         <Trash2 size={15} />
@@ -81,15 +84,15 @@ function ObjectRow({ sheet, object, top }: { sheet: Sheet; object: LabelObject; 
 }
 
 /** Objects whose class was deleted are kept in the trash with it, unless they are given another. */
-function Orphans({ sheet }: { sheet: Sheet }) {
+function Orphans({ openImage }: { openImage: OpenImage }) {
   const { bench } = useEditor();
   useStore(bench.preferences);
   const live = new Set(bench.state.classes.map(({ id }) => id));
-  const { objects } = sheet.document.labels;
+  const { objects } = openImage.document.labels;
   const shown = new Set(objects.map(({ id }) => id));
   const orphans = [
     ...objects.filter(({ class_id }) => !live.has(class_id)),
-    ...sheet.autosave.base.orphans.filter(({ id }) => !shown.has(id)),
+    ...openImage.autosave.base.orphans.filter(({ id }) => !shown.has(id)),
   ];
   const heir = bench.state.classes.find(({ id }) => id === bench.classId);
   if (orphans.length === 0 || !heir) return null;
@@ -102,7 +105,7 @@ function Orphans({ sheet }: { sheet: Sheet }) {
         size="compact-xs"
         variant="default"
         flex="none"
-        onClick={() => sheet.labeller.rescue(orphans, heir.id)}
+        onClick={() => openImage.labeller.rescue(orphans, heir.id)}
       >
         Move to {heir.name}
       </Button>
@@ -110,10 +113,10 @@ function Orphans({ sheet }: { sheet: Sheet }) {
   );
 }
 
-export function ObjectList({ sheet }: { sheet: Sheet }) {
+export function ObjectList({ openImage }: { openImage: OpenImage }) {
   const { masksHidden } = useStore(useEditor().bench);
-  const { objects } = useStore(sheet.document).labels;
-  const { selectedId } = useStore(sheet.labeller);
+  const { objects } = useStore(openImage.document).labels;
+  const { selectedId } = useStore(openImage.labeller);
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
     count: objects.length,
@@ -137,7 +140,7 @@ export function ObjectList({ sheet }: { sheet: Sheet }) {
         </Title>
         <CommandIcon command={VIEW_COMMANDS.hideAll} icon={masksHidden ? EyeOff : Eye} isOn={masksHidden} />
       </Group>
-      <Orphans sheet={sheet} />
+      <Orphans openImage={openImage} />
       {objects.length === 0 && (
         <Text size="sm" c="dimmed">
           Nothing is marked yet.
@@ -146,7 +149,7 @@ export function ObjectList({ sheet }: { sheet: Sheet }) {
       <div ref={scroller} style={{ flex: 1, overflowY: "auto" }}>
         <div role="list" style={{ position: "relative", height: rows.getTotalSize() }}>
           {rows.getVirtualItems().map(({ index, start }) => (
-            <ObjectRow key={objects[index].id} sheet={sheet} object={objects[index]} top={start} />
+            <ObjectRow key={objects[index].id} openImage={openImage} object={objects[index]} top={start} />
           ))}
         </div>
       </div>

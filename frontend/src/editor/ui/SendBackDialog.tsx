@@ -3,13 +3,15 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { FormDialog } from "../../components/FormDialog";
-import { review } from "../session/verdicts";
 import { useEditor } from "./useStore";
 
 export function SendBackDialog({ onClose }: { onClose: () => void }) {
   const editor = useEditor();
   const [comment, setComment] = useState("");
-  const send = useMutation({ mutationFn: () => review(editor, "send_back", comment), onSuccess: onClose });
+  const send = useMutation({
+    mutationFn: () => editor.verdicts.review("send_back", comment),
+    onSuccess: onClose,
+  });
   return (
     <FormDialog
       title="Send back"

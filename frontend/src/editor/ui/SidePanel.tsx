@@ -1,16 +1,17 @@
 import { Alert, Checkbox } from "@mantine/core";
 
+import { useMe } from "../../auth/session";
 import type { Project } from "../../projects/queries";
 import { covers } from "../../team/roles";
 import { WeightsNotice } from "../../training/WeightsNotice";
-import type { Sheet } from "../sheet/sheet";
+import type { OpenImage } from "../navigation/openImage";
 import { ClassList } from "./ClassList";
 import classes from "./editor.module.css";
 import { ModelPicker } from "./ModelPicker";
 import { ObjectList } from "./ObjectList";
 import { useStore } from "./useStore";
 
-function Completeness({ sheet: { document, labeller } }: { sheet: Sheet }) {
+function Completeness({ openImage: { document, labeller } }: { openImage: OpenImage }) {
   const { complete } = useStore(document).labels;
   return (
     <div className={classes.section}>
@@ -24,26 +25,28 @@ function Completeness({ sheet: { document, labeller } }: { sheet: Sheet }) {
   );
 }
 
-export function SidePanel({ sheet, project }: { sheet: Sheet; project: Project }) {
+export function SidePanel({ openImage, project }: { openImage: OpenImage; project: Project }) {
+  const me = useMe();
+  const { assignee, assignee_id } = openImage.image;
   return (
     <aside className={classes.panel} aria-label="Classes and objects">
       <div className={classes.section}>
-        {sheet.image.state === "rejected" && (
+        {openImage.image.state === "rejected" && (
           <Alert
             color="orange"
-            title="Sent back by a reviewer"
+            title={assignee && assignee_id !== me.id ? `Sent back to ${assignee}` : "Sent back by a reviewer"}
             p="sm"
             style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}
           >
-            {sheet.image.review_comment}
+            {openImage.image.review_comment}
           </Alert>
         )}
         <WeightsNotice isNarrow />
       </div>
-      <ClassList sheet={sheet} mayAdd={covers(project.role, "reviewer")} />
-      <ObjectList sheet={sheet} />
-      <Completeness sheet={sheet} />
-      <ModelPicker sheet={sheet} project={project} />
+      <ClassList openImage={openImage} mayAdd={covers(project.role, "reviewer")} />
+      <ObjectList openImage={openImage} />
+      <Completeness openImage={openImage} />
+      <ModelPicker openImage={openImage} project={project} />
     </aside>
   );
 }

@@ -7,9 +7,11 @@ import { plural } from "../../components/format";
 import { finishedCount } from "../../gallery/states";
 import type { Project } from "../../projects/queries";
 import { covers } from "../../team/roles";
+import type { ImageName } from "../server";
 import { Canvas } from "./Canvas";
 import classes from "./editor.module.css";
 import { NewClassForm } from "./NewClassForm";
+import { SaveWarnings } from "./SaveWarnings";
 import { useEditor, useStore } from "./useStore";
 
 function NoImage({ project }: { project: Project }) {
@@ -43,6 +45,17 @@ function NoImage({ project }: { project: Project }) {
     return (
       <Empty icon={ImagePlus} title="This project has no images yet" actions={again}>
         They are added on the project's page.
+      </Empty>
+    );
+  }
+  if (editor.bench.state.mode === "quick" && left === 0 && project.counts.weak > 0) {
+    return (
+      <Empty
+        icon={CircleCheck}
+        title="The quick pass is done"
+        actions={actions("Make the masks", async () => editor.setMode("label"))}
+      >
+        A model can now turn the boxes and clicks into masks, for you to confirm.
       </Empty>
     );
   }
@@ -83,12 +96,16 @@ function FirstClass({ project }: { project: Project }) {
 
 export function Stage({ project }: { project: Project }) {
   const editor = useEditor();
-  const { sheet, isMoving } = useStore(editor.pager);
+  const { openImage, isMoving } = useStore(editor.pager);
   const { notice, classes: labelClasses } = useStore(editor.bench);
+  function open({ id, project_id }: ImageName): boolean {
+    if (project_id === project.id) void editor.pager.goTo(id);
+    return project_id === project.id;
+  }
   return (
     <main className={classes.stage}>
       <Canvas />
-      {sheet ? (
+      {openImage ? (
         labelClasses.length === 0 && (
           <div className={classes.cover}>
             <FirstClass project={project} />
@@ -98,6 +115,7 @@ export function Stage({ project }: { project: Project }) {
         <div className={classes.cover}>{!isMoving && <NoImage project={project} />}</div>
       )}
       <div className={classes.notices} aria-live="polite">
+        <SaveWarnings openImageId={openImage?.image.id} onOpen={open} />
         {notice && (
           <Paper withBorder shadow="md" py={6} pl="sm" pr={6} data-testid="notice">
             <Group gap="xs" wrap="nowrap">

@@ -16,8 +16,8 @@ import {
 } from "lucide-react";
 
 import { OBJECT_COMMANDS, TOOL_COMMANDS, VIEW_COMMANDS } from "../input/commands";
-import type { Sheet } from "../sheet/sheet";
-import type { ToolName } from "../tools";
+import type { OpenImage } from "../navigation/openImage";
+import type { ToolName } from "../workbench/preferences";
 import { CommandIcon, IconButton } from "./CommandButton";
 import { DisplayMenu } from "./DisplayMenu";
 import classes from "./editor.module.css";
@@ -41,10 +41,12 @@ function ZoomLevel() {
   );
 }
 
-function UndoAndRedo({ sheet: { document, tools } }: { sheet: Sheet }) {
+function UndoAndRedo({ openImage: { document, tools } }: { openImage: OpenImage }) {
   const { past, future } = useStore(document);
   const { open } = useStore(tools.polygon);
-  const canUndo = past.length > 0 || open !== null || tools.polygon.canReopen;
+  const { verdicts } = useEditor();
+  useStore(verdicts);
+  const canUndo = past.length > 0 || verdicts.undoable !== null || open !== null || tools.polygon.canReopen;
   return (
     <>
       <CommandIcon command={OBJECT_COMMANDS.undo} icon={Undo2} disabled={!canUndo} position="right" />
@@ -58,7 +60,7 @@ function UndoAndRedo({ sheet: { document, tools } }: { sheet: Sheet }) {
   );
 }
 
-export function ToolRail({ sheet }: { sheet: Sheet }) {
+export function ToolRail({ openImage }: { openImage: OpenImage }) {
   const { bench } = useEditor();
   const { tool } = useStore(bench.preferences);
   const { removes } = useStore(bench);
@@ -82,7 +84,7 @@ export function ToolRail({ sheet }: { sheet: Sheet }) {
         position="right"
         onClick={() => bench.set({ removes: !removes })}
       />
-      <UndoAndRedo sheet={sheet} />
+      <UndoAndRedo openImage={openImage} />
       <div style={{ flex: 1 }} />
       <DisplayMenu />
       <CommandIcon command={VIEW_COMMANDS.fit} icon={Maximize} position="right" />

@@ -1,6 +1,7 @@
 import {
   ActionIcon,
   Badge,
+  Button,
   Divider,
   Group,
   Loader,
@@ -17,17 +18,19 @@ import {
   Keyboard,
   ListOrdered,
   PanelRight,
+  Undo2,
 } from "lucide-react";
 import { Link } from "react-router";
 
+import { useMe } from "../../auth/session";
 import { count } from "../../components/format";
 import { finishedCount, STATES } from "../../gallery/states";
 import type { Project } from "../../projects/queries";
 import { ColourSchemeButton } from "../../shell/ColourSchemeButton";
 import { covers } from "../../team/roles";
 import { IMAGE_COMMANDS, VIEW_COMMANDS } from "../input/commands";
-import type { Mode } from "../session/workbench";
-import type { Sheet } from "../sheet/sheet";
+import type { Mode } from "../workbench/workbench";
+import type { OpenImage } from "../navigation/openImage";
 import { CommandIcon, IconButton } from "./CommandButton";
 import classes from "./editor.module.css";
 import { SaveIndicator } from "./SaveIndicator";
@@ -39,8 +42,10 @@ const MODES: readonly { value: Mode; label: string }[] = [
   { value: "review", label: "Review" },
 ];
 
-function ImageName({ sheet: { image, document } }: { sheet: Sheet }) {
+function ImageName({ openImage: { image, document } }: { openImage: OpenImage }) {
   const { complete } = useStore(document).labels;
+  const isOthers = image.assignee_id !== useMe().id && image.assignee && !complete;
+  const other = image.open_by ? `${image.open_by} has it open` : isOthers && `Assigned to ${image.assignee}`;
   const isReviewed = image.state === (complete ? "accepted" : "rejected");
   const state = isReviewed ? STATES[image.state] : complete && STATES.complete;
   return (
@@ -53,13 +58,37 @@ function ImageName({ sheet: { image, document } }: { sheet: Sheet }) {
           {state.label}
         </Badge>
       )}
+      {other && (
+        <Badge color="yellow" title={other} data-testid="other-person">
+          {other}
+        </Badge>
+      )}
     </>
+  );
+}
+
+function UndoVerdict() {
+  const { verdicts } = useEditor();
+  useStore(verdicts);
+  const { undoable } = verdicts;
+  if (!undoable) return null;
+  return (
+    <Tooltip label={`Go back to ${undoable.image.name}`}>
+      <Button
+        size="compact-xs"
+        variant="default"
+        leftSection={<Undo2 size={13} />}
+        onClick={() => void verdicts.undo()}
+      >
+        Undo “{undoable.label}”
+      </Button>
+    </Tooltip>
   );
 }
 
 export function TopBar({ project, onTogglePanel }: { project: Project; onTogglePanel: () => void }) {
   const editor = useEditor();
-  const { sheet, isMoving } = useStore(editor.pager);
+  const { openImage, isMoving } = useStore(editor.pager);
   const { mode } = useStore(editor.bench);
   const { followsQueue } = useStore(editor.navigator);
   const back = followsQueue
@@ -83,11 +112,12 @@ export function TopBar({ project, onTogglePanel }: { project: Project; onToggleP
         <Title order={1} size="sm" lineClamp={1} maw="50%" flex="none">
           {project.name}
         </Title>
-        {sheet && <ImageName sheet={sheet} />}
+        {openImage && <ImageName openImage={openImage} />}
         {isMoving && (
           <Loader size={14} className="appear-late" role="status" aria-label="Opening the image" />
         )}
       </Group>
+      <UndoVerdict />
       <SaveIndicator />
       <SegmentedControl
         size="xs"
@@ -118,7 +148,7 @@ export function TopBar({ project, onTogglePanel }: { project: Project; onToggleP
         <IconButton
           label="History"
           icon={History}
-          disabled={!sheet}
+          disabled={!openImage}
           onClick={() => editor.bench.set({ dialog: "history" })}
         />
         <CommandIcon command={VIEW_COMMANDS.help} icon={Keyboard} />
@@ -126,7 +156,7 @@ export function TopBar({ project, onTogglePanel }: { project: Project; onToggleP
         <IconButton
           label="Show or hide the side panel"
           icon={PanelRight}
-          disabled={!sheet}
+          disabled={!openImage}
           onClick={onTogglePanel}
         />
       </Group>

@@ -20,16 +20,16 @@ const ROOM_FOR_PANEL = 700;
 function useAddress(projectId: number): void {
   const editor = useEditor();
   const navigate = useNavigate();
-  const { sheet, isMoving, problem } = useStore(editor.pager);
+  const { openImage, isMoving, problem } = useStore(editor.pager);
   const { mode } = useStore(editor.bench);
   const { followsQueue } = useStore(editor.navigator);
   const search = new URLSearchParams({
     ...Object.fromEntries(editor.navigator.gallery.filters),
     ...(mode === "label" ? {} : { mode }),
-    ...(followsQueue && sheet ? { queue: "on" } : {}),
+    ...(followsQueue && openImage ? { queue: "on" } : {}),
   });
-  const address = `/projects/${projectId}/label${sheet ? `/${sheet.image.id}` : ""}${search.size ? `?${search}` : ""}`;
-  const isKnown = sheet !== null || !(isMoving || problem);
+  const address = `/projects/${projectId}/label${openImage ? `/${openImage.image.id}` : ""}${search.size ? `?${search}` : ""}`;
+  const isKnown = openImage !== null || !(isMoving || problem);
   useEffect(() => {
     if (isKnown) void navigate(address, { replace: true });
   }, [address, isKnown, navigate]);
@@ -53,21 +53,21 @@ function releaseFocus({ target, detail, currentTarget }: MouseEvent): void {
 
 export function Workspace({ project }: { project: Project }) {
   const editor = useEditor();
-  const { sheet } = useStore(editor.pager);
+  const { openImage, isSeen, isMoving } = useStore(editor.pager);
   const { dialog } = useStore(editor.bench);
   const [showsPanel, setShowsPanel] = useState(window.innerWidth >= ROOM_FOR_PANEL);
   const closeDialog = () => editor.bench.set({ dialog: null });
-  usePageTitle(sheet?.image.name ?? project.name);
+  usePageTitle(openImage?.image.name ?? project.name);
   useAddress(project.id);
   return (
-    <div className={classes.page} onClick={releaseFocus}>
+    <div className={classes.page} onClick={releaseFocus} data-seen={(isSeen && !isMoving) || undefined}>
       <TopBar project={project} onTogglePanel={() => setShowsPanel(!showsPanel)} />
-      {sheet && <ToolRail sheet={sheet} />}
+      {openImage && <ToolRail openImage={openImage} />}
       <Stage project={project} />
-      {sheet && <BottomBar sheet={sheet} />}
-      {sheet && showsPanel && <SidePanel sheet={sheet} project={project} />}
+      {openImage && <BottomBar openImage={openImage} />}
+      {openImage && showsPanel && <SidePanel openImage={openImage} project={project} />}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}
-      {dialog === "history" && sheet && <HistoryDialog sheet={sheet} onClose={closeDialog} />}
+      {dialog === "history" && openImage && <HistoryDialog openImage={openImage} onClose={closeDialog} />}
       {dialog === "sendBack" && <SendBackDialog onClose={closeDialog} />}
     </div>
   );

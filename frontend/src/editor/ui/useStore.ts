@@ -1,9 +1,15 @@
 import { createContext, use, useSyncExternalStore } from "react";
 
+import type { Outbox } from "../saving/outbox";
 import type { Editor } from "../session/editor";
 import type { Store } from "../store";
 
 export const EditorContext = createContext<Editor | null>(null);
+export const OutboxContext = createContext<Outbox | null>(null);
+
+export function useOutbox(): Outbox {
+  return use(OutboxContext)!;
+}
 
 export function useEditor(): Editor {
   return use(EditorContext)!;

@@ -4,7 +4,7 @@ import { correctedByClick, type ModelMask, suggested, uncorrected } from "../doc
 import { area, isEmpty, subtract } from "../mask/mask";
 import { maskOf, type Rle } from "../mask/rle";
 import { predict } from "../server";
-import type { Workbench } from "../session/workbench";
+import type { Workbench } from "../workbench/workbench";
 import { Store } from "../store";
 
 type Change = (object: LabelObject) => LabelObject;
@@ -54,6 +54,11 @@ export class Prompter extends Store<{
       () => unchanged,
     );
     return this.follow({ asked, answer, outcome });
+  }
+
+  /** One at a time, so that the server is never flooded, and only while the image is on the screen. */
+  async suggestEach(objects: readonly LabelObject[]): Promise<void> {
+    for (const object of objects) if (this.isOnScreen) await this.suggest(object);
   }
 
   /** A new mask for `asked`, which is `before` with one more click. */

@@ -1,5 +1,6 @@
 import { Store } from "../store";
-import type { ToolName } from "../tools";
+
+export type ToolName = "select" | "box" | "click" | "polygon" | "brush" | "eraser";
 
 /** How a person likes to work on one project. */
 export interface Preferences {

@@ -1,15 +1,20 @@
-import type { Picture } from "../canvas/picture";
+import type { ImageSource } from "../canvas/imageSource";
 import type { Autosave } from "../saving/autosave";
 import type { ImageDetails } from "../server";
-import type { Workbench } from "../session/workbench";
+import type { Workbench } from "../workbench/workbench";
 import { createTools } from "../tools";
-import { Labeller } from "./labeller";
-import { Prompter } from "./prompter";
+import { Labeller } from "../labelling/labeller";
+import { Prompter } from "../labelling/prompter";
 
-/** The open image and all that belongs to it. Replies go to their own sheet, so none can land on another image. */
-export type Sheet = Readonly<ReturnType<typeof openSheet>>;
+/** The open image and all that belongs to it. A model's reply goes to the one that asked, never to another. */
+export type OpenImage = Readonly<ReturnType<typeof createOpenImage>>;
 
-export function openSheet(image: ImageDetails, picture: Picture, autosave: Autosave, bench: Workbench) {
+export function createOpenImage(
+  image: ImageDetails,
+  source: ImageSource,
+  autosave: Autosave,
+  bench: Workbench,
+) {
   const { document, effort } = autosave;
   const prompter = new Prompter(image.id, document, bench);
   const labeller = new Labeller(image, document, prompter, bench);
@@ -23,5 +28,5 @@ export function openSheet(image: ImageDetails, picture: Picture, autosave: Autos
       tool.cancel();
     }
   }
-  return { image, picture, autosave, document, effort, prompter, labeller, tools, isEdited, settleGesture };
+  return { image, source, autosave, document, effort, prompter, labeller, tools, isEdited, settleGesture };
 }

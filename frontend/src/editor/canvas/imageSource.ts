@@ -2,19 +2,19 @@ import type { Size } from "../geometry";
 import { type View, visibleBox } from "./viewport";
 
 /** An image at full size, then at each half of that. A frame then reads about as many pixels as it shows. */
-export type Picture = readonly ImageBitmap[];
+export type ImageSource = readonly ImageBitmap[];
 
 /** From this many device pixels to an image pixel on, pixels are drawn as sharp squares. */
 const SHARP_SCALE = 4;
 
-export class PictureDecoder {
+export class ImageDecoder {
   private readonly worker = new Worker(new URL("./decode.worker.ts", import.meta.url), { type: "module" });
 
-  decode(file: Blob): Promise<Picture> {
+  decode(file: Blob): Promise<ImageSource> {
     const { port1, port2 } = new MessageChannel();
     this.worker.postMessage(file, [port2]);
     return new Promise((resolve, reject) => {
-      port1.onmessage = ({ data }: MessageEvent<Picture | null>) => {
+      port1.onmessage = ({ data }: MessageEvent<ImageSource | null>) => {
         port1.close();
         if (data) resolve(data);
         else reject(new Error("The browser could not show this image. Close other tabs, then try again."));
@@ -27,15 +27,15 @@ export class PictureDecoder {
   }
 }
 
-export function drawPicture(
+export function drawSource(
   context: CanvasRenderingContext2D,
-  picture: Picture,
+  source: ImageSource,
   image: Size,
   view: View,
 ): void {
   const { canvas } = context;
   context.clearRect(0, 0, canvas.width, canvas.height);
-  const level = picture.findLast(({ width }) => width >= image.width * view.scale) ?? picture[0];
+  const level = source.findLast(({ width }) => width >= image.width * view.scale) ?? source[0];
   const stepX = image.width / level.width;
   const stepY = image.height / level.height;
   // Only what is in sight is drawn: scaled 64 times, the whole image would be beyond a float's precision.

@@ -15,9 +15,9 @@ import { confirmed, editedByHand } from "../document/provenance";
 import { type Box, boxArea, boxContains, distance, type Size, wholeImage } from "../geometry";
 import { area, contains, EMPTY_MASK, type Mask, subtract, union } from "../mask/mask";
 import { maskOf } from "../mask/rle";
-import type { Workbench } from "../session/workbench";
+import { POINT_RADIUS, type Pointer } from "../pointer";
 import { Store } from "../store";
-import { type Pointer, REACH } from "../tools/tool";
+import type { Workbench } from "../workbench/workbench";
 import type { Prompter } from "./prompter";
 
 /** Neither is saved: hiding an object changes only what this screen shows. */
@@ -27,10 +27,13 @@ interface Selection {
 }
 
 function nearPoint({ points }: LabelObject, { at, scale }: Pointer): Point | undefined {
-  return points.findLast(([x, y]) => distance({ x, y }, at) * scale <= REACH);
+  return points.findLast(([x, y]) => distance({ x, y }, at) * scale <= POINT_RADIUS);
 }
 
-/** Everything that a person can do to the objects of one image. */
+/**
+ * Everything that a person can do to the objects of one image. An action finds its object through `selected`,
+ * `selectedBox` or `visibleObjects`, which are also what is drawn, so none can land on something out of sight.
+ */
 export class Labeller extends Store<Selection> {
   constructor(
     readonly image: Size,
@@ -46,13 +49,19 @@ export class Labeller extends Store<Selection> {
   }
 
   get selected(): LabelObject | undefined {
-    return this.labels.objects.find(({ id }) => id === this.state.selectedId);
+    const { selectedId } = this.state;
+    if (selectedId === null || this.isHidden(selectedId)) return undefined;
+    return this.labels.objects.find(({ id }) => id === selectedId);
+  }
+
+  /** Once its mask is confirmed, an object's box has no more say. */
+  get selectedBox(): Box | null {
+    const { selected } = this;
+    return selected && selected.state !== "confirmed" ? selected.box : null;
   }
 
   get visibleObjects(): readonly LabelObject[] {
-    return this.bench.state.masksHidden
-      ? []
-      : this.labels.objects.filter(({ id }) => !this.state.hidden.has(id));
+    return this.labels.objects.filter(({ id }) => !this.isHidden(id));
   }
 
   get hasSuggestions(): boolean {
@@ -65,6 +74,10 @@ export class Labeller extends Store<Selection> {
 
   get brushSize(): number {
     return this.bench.preferences.state.brushSize;
+  }
+
+  isHidden(id: string): boolean {
+    return this.bench.state.masksHidden || this.state.hidden.has(id);
   }
 
   /** The smallest object there, so that one inside another can be reached. */
@@ -97,11 +110,12 @@ export class Labeller extends Store<Selection> {
   toggleHidden(id: string): void {
     const hidden = new Set(this.state.hidden);
     if (!hidden.delete(id)) hidden.add(id);
-    // What cannot be seen must not be changed by the next click or Delete.
-    this.set({
-      hidden,
-      selectedId: this.state.selectedId === id && hidden.has(id) ? null : this.state.selectedId,
-    });
+    this.set({ hidden });
+  }
+
+  reveal(id: string): void {
+    if (this.bench.state.masksHidden) this.bench.set({ masksHidden: false });
+    if (this.state.hidden.has(id)) this.toggleHidden(id);
   }
 
   /** Tools are idle until the project has a class. */
@@ -122,13 +136,12 @@ export class Labeller extends Store<Selection> {
     if (!boxContains(wholeImage(this.image), at)) return this.select(null);
 
     const point: Point = [Math.floor(at.x) + 0.5, Math.floor(at.y) + 0.5, negative ? 0 : 1];
-    if (this.isQuickPass && !negative) return this.addObject({ points: [point] });
     const under = this.objectAt(pointer);
-    const target = this.selected ?? (negative ? under : undefined);
+    const target = negative ? (this.selected ?? under) : this.isQuickPass ? undefined : this.selected;
     if (target) this.addPoint(target, point);
     else if (negative)
       this.bench.tell("A negative click trims a mask. Click inside one, or select it first.");
-    else if (under?.mask && under.class_id === this.bench.classId) this.select(under.id);
+    else if (under && this.isMarkedBy(under)) this.select(under.id);
     else this.addObject({ points: [point] });
   }
 
@@ -172,6 +185,7 @@ export class Labeller extends Store<Selection> {
 
   /** Confirms the selected object, and moves on to the next that a model found by itself. */
   confirm(): void {
+    if (this.bench.state.masksHidden) return this.bench.tell("The objects are hidden. Shift+H shows them.");
     const waiting = this.visibleObjects.filter(({ state }) => state === "suggested");
     const target = this.selected ?? (waiting.length === 1 ? waiting[0] : undefined);
     // A mask that is still on its way arrives as a suggestion, and the person can begin the next object.
@@ -211,10 +225,20 @@ export class Labeller extends Store<Selection> {
   }
 
   /** Masks for the boxes and points that have none; with no such objects, the automatic model's guesses. */
-  async askForSuggestions(): Promise<void> {
-    const weak = this.labels.objects.filter(({ mask }) => mask === null);
-    if (weak.length === 0) return this.prompter.search();
-    for (const object of weak) await this.prompter.suggest(object);
+  askForSuggestions(): Promise<void> {
+    return this.labels.objects.some(({ mask }) => mask === null)
+      ? this.askForMasks()
+      : this.prompter.search();
+  }
+
+  askForMasks(): Promise<void> {
+    return this.prompter.suggestEach(this.labels.objects.filter(({ mask }) => mask === null));
+  }
+
+  /** Whether a click on the object means that object again. In a box there is room for others. */
+  private isMarkedBy(object: LabelObject): boolean {
+    if (object.mask === null) return object.box === null;
+    return object.class_id === this.bench.classId && !(this.isQuickPass && isGuess(object));
   }
 
   /** A model's reply may have changed the object during a gesture. */
@@ -241,7 +265,7 @@ export class Labeller extends Store<Selection> {
 
   private put(object: LabelObject): void {
     this.bench.tell(null);
-    if (this.bench.state.masksHidden) this.bench.set({ masksHidden: false });
+    this.reveal(object.id);
     this.document.commit(withObject(this.labels, object));
     this.select(object.id);
   }

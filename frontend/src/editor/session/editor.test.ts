@@ -1,0 +1,247 @@
+import { beforeEach, describe, expect, it, vi } from "vitest";
+
+import type { LabelClass } from "../../projects/queries";
+import { newObject } from "../document/labels";
+import { block, drawn, FakeServer, pass } from "../fakeServer";
+import type { Box } from "../geometry";
+import type { Pointer } from "../pointer";
+import { Drafts } from "../saving/drafts";
+import { Outbox } from "../saving/outbox";
+import { predict, releaseImage, reviewImage, withdrawReview } from "../server";
+import type { Mode } from "../workbench/workbench";
+import { Editor } from "./editor";
+
+vi.mock("../server");
+vi.mock("../canvas/imageSource", () => ({
+  ImageDecoder: class {
+    decode = async () => [];
+  },
+}));
+
+const BOX: Box = [40, 40, 120, 120];
+let server: FakeServer;
+let editor: Editor;
+
+beforeEach(() => {
+  server = new FakeServer(4);
+});
+
+async function open(mode: Mode = "label", imageId: number | null = null): Promise<void> {
+  const callbacks = { onClassesChanged() {}, onCountsChanged() {} };
+  const place = {
+    userId: 1,
+    projectId: 1,
+    imageId,
+    followsQueue: true,
+    galleryFilters: new URLSearchParams(),
+  };
+  editor = new Editor({ ...place, mode, ...callbacks }, new Outbox(new Drafts(1)));
+  editor.bench.set({ classes: [{ id: 1 } as LabelClass] });
+  editor.start(new AbortController().signal);
+  await pass(1000);
+}
+
+function drag([x0, y0, x1, y1]: Box, keys: Partial<Pointer> = {}): void {
+  const pointer = (x: number, y: number) => ({
+    at: { x, y },
+    scale: 1,
+    negative: false,
+    resizes: false,
+    ...keys,
+  });
+  editor.tool!.down(pointer(x0, y0));
+  editor.tool!.up(pointer(x1, y1));
+}
+
+const click = (x: number, y: number, keys: Partial<Pointer> = {}) => drag([x, y, x, y], keys);
+const openId = () => editor.openImage?.image.id;
+const objects = () => editor.openImage!.labeller.labels.objects;
+const finished = () => [...server.annotations].filter(([, { complete }]) => complete).map(([id]) => id);
+
+describe("verdicts", () => {
+  it.each([0, 70, 200, 400, 499])("count once when the second press comes after %i ms", async (gap) => {
+    await open();
+    editor.verdicts.nothingHere();
+    await pass(gap);
+    editor.verdicts.nothingHere();
+    await pass(1000);
+    expect([finished(), openId()]).toEqual([[1], 2]);
+    editor.verdicts.nothingHere();
+    await pass(1000);
+    expect(finished()).toEqual([1, 2]);
+  });
+
+  it("count at once on an image that the person has worked on", async () => {
+    await open("quick");
+    editor.verdicts.nothingHere();
+    await pass(100);
+    drag(BOX);
+    editor.confirm();
+    await pass(1000);
+    expect(finished()).toEqual([1, 2]);
+  });
+
+  it("wait again when a colleague's work comes onto the screen", async () => {
+    await open();
+    server.store({ objects: [drawn("a", BOX)] });
+    void editor.pager.refresh();
+    await pass(100);
+    editor.verdicts.finish(true);
+    await pass(1000);
+    expect(finished()).toEqual([]);
+  });
+
+  it("are undone with the suggestions that they accepted, on their own image", async () => {
+    await open();
+    drag(BOX);
+    await pass(1000);
+    editor.verdicts.finish(true);
+    await pass(1000);
+    drag(BOX);
+    editor.undo();
+    editor.undo();
+    await pass(1000);
+    expect([finished(), openId()]).toEqual([[1], 2]);
+    void editor.verdicts.undo();
+    await pass(1000);
+    expect([finished(), openId(), server.stored().objects[0].state]).toEqual([[], 1, "suggested"]);
+  });
+
+  it.each([5, 1000])("are what Undo takes back %i ms later, but not after another move", async (delay) => {
+    await open();
+    editor.verdicts.nothingHere();
+    await pass(delay);
+    editor.undo();
+    await pass(1000);
+    expect([finished(), openId()]).toEqual([[], 1]);
+    editor.verdicts.nothingHere();
+    void editor.pager.next(true);
+    await pass(1000);
+    editor.undo();
+    await pass(1000);
+    expect([finished(), openId()]).toEqual([[1], 3]);
+  });
+
+  it("of a reviewer count once too, and are withdrawn by Undo", async () => {
+    for (const id of [1, 2]) server.store({ complete: true }, id);
+    await open("review");
+    editor.verdicts.finish(true);
+    await pass(400);
+    editor.verdicts.finish(true);
+    await pass(1000);
+    editor.undo();
+    await pass(1000);
+    expect(vi.mocked(reviewImage).mock.calls.map(([id]) => id)).toEqual([1]);
+    expect([vi.mocked(withdrawReview).mock.calls, openId()]).toEqual([[[1]], 1]);
+  });
+});
+
+describe("paging", () => {
+  it.each([
+    { taken: [], reached: 2 },
+    { taken: [2], reached: 3 },
+  ])("goes back and on to image $reached when others have $taken", async ({ taken, reached }) => {
+    await open();
+    editor.verdicts.nothingHere();
+    await pass(1000);
+    void editor.pager.previous();
+    await pass(1000);
+    for (const id of taken) server.taken.add(id);
+    void editor.pager.next(true);
+    await pass(1000);
+    expect(openId()).toBe(reached);
+    void editor.pager.previous();
+    await pass(1000);
+    expect(openId()).toBe(1);
+  });
+
+  it("adds up quick presses, and hands back the images that it passed", async () => {
+    await open();
+    void editor.pager.next(true);
+    void editor.pager.next(true);
+    await pass(1000);
+    expect([openId(), vi.mocked(releaseImage).mock.calls.flat().sort()]).toEqual([3, [1, 2]]);
+  });
+
+  it("stays, and keeps the image, when the queue cannot be reached", async () => {
+    await open();
+    server.isDown = true;
+    void editor.pager.next(true);
+    await pass(1000);
+    expect([openId(), editor.bench.state.notice]).toEqual([1, expect.stringContaining("cannot be reached")]);
+    expect(releaseImage).not.toHaveBeenCalled();
+  });
+});
+
+describe("prompting", () => {
+  it("drops a late answer to a box that has been resized", async () => {
+    await open();
+    server.thinking = 900;
+    drag(BOX);
+    server.thinking = 100;
+    drag([110, 110, 150, 150], { resizes: true });
+    await pass(2000);
+    expect(objects()).toMatchObject([{ box: [40, 40, 160, 160], mask: block([40, 40, 160, 160]) }]);
+  });
+
+  it("makes an object of each box, even where it begins on the last one's corner", async () => {
+    await open();
+    for (let x = 0; x < 300; x += 10) drag([x, 0, x + 10, 20]);
+    expect(objects()).toHaveLength(30);
+  });
+
+  it("confirms no mask that is on its way or hidden", async () => {
+    await open();
+    drag(BOX);
+    editor.verdicts.finish(true);
+    editor.bench.set({ masksHidden: true });
+    await pass(1000);
+    editor.confirm();
+    expect(editor.openImage!.labeller.selected).toBeUndefined();
+    editor.verdicts.finish(true);
+    await pass(1000);
+    expect([finished(), objects()[0].state]).toEqual([[], "suggested"]);
+    editor.confirm();
+    expect(objects()[0].state).toBe("confirmed");
+  });
+
+  it("lets Select change no prompt that is out of sight, and delete no object", async () => {
+    const dot = { ...newObject(1), points: [[200.5, 50.5, 1]] } as const;
+    server.store({
+      objects: [
+        { ...drawn("a", BOX), box: BOX },
+        { ...dot, mask: block([190, 40, 210, 60]), state: "suggested" },
+      ],
+    });
+    await open();
+    editor.pickTool("select");
+    drag([80, 80, 100, 100]);
+    click(80, 80);
+    drag([80, 80, 100, 100]);
+    for (const negative of [true, true, false]) click(200, 50, { negative });
+    expect(objects()).toEqual(server.stored().objects);
+  });
+
+  it("selects a dot that is clicked again in a quick pass, and removes it at the next click", async () => {
+    await open("quick");
+    drag(BOX);
+    click(80, 80);
+    click(82, 81);
+    click(95, 80);
+    expect(objects()).toHaveLength(3);
+    click(80, 80);
+    click(80, 80);
+    expect(objects().map(({ points }) => points)).toEqual([[], [[95.5, 80.5, 1]]]);
+    expect(predict).not.toHaveBeenCalled();
+  });
+
+  it("asks for the masks of a quick pass's boxes, until the image is left", async () => {
+    const boxes = Array.from({ length: 50 }, () => ({ ...newObject(1), box: BOX }));
+    server.store({ objects: boxes, complete: true });
+    await open("label", 1);
+    expect(objects()[0].state).toBe("suggested");
+    void editor.pager.next(true);
+    await pass(20_000);
+    expect(vi.mocked(predict).mock.calls.length).toBeLessThan(10);
+  });
+});
