@@ -57,7 +57,9 @@ function RuleDialog({ saved, onClose }: { saved: Rule; onClose: () => void }) {
         onChange={(event) => setPrelabel(event.currentTarget.checked)}
       />
       <Text size="sm">
-        Each run takes up to {plural(minutes, "minute")}. If enough new masks are waiting, one starts at once.
+        Each run takes up to {plural(minutes, "minute")}
+        {plan.minutes === null && " with the masks that there are now"}. If enough new masks are waiting, one
+        starts at once.
       </Text>
     </FormDialog>
   );
