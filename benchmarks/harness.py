@@ -36,7 +36,12 @@ class Server(Program):
         self.url = f"http://127.0.0.1:{port}"
         self.data = data or folder / "data"
         # A state folder of its own keeps this server from being found by the user's commands.
-        variables = {"XDG_STATE_HOME": str(folder / "state"), **(variables or {})}
+        # A learner would take its share of the CPU from whatever is being timed or tested.
+        variables = {
+            "XDG_STATE_HOME": str(folder / "state"),
+            "FEWMASK_LEARNING": "false",
+            **(variables or {}),
+        }
         command = [FEWMASK, "serve", "--data", self.data, "--port", port, *options]
         super().__init__(command, folder / "server.log", variables)
 

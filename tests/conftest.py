@@ -105,7 +105,9 @@ def new_settings(request, tmp_path_factory):
             with psycopg.connect(server, autocommit=True) as connection:
                 connection.execute(f"CREATE DATABASE {name}")
             fields["database_url"] = f"{server.rpartition('/')[0]}/{name}"
-        return Settings(**{"data": tmp_path_factory.mktemp("data"), "warm_up": False, **fields})
+        return Settings(
+            **{"data": tmp_path_factory.mktemp("data"), "warm_up": False, "learning": False, **fields}
+        )
 
     return make
 

@@ -16,13 +16,16 @@ from fewmask_ml.weights import SAM_REPOSITORY
 
 
 class Peer:
-    def __init__(self, sample: Pixels) -> None:
-        """Takes whichever precision encodes `sample` faster on this machine."""
+    def __init__(self, sample: Pixels | None = None) -> None:
+        """Takes whichever precision encodes `sample` faster on this machine. With none, float32."""
         self._processor = Sam2Processor.from_pretrained(SAM_REPOSITORY)
         self._model = Sam2Model.from_pretrained(SAM_REPOSITORY).eval()
         self._case: Case | None = None
         self._previous: Tensor | None = None
-        self.encoder_seconds = {}
+        self.encoder_seconds: dict[torch.dtype, float] = {}
+        self.precision = torch.float32
+        if sample is None:
+            return
         for self.precision in (torch.float32, torch.bfloat16):
             self.encoder_seconds[self.precision] = median_seconds(partial(self.encode, sample), 3)
         self.precision = min(self.encoder_seconds, key=lambda each: self.encoder_seconds[each])

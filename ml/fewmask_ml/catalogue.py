@@ -12,10 +12,11 @@ from pydantic import ValidationError
 
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.options import MethodSettings
+from fewmask_ml.weights import DINO_REPOSITORY, SAM_REPOSITORY
 
-Method = Literal["auto", "prompt", "box-guided", "pnl", "automatic"]
+Method = Literal["auto", "prompt", "box-guided", "pnl", "automatic", "finder"]
 """`auto` makes a `prompt` model, then an `automatic` one that it teaches."""
-ModelKind = Literal["prompt", "box-guided", "pnl", "automatic"]
+ModelKind = Literal["prompt", "box-guided", "pnl", "automatic", "finder"]
 Slot = Literal["box", "click", "automatic"]
 
 SLOTS: Mapping[ModelKind, tuple[Slot, ...]] = {
@@ -23,8 +24,12 @@ SLOTS: Mapping[ModelKind, tuple[Slot, ...]] = {
     "box-guided": ("box",),
     "pnl": ("automatic",),
     "automatic": ("automatic",),
+    "finder": ("automatic",),
 }
 """The slots that each kind of model is a candidate for."""
+PRETRAINED: Mapping[ModelKind, tuple[str, ...]] = {"finder": (SAM_REPOSITORY, DINO_REPOSITORY)}
+"""The frozen weights that a kind of model needs beside its own."""
+EXPORTS_TO_ONNX: tuple[ModelKind, ...] = ("pnl", "automatic")
 
 
 def method_module(method: Method, part: Literal["settings", "training", "predictor"]) -> ModuleType:

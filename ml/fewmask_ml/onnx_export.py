@@ -4,7 +4,7 @@ import json
 import warnings
 from pathlib import Path
 
-from fewmask_ml.catalogue import SLOTS
+from fewmask_ml.catalogue import EXPORTS_TO_ONNX
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.errors import InvalidModel
 from fewmask_ml.saved import read_info
@@ -16,8 +16,8 @@ def export_onnx(folder: Path, path: Path) -> Path:
     The file's metadata gives the channels' classes, and the tile's side if the model works on tiles.
     """
     info = read_info(folder)
-    if "automatic" not in SLOTS[info.method]:
-        raise InvalidModel(f"A {info.method} model needs prompts. Export a pnl or automatic model to ONNX.")
+    if info.method not in EXPORTS_TO_ONNX:
+        raise InvalidModel(f"A {info.method} model has no ONNX form. Export a pnl or automatic model.")
 
     import torch
 

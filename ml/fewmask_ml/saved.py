@@ -9,7 +9,7 @@ from fewmask_ml.catalogue import ModelKind
 from fewmask_ml.errors import InvalidModel
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import dtype, nn
 
 FORMAT = 1
 INFO_FILE = "model.json"
@@ -26,12 +26,14 @@ class ModelInfo(BaseModel):
     """A record for people: seed, steps, device and the like."""
 
 
-def save_model(folder: Path, info: ModelInfo, network: "nn.Module") -> Path:
+def save_model(folder: Path, info: ModelInfo, network: "nn.Module", precision: "dtype | None" = None) -> Path:
     """Writes `model.json` last, so that a folder that has it is whole."""
     from safetensors.torch import save_file
 
     folder.mkdir(parents=True, exist_ok=True)
-    tensors = {name: value.detach().cpu().contiguous() for name, value in network.state_dict().items()}
+    tensors = {
+        name: value.detach().to("cpu", precision).contiguous() for name, value in network.state_dict().items()
+    }
     save_file(tensors, folder / WEIGHTS_FILE)
     (folder / INFO_FILE).write_text(info.model_dump_json(indent=2), encoding="utf-8")
     return folder

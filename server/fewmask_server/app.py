@@ -18,6 +18,7 @@ from fewmask_server.frontend import BUILT, Frontend
 from fewmask_server.gallery import routes as gallery
 from fewmask_server.images import routes as images
 from fewmask_server.jobs import routes as jobs
+from fewmask_server.learning import routes as learning
 from fewmask_server.models import routes as models
 from fewmask_server.operations import routes as operations
 from fewmask_server.predictions import routes as predictions
@@ -41,6 +42,7 @@ FEATURES = (
     exchange,
     jobs,
     models,
+    learning,
     users,
     operations,
 )

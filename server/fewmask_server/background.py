@@ -15,6 +15,7 @@ from fewmask_server.images.files import discard_abandoned
 from fewmask_server.jobs.broker import Dispatcher
 from fewmask_server.jobs.leases import release_expired
 from fewmask_server.jobs.periodic import repeat
+from fewmask_server.learning.scheduling import learn_where_due
 from fewmask_server.models.files import sweep_unused
 from fewmask_server.models.training import retrain_where_due
 from fewmask_server.predictions.engine import Engine
@@ -36,8 +37,10 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(finish_recounts, context.database), 60.0, stop, first_after=20.0),
             repeat(partial(purge, context), 10.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
-            repeat(Warmer(context, engine.service).warm, 0.5, stop, first_after=1.5),
+            repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
         ]
+        if context.settings.learning:
+            chores.append(repeat(partial(learn_where_due, context.database), 0.5, stop))
         if context.settings.redis_url:
             chores.append(
                 repeat(Dispatcher(context.database, context.settings.redis_url).send_waiting, 0.05, stop)

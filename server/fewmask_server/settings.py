@@ -45,6 +45,8 @@ class Settings(BaseSettings):
     """Roughly the memory that one API process may fill with models."""
     warm_up: bool = True
     """Load live models in the background, before the first request for them."""
+    learning: bool = True
+    """Let projects learn by themselves as people label, and offer masks. Each project has a switch too."""
     training_yields: bool = True
     """Train at the lowest CPU priority, so that labelling on the same machine stays quick."""
 

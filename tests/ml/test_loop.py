@@ -8,7 +8,7 @@ from fewmask_ml import Pool, TrainOptions
 from fewmask_ml.device import Device
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.training import loop
-from fewmask_ml.training.loop import Stage, fit, rate_share
+from fewmask_ml.training.loop import Stage, fit, lr_scale
 from fewmask_ml.training.run import Run
 
 
@@ -106,5 +106,5 @@ def test_a_stage_ends_at_its_last_step_or_its_time():
 
 def test_the_rate_warms_up_then_decays():
     stage = Stage("Stage", 1, 4, max_steps=20_000, warmup_steps=3_000, warmup_from=0.01, decay_power=1)
-    shares = [rate_share(stage, index, index / 20_000) for index in (0, 1_500, 3_000, 11_500)]
+    shares = [lr_scale(stage, index, index / 20_000) for index in (0, 1_500, 3_000, 11_500)]
     assert shares == pytest.approx([0.01, 0.505, 1, 0.5])

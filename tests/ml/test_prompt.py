@@ -211,7 +211,7 @@ def test_a_small_class_is_shown_as_often_as_a_large_one_and_the_sky_stays_up():
     signs = [each.pixels for each in drawn if each.channel == 1]
     assert 35 < len(signs) < 65
     assert all(pixels[64, 128, 0] > pixels[192, 128, 0] for pixels in signs)
-    assert examples.variety == 10
+    assert examples.masked_count == 10
 
 
 def test_a_small_class_beside_a_large_one_is_scored():

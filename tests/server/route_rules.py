@@ -107,7 +107,7 @@ RULES = {
         list_images count_images get_image get_view get_thumbnail get_original get_overlay list_neighbours
         get_annotation list_history get_revision next_image clear_skips lease_image release_image
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
-        list_worst_images""",
+        list_worst_images get_learning get_learning_effort""",
     ),
     "save_annotation": Rule(ANNOTATOR, body(revision=1, objects=OBJECTS)),
     "restore_revision": Rule(ANNOTATOR, body(revision=1)),
@@ -144,6 +144,7 @@ RULES = {
     "erase_project": Rule(ADMIN, _trashed),
     "start_training": Rule(ADMIN, _trainable),
     "set_retraining": Rule(ADMIN, body(enabled=False)),
+    "switch_learning": Rule(ADMIN, body(enabled=False)),
     "upload_model": Rule(ADMIN, sending(files={"file": PICTURE}), 422),
     "roll_back_models": Rule(ADMIN, _promoted),
     "prune_models": Rule(ADMIN, body(keep=1)),

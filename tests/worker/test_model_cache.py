@@ -52,7 +52,7 @@ def test_a_replaced_model_leaves_memory_once_its_successor_has_loaded(new_settin
     with running_api(new_settings("sqlite")) as api:
         engine, project = api.app.state.engine, api.project()
         eager = replace(api.context, settings=api.context.settings.model_copy(update={"warm_up": True}))
-        warmer, ready = Warmer(eager, engine.service), engine.predictors.is_ready
+        warmer, ready = Warmer(eager, engine), engine.predictors.is_ready
 
         def go_live(slots, staying):
             may_load.clear()

@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 HANDLERS: Mapping[JobKind, str] = {
     "train": "fewmask_worker.training:run_training",
     "prelabel": "fewmask_worker.prelabelling:run_prelabelling",
+    "learn": "fewmask_worker.learning.job:run_learning",
     "import": "fewmask_worker.exchange:run_import",
     "export": "fewmask_worker.exchange:run_export",
 }

@@ -12,6 +12,7 @@ from fewmask_server.annotations.suggestions import Suggestions, store_suggestion
 from fewmask_server.images.tables import LIVE, MASKED, Image
 from fewmask_server.jobs import leases
 from fewmask_server.jobs.running import JobPaused, RunningJob
+from fewmask_server.jobs.tables import JobRow
 from fewmask_server.models.live import live_models
 from fewmask_server.models.pool import count_images, sample_of
 from fewmask_server.models.schemas import PrelabelRequest, PrelabelResult
@@ -78,7 +79,7 @@ def run_prelabelling(job: RunningJob) -> dict[str, Any]:
 def _give_way(job: RunningJob) -> None:
     """Pre-labelling can take hours, and it shares its workers with training, which somebody waits for."""
     with job.context.database.read() as session:
-        if leases.training_waits(session):
+        if leases.is_overdue(session, JobRow.kind == "train"):
             raise JobPaused("A training job has its worker for now.")
 
 

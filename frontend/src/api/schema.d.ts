@@ -31,7 +31,7 @@ export interface paths {
         put?: never;
         /**
          * Prepare Image
-         * @description Gets an image ready for its first prompt, in the background. Ask for the most urgent image first.
+         * @description Gets an image ready for its offers and its first prompt, in the background. Most urgent first.
          */
         post: operations["prepare_image"];
         delete?: never;
@@ -1171,6 +1171,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/learning": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Learning */
+        get: operations["get_learning"];
+        /**
+         * Switch Learning
+         * @description Switching it on also has it learn, at once, from the masks that are there.
+         */
+        put: operations["switch_learning"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/learning/effort": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Learning Effort
+         * @description What labelling has cost, oldest first, over the images that people finished while learning was on.
+         */
+        get: operations["get_learning_effort"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/auth/status": {
         parameters: {
             query?: never;
@@ -1987,6 +2028,28 @@ export interface components {
             /** Images */
             images: number;
         };
+        /**
+         * EffortPoint
+         * @description A run of consecutive finished images.
+         */
+        EffortPoint: {
+            /**
+             * Images
+             * @description How many were finished by its end.
+             */
+            images: number;
+            /** Objects */
+            objects: number;
+            /**
+             * Actions
+             * @description 2 for a box, 1 for a click or a dismissal, 10 for an outline by hand.
+             */
+            actions: number;
+            /** Kept Offers */
+            kept_offers: number;
+            /** Dismissed Offers */
+            dismissed_offers: number;
+        };
         /** ErrorBody */
         ErrorBody: {
             /** Detail */
@@ -2434,7 +2497,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "train" | "prelabel" | "import" | "export";
+            kind: "train" | "prelabel" | "learn" | "import" | "export";
             /**
              * State
              * @enum {string}
@@ -2500,6 +2563,42 @@ export interface components {
             /** Queued */
             queued: number;
         };
+        /** Learning */
+        Learning: {
+            /** Enabled */
+            enabled: boolean;
+            /**
+             * State
+             * @description `waiting`: for a first mask, or for a worker. `resting`: it has caught up.
+             * @enum {string}
+             */
+            state: "off" | "waiting" | "learning" | "resting" | "failed";
+            /**
+             * Message
+             * @description The state in a few words, for the person who is labelling.
+             */
+            message: string;
+            /**
+             * Error
+             * @description Why it failed. It tries again when labels are next saved.
+             */
+            error: string | null;
+            /**
+             * Learnt Images
+             * @description Masked images that the live models have learnt from.
+             */
+            learnt_images: number;
+            /**
+             * Offering
+             * @description Images may open with offers: a model finds objects, and that pays.
+             */
+            offering: boolean;
+            /**
+             * Chosen Slots
+             * @description Where a person chose the live model. Switching learning on again gives them back to it.
+             */
+            chosen_slots: ("box" | "click" | "automatic")[];
+        };
         /** LearningPoint */
         LearningPoint: {
             /** Version */
@@ -2515,6 +2614,11 @@ export interface components {
             iou: number;
             /** Stock Iou */
             stock_iou: number | null;
+        };
+        /** LearningSwitch */
+        LearningSwitch: {
+            /** Enabled */
+            enabled: boolean;
         };
         /** Lease */
         Lease: {
@@ -2602,7 +2706,7 @@ export interface components {
              * Method
              * @enum {string}
              */
-            method: "auto" | "prompt" | "box-guided" | "pnl" | "automatic";
+            method: "auto" | "prompt" | "box-guided" | "pnl" | "automatic" | "finder";
             /** Title */
             title: string;
             /** Description */
@@ -2893,6 +2997,12 @@ export interface components {
              */
             model?: string | null;
             /**
+             * Sure
+             * @description With no prompt: only the objects that the editor would offer now, perhaps none.
+             * @default false
+             */
+            sure?: boolean;
+            /**
              * Format
              * @default json
              * @enum {string}
@@ -3176,7 +3286,7 @@ export interface components {
              * @default auto
              * @enum {string}
              */
-            method?: "auto" | "prompt" | "box-guided" | "pnl" | "automatic";
+            method?: "auto" | "prompt" | "box-guided" | "pnl" | "automatic" | "finder";
             /** Minutes */
             minutes?: number | null;
             /**
@@ -3445,7 +3555,7 @@ export interface components {
              * @default auto
              * @enum {string}
              */
-            method?: "auto" | "prompt" | "box-guided" | "pnl" | "automatic";
+            method?: "auto" | "prompt" | "box-guided" | "pnl" | "automatic" | "finder";
             /**
              * Minutes
              * @description Bounds the whole job, scoring included. The default suits the method and the pool.
@@ -3617,7 +3727,7 @@ export interface components {
              * Method
              * @enum {string}
              */
-            method: "prompt" | "box-guided" | "pnl" | "automatic";
+            method: "prompt" | "box-guided" | "pnl" | "automatic" | "finder";
             /**
              * Created At
              * Format: date-time
@@ -3627,6 +3737,12 @@ export interface components {
             job_id: number | null;
             /** Uploaded */
             uploaded: boolean;
+            /**
+             * Learnt
+             * @description Made as people labelled. Newer ones replace it, unless it was promoted.
+             * @default false
+             */
+            learnt?: boolean;
             /**
              * Unchecked
              * @description It has no score on held-out images that it never saw.
@@ -5577,7 +5693,7 @@ export interface operations {
     list_jobs: {
         parameters: {
             query?: {
-                kind?: ("train" | "prelabel" | "import" | "export") | null;
+                kind?: ("train" | "prelabel" | "learn" | "import" | "export") | null;
                 before?: number | null;
                 limit?: number;
                 /** @description Add older jobs that still wait or run. */
@@ -6202,6 +6318,103 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_learning: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Learning"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    switch_learning: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LearningSwitch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Learning"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_learning_effort: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EffortPoint"][];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
                 };
             };
         };

@@ -15,6 +15,7 @@ const IDLE_POLL_MS = 10_000;
 export const JOB_NAMES: Record<Job["kind"], string> = {
   train: "Training",
   prelabel: "Pre-labelling",
+  learn: "Learning",
   import: "Import",
   export: "Export",
 };

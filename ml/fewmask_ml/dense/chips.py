@@ -90,7 +90,7 @@ class Chips:
 
     def __init__(self, pool: Pool, layout: Layout, anywhere: float = 0.25) -> None:
         self._layout, self._anywhere = layout, anywhere
-        self._channels = {class_id: channel for channel, class_id in enumerate(pool.class_ids)}
+        self._class_ids = pool.class_ids
         self._most = min(max(_CHIPS_IN_POOL // max(len(pool.samples), 1), 16), 128)
         self._cache: ByteCache[list[Chip]] = ByteCache(_CACHE_BYTES, lambda cut: sum(c.nbytes for c in cut))
 
@@ -106,37 +106,13 @@ class Chips:
 
     def _cut(self, sample: Sample) -> list[Chip]:
         rng = np.random.default_rng(zlib.crc32(sample.key.encode()))
-        known = [each for each in sample.objects if each.class_id in self._channels]
-        sources = [self._source(each, rng) for each in known]
+        sources, pixels = _sources(sample, self._class_ids, rng), sample.load()
         ignore = decode_patch(sample.ignore) if sample.ignore else None
-        pixels, size = sample.load(), self._layout.size
-        chips = []
-        for index in range(self.count(sample)):
-            window = self._place(sample, sources, rng)
-            counted = None
-            if ignore is not None:
-                counted, ignored = np.full((size, size), 255, np.uint8), _cover(ignore, window, size)
-                counted[ignored.window.slices][ignored.values > 64] = 0
-            chip = Chip(
-                key=(id(sample), index),
-                pixels=square_crop(pixels, window, size),
-                shapes=[shape for source in sources if (shape := _shape(source, window, size))],
-                counted=counted,
-                complete=sample.complete,
-                open_channels=frozenset(source.channel for source in sources if source.outline is None),
-                cut_sides=(window.x0 > 0, window.y0 > 0, window.x1 < sample.width, window.y1 < sample.height),
-            )
-            chips.append(chip)
-        return chips
-
-    def _source(self, labelled: LabelledObject, rng: np.random.Generator) -> _Source:
-        channel = self._channels[labelled.class_id]
-        points = [point for point in labelled.points if point.positive]
-        mask = decode_patch(labelled.mask) if labelled.mask else None
-        if mask and mask.pixels.size:
-            trust = labelled.trust if isinstance(labelled, PseudoObject) else 1.0
-            return _Source(channel, mask, _hull(mask), points or [_click(mask, rng)], trust)
-        return _Source(channel, None, corners(labelled.box) if labelled.box else None, points, 1.0)
+        windows = [self._place(sample, sources, rng) for _ in range(self.count(sample))]
+        return [
+            _chip(sample, pixels, sources, ignore, window, self._layout.size, index)
+            for index, window in enumerate(windows)
+        ]
 
     def _place(self, sample: Sample, sources: list[_Source], rng: np.random.Generator) -> Window:
         if self._layout.window is None:
@@ -156,6 +132,53 @@ class Chips:
                 centre = np.array(source.points[int(rng.integers(len(source.points)))][:2])
         corner = np.clip(centre - tile * rng.uniform(0.15, 0.85, 2), 0, extent - tile).astype(int)
         return Window(*corner.tolist(), *(corner + tile).tolist())
+
+
+def cut_chip(sample: Sample, pixels: Pixels, class_ids: Sequence[int], window: Window, size: int) -> Chip:
+    sources = _sources(sample, class_ids, np.random.default_rng(0))
+    return _chip(
+        sample, pixels, sources, decode_patch(sample.ignore) if sample.ignore else None, window, size
+    )
+
+
+def _chip(
+    sample: Sample,
+    pixels: Pixels,
+    sources: Sequence[_Source],
+    ignore: Patch | None,
+    window: Window,
+    size: int,
+    index: int = 0,
+) -> Chip:
+    counted = None
+    if ignore is not None:
+        counted, ignored = np.full((size, size), 255, np.uint8), cover_of(ignore, window, size)
+        counted[ignored.window.slices][ignored.values > 64] = 0
+    return Chip(
+        key=(id(sample), index),
+        pixels=square_crop(pixels, window, size),
+        shapes=[shape for source in sources if (shape := _shape(source, window, size))],
+        counted=counted,
+        complete=sample.complete,
+        open_channels=frozenset(source.channel for source in sources if source.outline is None),
+        cut_sides=(window.x0 > 0, window.y0 > 0, window.x1 < sample.width, window.y1 < sample.height),
+    )
+
+
+def _sources(sample: Sample, class_ids: Sequence[int], rng: np.random.Generator) -> list[_Source]:
+    channels = {class_id: channel for channel, class_id in enumerate(class_ids)}
+    return [
+        _source(each, channels[each.class_id], rng) for each in sample.objects if each.class_id in channels
+    ]
+
+
+def _source(labelled: LabelledObject, channel: int, rng: np.random.Generator) -> _Source:
+    points = [point for point in labelled.points if point.positive]
+    mask = decode_patch(labelled.mask) if labelled.mask else None
+    if mask and mask.pixels.size:
+        trust = labelled.trust if isinstance(labelled, PseudoObject) else 1.0
+        return _Source(channel, mask, _hull(mask), points or [_click(mask, rng)], trust)
+    return _Source(channel, None, corners(labelled.box) if labelled.box else None, points, 1.0)
 
 
 def corners(box: Sequence[float]) -> Outline:
@@ -188,11 +211,11 @@ def _shape(source: _Source, window: Window, size: int) -> Shape | None:
     if source.outline is None or not bounds(source.outline).overlap(window):
         return Shape(source.channel, None, None, points, source.trust) if points else None
     outline = ((source.outline - window[:2]) * size / (window.width, window.height)).astype(np.float32)
-    cover = _cover(source.mask, window, size) if source.mask else None
+    cover = cover_of(source.mask, window, size) if source.mask else None
     return Shape(source.channel, cover, outline, points, source.trust)
 
 
-def _cover(mask: Patch, window: Window, size: int) -> Cover:
+def cover_of(mask: Patch, window: Window, size: int) -> Cover:
     """Keeps the share of each pixel that is covered, so that a line thinner than a pixel is not lost."""
     part = window.overlap(mask.window)
     if part is None:

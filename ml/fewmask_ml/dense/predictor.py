@@ -1,5 +1,6 @@
 """The predictor of PNL and automatic models: every object in an image, with no prompt."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -45,15 +46,13 @@ def load(folder: Path, info: ModelInfo, compiled: bool) -> "AutomaticPredictor":
     return AutomaticPredictor(lambda images: run(images)[0].float().cpu().numpy(), layout, info.class_ids)
 
 
-class AutomaticPredictor(Predictor):
-    """`infer` takes 1 x 3 x size x size and gives the logits, from any runtime."""
+class DensePredictor(Predictor):
+    """Finds all of an image's objects at once, and answers prompts from those."""
 
     slots = ("automatic",)
 
-    def __init__(
-        self, infer: Callable[[Tensor], NDArray[np.float32]], layout: Layout, class_ids: Sequence[int]
-    ) -> None:
-        self._infer, self._layout, self._class_ids = infer, layout, class_ids
+    def __init__(self, class_ids: Sequence[int]) -> None:
+        self.class_ids = class_ids
         self._found: ByteCache[list[Prediction]] = ByteCache(
             _CACHE_BYTES, lambda found: 1024 + sum(256 + each.mask.pixels.nbytes for each in found)
         )
@@ -61,15 +60,28 @@ class AutomaticPredictor(Predictor):
     def predict(
         self, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None
     ) -> list[Prediction]:
-        check_class(class_id, self._class_ids)
+        check_class(class_id, self.class_ids)
         found = [each for each in self._objects(picture) if class_id in (None, each.class_id)]
         return [_answer(found, prompt, class_id) for prompt in prompts] if prompts else found
 
     def _objects(self, picture: Picture) -> list[Prediction]:
-        return self._found.get(picture.key, lambda: self._segment(picture))
+        return self._found.get(picture.key, lambda: self.segment(picture))
 
-    def _segment(self, picture: Picture) -> list[Prediction]:
-        layout, pixels, classes = self._layout, picture.load(), len(self._class_ids)
+    @abstractmethod
+    def segment(self, picture: Picture) -> list[Prediction]: ...
+
+
+class AutomaticPredictor(DensePredictor):
+    """`infer` takes 1 x 3 x size x size and gives the logits, from any runtime."""
+
+    def __init__(
+        self, infer: Callable[[Tensor], NDArray[np.float32]], layout: Layout, class_ids: Sequence[int]
+    ) -> None:
+        super().__init__(class_ids)
+        self._infer, self._layout = infer, layout
+
+    def segment(self, picture: Picture) -> list[Prediction]:
+        layout, pixels, classes = self._layout, picture.load(), len(self.class_ids)
         shape = (picture.height, picture.width)
         best, channels = np.zeros(shape, np.uint8), np.zeros(shape, np.min_scalar_type(classes))
         contacts, present = np.zeros(shape, bool), set()
@@ -91,7 +103,7 @@ class AutomaticPredictor(Predictor):
             for region in regions((best >= POSITIVE) & (channels == channel), least_area):
                 for part in split(region, contacts[region.window.slices], _LEAST_SEED * coarseness):
                     score = mean_probability(best[part.window.slices][part.pixels])
-                    found.append(Prediction(part, score, self._class_ids[channel]))
+                    found.append(Prediction(part, score, self.class_ids[channel]))
         return found
 
 

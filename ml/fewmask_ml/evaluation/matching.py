@@ -37,14 +37,20 @@ def match(found: Sequence[Rle], true: Sequence[Rle], uncounted: Sequence[Rle], c
     nor is a find that touches no true object. Where a crack or a vessel ends is anyone's guess, so thin
     objects are scored as a whole, by their IoU.
     """
-    excused = _overlaps(found, uncounted, share_of_find=True).max(1, initial=0) > _MATCHING_IOU
-    ious = _overlaps(found, true)
+    excused = overlaps(found, uncounted, share_of_find=True).max(1, initial=0) > _MATCHING_IOU
+    ious = overlaps(found, true)
     best = ious.max(1, initial=0)
     counted = np.flatnonzero((best > _MATCHING_IOU) | (~excused & (complete | (best > 0))))
     if counted.size and true and _is_thin(max(true, key=area)):
-        whole = _overlaps([merged([found[index] for index in counted.tolist()])], [merged(true)])
+        whole = overlaps([merged([found[index] for index in counted.tolist()])], [merged(true)])
         return Matches(float(whole[0, 0]), 1, 0)
-    # Overlapping objects could each claim the same partner, so the best pairs choose first.
+    paired = pairs(ious)
+    total = float(sum(ious[at] for at in paired))
+    return Matches(total, len(paired), counted.size + len(true) - 2 * len(paired))
+
+
+def pairs(ious: np.ndarray) -> list[tuple[int, int]]:
+    """Rows and columns that match. Overlapping objects could claim one partner, so the best choose first."""
     rows, columns = np.nonzero(ious > _MATCHING_IOU)
     partners: dict[int, int] = {}
     taken: set[int] = set()
@@ -52,8 +58,7 @@ def match(found: Sequence[Rle], true: Sequence[Rle], uncounted: Sequence[Rle], c
         if row not in partners and column not in taken:
             partners[row] = column
             taken.add(column)
-    total = float(sum(ious[at] for at in partners.items()))
-    return Matches(total, len(partners), counted.size + len(true) - 2 * len(partners))
+    return list(partners.items())
 
 
 def merged(masks: Sequence[Rle]) -> Rle:
@@ -62,7 +67,7 @@ def merged(masks: Sequence[Rle]) -> Rle:
     return {"size": masks[0]["size"], "counts": union["counts"].decode()}
 
 
-def _overlaps(found: Sequence[Rle], true: Sequence[Rle], *, share_of_find: bool = False) -> np.ndarray:
+def overlaps(found: Sequence[Rle], true: Sequence[Rle], *, share_of_find: bool = False) -> np.ndarray:
     """Found x true. It works on the runs, so no mask is decoded."""
     if not found or not true:
         return np.zeros((len(found), len(true)))

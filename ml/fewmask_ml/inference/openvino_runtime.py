@@ -85,9 +85,12 @@ def compile_for_cpu(
         "ENABLE_CPU_PINNING": False,
     }
     request = openvino.Core().compile_model(model, "CPU", options).create_infer_request()
+    running = threading.Lock()
 
     def run(*inputs: Tensor) -> tuple[Tensor, ...]:
-        results = request.infer([inputs[place].contiguous().numpy() for place in used], share_inputs=True)
+        arrays = [inputs[place].contiguous().numpy() for place in used]
+        with running:
+            results = request.infer(arrays, share_inputs=True)
         return tuple(torch.from_numpy(each) for each in results.to_tuple())
 
     run(*examples)

@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
 
 from fewmask_ml.device import Device
 from fewmask_ml.inference.openvino_runtime import compile_for_cpu
+from fewmask_ml.inference.pausing import without_pauses
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ def eager_module(module: nn.Module, device: Device) -> Runner:
 def compile_module(
     module: nn.Module, examples: Sequence[Tensor], device: Device, architecture: Hashable | None = None
 ) -> Runner:
-    """Like `eager_module`, but faster, for one thread at a time and only for inputs like `examples`.
+    """Like `eager_module`, but faster, and only for inputs like `examples`.
 
     Modules with an equal `architecture` differ only in their weights, and all but the first compile quickly.
     """
@@ -73,10 +74,12 @@ class _Replay:
     """A graph holds only the addresses of the weights, so they must be kept alive."""
     inputs: Sequence[Tensor]
     results: Sequence[Tensor]
+    running: threading.Lock = field(default_factory=threading.Lock)
 
     @torch.inference_mode()
     def __call__(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        for held, given in zip(self.inputs, inputs, strict=True):
-            held.copy_(given)
-        self.graph.replay()
-        return tuple(each.clone() for each in self.results)
+        with without_pauses(), self.running:
+            for held, given in zip(self.inputs, inputs, strict=True):
+                held.copy_(given)
+            self.graph.replay()
+            return tuple(each.clone() for each in self.results)

@@ -4,8 +4,9 @@ import logging
 import math
 import time
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from torch import nn
 
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.training.checkpoints import Checkpoint
+from fewmask_ml.training.descent import Descent, Groups
 from fewmask_ml.training.run import Run
 
 logger = logging.getLogger(__name__)
@@ -52,7 +54,7 @@ def fit(
     run: Run,
     stage: Stage,
     state: nn.Module,
-    groups: Sequence[tuple[Iterable[nn.Parameter], float]],
+    groups: Groups,
     loss_of: Callable[[Step], torch.Tensor],
     after_step: Callable[[Step], None] | None = None,
 ) -> None:
@@ -60,13 +62,8 @@ def fit(
 
     `loss_of` runs under autocast. The caller puts modules on the device, and in training mode.
     """
-    optimizer = torch.optim.AdamW(
-        [{"params": [each for each in group if each.requires_grad], "lr": rate} for group, rate in groups],
-        weight_decay=stage.weight_decay,
-        fused=True,
-    )
-    scaler = _new_scaler(run)
-    checkpoint = Checkpoint(run.options.checkpoint_dir, stage.name, state, optimizer)
+    descent = Descent(run.device, groups, stage.weight_decay, stage.max_gradient_norm)
+    checkpoint = Checkpoint(run.options.checkpoint_dir, stage.name, state, descent.optimizer)
     index, fraction = checkpoint.restore()
     first_index, resumed_at, batch_size = index, fraction, stage.batch_size
     started = reported = saved = time.monotonic()
@@ -79,11 +76,9 @@ def fit(
         rng = np.random.default_rng([run.options.seed, zlib.crc32(stage.name.encode()), index])
         torch.manual_seed(int(rng.integers(2**62)))
         step = Step(index, fraction, batch_size, rng)
-        for group, (_, peak) in zip(optimizer.param_groups, groups, strict=True):
-            group["lr"] = peak * rate_share(stage, index, fraction)
         try:
             with torch.compiler.set_stance("default" if may_compile else "force_eager"):
-                losses.append(_descend(run, stage, optimizer, scaler, loss_of, step))
+                losses.append(descent.step(partial(loss_of, step), lr_scale(stage, index, fraction)))
         except RuntimeError as error:
             if not isinstance(error, torch.OutOfMemoryError):
                 if not may_compile:
@@ -96,8 +91,7 @@ def fit(
                 batch_size //= 2
             # Compiling for a smaller batch would take minutes, and more memory.
             may_compile = False
-            _forget_failed_step(optimizer)
-            scaler = _new_scaler(run)
+            descent.forget_failed_step()
             continue
         if after_step:
             after_step(step)
@@ -120,11 +114,10 @@ def fit(
         if now - (saved if fraction < 1 else started) >= _CHECKPOINT_SECONDS and not nearly_done:
             checkpoint.save(index, fraction)
             saved = time.monotonic()
-    optimizer.zero_grad()
     run.steps_taken[stage.name] = index
 
 
-def rate_share(stage: Stage, index: int, fraction: float) -> float:
+def lr_scale(stage: Stage, index: int, fraction: float) -> float:
     """Linear warm-up, then polynomial decay to zero at the stage's end."""
     if stage.max_steps and fraction <= index / stage.max_steps:
         # On schedule by steps, the decay starts where the warm-up ends.
@@ -132,38 +125,6 @@ def rate_share(stage: Stage, index: int, fraction: float) -> float:
     # A stage that the clock cuts short must not spend itself on warming up.
     warmed = min(max(index / max(stage.warmup_steps, 1), fraction / 0.15), 1.0)
     return float((stage.warmup_from + (1 - stage.warmup_from) * warmed) * (1 - fraction) ** stage.decay_power)
-
-
-def _new_scaler(run: Run) -> torch.amp.GradScaler:
-    return torch.amp.GradScaler(run.device.place.type, enabled=run.device.precision == torch.float16)
-
-
-def _forget_failed_step(optimizer: torch.optim.Optimizer) -> None:
-    """Frees what compiled code holds, and drops the moments that AdamW had only begun to make."""
-    torch.compiler.reset()
-    for parameter in [each for each, moments in optimizer.state.items() if "exp_avg_sq" not in moments]:
-        del optimizer.state[parameter]
-
-
-def _descend(
-    run: Run,
-    stage: Stage,
-    optimizer: torch.optim.Optimizer,
-    scaler: torch.amp.GradScaler,
-    loss_of: Callable[[Step], torch.Tensor],
-    step: Step,
-) -> torch.Tensor:
-    optimizer.zero_grad()
-    with run.device.autocast():
-        loss = loss_of(step)
-    scaler.scale(loss).backward()
-    if stage.max_gradient_norm:
-        scaler.unscale_(optimizer)
-        parameters = [each for group in optimizer.param_groups for each in group["params"]]
-        nn.utils.clip_grad_norm_(parameters, stage.max_gradient_norm, foreach=True)
-    scaler.step(optimizer)
-    scaler.update()
-    return loss.detach()
 
 
 def _mean_loss(losses: list[torch.Tensor]) -> float:

@@ -14,6 +14,7 @@ from fewmask_server.annotations.validation import checked_document
 from fewmask_server.database import now
 from fewmask_server.errors import Conflict
 from fewmask_server.gallery.rows import image_gone, project_of_image
+from fewmask_server.learning.state import note_save
 from fewmask_server.projects.classes import unerase_classes
 from fewmask_server.users.access import Caller, Role
 
@@ -87,6 +88,7 @@ def _commit(session: Session, locked: store.LockedAnnotation, event: store.Event
     if trashed := {item.class_id for item in locked.document.orphans(locked.classes)}:
         unerase_classes(session, locked.image.project_id, trashed)
     store.write(session, [locked], event)
+    note_save(session, locked.image)
     history.thin(session, locked.image)
 
 

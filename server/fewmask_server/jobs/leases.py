@@ -56,18 +56,18 @@ def ready(session: Session) -> ColumnElement[bool]:
 
 
 def waiting(session: Session) -> list[tuple[int, Lane, datetime | None]]:
-    """The id, lane and time last sent of each job that may start now: oldest first, pre-labelling last."""
+    """The id, lane and time last sent of each job that may start now: oldest first, learners last."""
     if session.connection().execute(_ANY_QUEUED).first() is None:
         return []
     query = select(JobRow.id, JobRow.lane, JobRow.sent_at).where(ready(session))
-    query = query.order_by(JobRow.kind == "prelabel", JobRow.id)
+    query = query.order_by(JobRow.kind == "learn", JobRow.kind == "prelabel", JobRow.id)
     return [(job_id, lane, sent_at) for job_id, lane, sent_at in session.execute(query)]
 
 
-def training_waits(session: Session) -> bool:
-    """Whether a training job has waited for so long that no worker can be free."""
+def is_overdue(session: Session, which: ColumnElement[bool]) -> bool:
+    """Whether such a job has waited for so long that no worker can be free."""
     overdue = JobRow.created_at < database_time(session) - _TAKEN_WITHIN
-    query = select(JobRow.id).where(ready(session), JobRow.kind == "train", overdue)
+    query = select(JobRow.id).where(ready(session), which, overdue)
     return session.scalar(query.limit(1)) is not None
 
 

@@ -16,6 +16,7 @@ from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, Role, require
 LANES: Mapping[JobKind, Lane] = {
     "train": "training",
     "prelabel": "training",
+    "learn": "training",
     "import": "files",
     "export": "files",
 }
@@ -66,8 +67,8 @@ def list_jobs(
     query = select(JobRow).where(JobRow.project_id == project_id).order_by(JobRow.id.desc())
     if not role.covers(Role.REVIEWER):
         query = query.where(JobRow.lane == "training")
-    if kind:
-        query = query.where(JobRow.kind == kind)
+    # Nobody asked for a learner, so nobody waits for it to end.
+    query = query.where(JobRow.kind == kind if kind else JobRow.kind != "learn")
     if before is not None:
         query = query.where(JobRow.id < before)
     rows = list(session.scalars(query.limit(limit)))
@@ -89,7 +90,7 @@ def has_unstarted_job(session: Session, project_id: int, kind: JobKind) -> bool:
 def cancel(session: Session, user: Caller, job_id: int) -> Job:
     row = find_job(session, user, job_id)
     require_role(session, user, row.project_id, _MAY_CANCEL[row.lane])
-    _cancel(session, JobRow.id == job_id)
+    cancel_where(session, JobRow.id == job_id)
     session.refresh(row)
     if not row.cancel_requested:
         raise Conflict(f"The job has already {row.state}, so there is nothing to cancel.")
@@ -98,10 +99,10 @@ def cancel(session: Session, user: Caller, job_id: int) -> Job:
 
 def cancel_training(session: Session, project_id: int) -> None:
     """For a project that goes to the trash: its jobs would hold the lane, out of everyone's reach."""
-    _cancel(session, (JobRow.project_id == project_id) & (JobRow.lane == "training"))
+    cancel_where(session, (JobRow.project_id == project_id) & (JobRow.lane == "training"))
 
 
-def _cancel(session: Session, which: ColumnElement[bool]) -> None:
+def cancel_where(session: Session, which: ColumnElement[bool]) -> None:
     """A waiting job is cancelled at once. A running one is flagged, and its worker stops it."""
     flag = update(JobRow).where(which).values(cancel_requested=True)
     session.execute(

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
-from fewmask_ml.catalogue import Slot
+from fewmask_ml.catalogue import PRETRAINED, Slot
 from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor, load_stock_sam
 from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE
 from fewmask_ml.weights import SAM_REPOSITORY
@@ -73,8 +73,8 @@ class VersionFiles:
     pretrained: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, version: VersionRow) -> "VersionFiles":
-        return cls(version.project_id, version.token)
+    def of(cls, version: VersionRow | Row[Any]) -> "VersionFiles":
+        return cls(version.project_id, version.token, PRETRAINED.get(version.method, ()))
 
     @property
     def folder(self) -> str:

@@ -11,7 +11,7 @@ from fewmask_ml.catalogue import SLOTS, Slot
 from fewmask_server.errors import BadInput, Conflict
 from fewmask_server.models import service
 from fewmask_server.models.files import ModelFiles, StockFiles, VersionFiles
-from fewmask_server.models.tables import SlotChange, VersionRow
+from fewmask_server.models.tables import SlotChange, VersionRow, version_name
 from fewmask_server.projects.classes import ClassMap, class_map
 from fewmask_server.settings import MEGABYTE
 
@@ -19,6 +19,7 @@ from fewmask_server.settings import MEGABYTE
 _LIVE = (
     select(SlotChange.slot, VersionRow.project_id, VersionRow.token, VersionRow.method, VersionRow.number)
     .add_columns(VersionRow.info, VersionRow.class_ids, VersionRow.size_bytes, VersionRow.masked_images)
+    .add_columns(VersionRow.learnt)
     .join_from(SlotChange, VersionRow)
     .where(
         SlotChange.id.in_(
@@ -42,16 +43,18 @@ class Model:
     """How many masked images it learnt from."""
     classes: ClassMap = field(default_factory=dict)
     """From its own class ids to the project's present ones."""
+    learnt: bool = False
 
     @classmethod
     def of(cls, version: VersionRow | Row[Any], classes: ClassMap) -> Self:
         return cls(
-            f"{version.method}-{version.number}",
+            version_name(version.method, version.number, version.learnt),
             SLOTS[version.method],
-            VersionFiles(version.project_id, version.token),
+            VersionFiles.of(version),
             version.size_bytes,
             version.masked_images,
             dict(zip(version.info["class_ids"], version.class_ids, strict=True)),
+            version.learnt,
         ).following(classes)
 
     @property

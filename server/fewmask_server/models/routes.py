@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, UploadFile
 from fastapi.responses import StreamingResponse
 
-from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_ml.catalogue import EXPORTS_TO_ONNX, Slot
 from fewmask_server.context import AppContext, Context
 from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id
@@ -162,8 +162,8 @@ def download_model_onnx(
 ) -> OnnxResponse:
     """An automatic or PNL model as ONNX. The first request converts it, which can take a minute."""
     version = _for_download(context, user, project_id, name)
-    if "automatic" not in SLOTS[version.method]:
-        raise BadInput(f"{version.name} needs prompts, and only models that need none export to ONNX.")
+    if version.method not in EXPORTS_TO_ONNX:
+        raise BadInput(f"{version.name} has no ONNX form. Only `automatic` and `pnl` models have one.")
     files = VersionFiles.of(version)
     key = f"{files.folder}/model.onnx"
     if not context.storage.exists(key):

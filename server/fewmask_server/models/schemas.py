@@ -87,6 +87,9 @@ class Version(BaseModel):
     created_at: datetime
     job_id: int | None
     uploaded: bool
+    learnt: bool = Field(
+        default=False, description="Made as people labelled. Newer ones replace it, unless it was promoted."
+    )
     unchecked: bool = Field(description="It has no score on held-out images that it never saw.")
     slots: list[Slot] = Field(description="The slots that it can answer in.")
     live_slots: list[Slot]

@@ -8,9 +8,10 @@ from typing import get_args
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_ml.catalogue import EXPORTS_TO_ONNX, SLOTS, Slot
 from fewmask_server.database import after_commit, lock, now
 from fewmask_server.errors import BadInput, Conflict, NotFound
+from fewmask_server.learning.state import note_choice
 from fewmask_server.models.files import VersionFiles
 from fewmask_server.models.schemas import Live, Models, Pruned, PruneRequest, SlotScore, Version
 from fewmask_server.models.tables import ImageScoreRow, SlotChange, VersionRow
@@ -29,7 +30,7 @@ def lock_models(session: Session, project_id: int) -> None:
 def versions(session: Session, project_id: int) -> Sequence[VersionRow]:
     """Newest first."""
     query = select(VersionRow).where(VersionRow.project_id == project_id, VersionRow.pruned_at.is_(None))
-    return session.scalars(query.order_by(VersionRow.number.desc())).all()
+    return session.scalars(query.order_by(VersionRow.id.desc())).all()
 
 
 def find_version(session: Session, project_id: int, name: str) -> VersionRow:
@@ -63,6 +64,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             created_at=row.created_at,
             job_id=row.job_id,
             uploaded=row.uploaded,
+            learnt=row.learnt,
             unchecked=row.unchecked or row.uploaded,
             slots=list(SLOTS[row.method]),
             live_slots=[slot for slot in ALL_SLOTS if getattr(live, slot) == row.name],
@@ -71,7 +73,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             masked_images=row.masked_images,
             weak_labels=row.weak_labels,
             size_bytes=row.size_bytes,
-            onnx="automatic" in SLOTS[row.method],
+            onnx=row.method in EXPORTS_TO_ONNX,
             settings=row.info["settings"],
             training=row.info["training"],
             scores=[] if row.uploaded else scores,
@@ -94,9 +96,8 @@ def _answering(by_slot: dict[Slot, VersionRow]) -> Live:
 def add_version(session: Session, row: VersionRow) -> None:
     """Gives it the next number. Its files must be stored already."""
     lock_models(session, row.project_id)
-    highest = session.scalar(
-        select(func.max(VersionRow.number)).where(VersionRow.project_id == row.project_id)
-    )
+    series = select(func.max(VersionRow.number)).filter_by(project_id=row.project_id, learnt=bool(row.learnt))
+    highest = session.scalar(series)
     row.number = (highest or 0) + 1
     session.add(row)
     session.flush()
@@ -109,9 +110,13 @@ def promote(session: Session, project_id: int, name: str, slots: Sequence[Slot] 
     if unable := set(slots or ()) - set(able):
         raise BadInput(f"{name} cannot answer in the {min(unable)} slot. Choose from: {', '.join(able)}.")
     live = live_versions(session, project_id)
-    for slot in able:
-        if (slots is None or slot in slots) and live.get(slot) is not version:
+    chosen = [slot for slot in able if slots is None or slot in slots]
+    for slot in chosen:
+        if live.get(slot) is not version:
             session.add(SlotChange(project_id=project_id, slot=slot, version_id=version and version.id))
+    if version:
+        version.pinned = True
+    note_choice(session, project_id, chosen)
     session.flush()
 
 
@@ -129,6 +134,7 @@ def roll_back(session: Session, project_id: int, slots: Sequence[Slot] | None) -
         raise Conflict("No version has gone live there, so there is nothing to roll back.")
     for change in undone:
         session.delete(change)
+    note_choice(session, project_id, (change.slot for change in undone))
     session.flush()
 
 
@@ -153,6 +159,21 @@ def prune(session: Session, storage: Storage, project_id: int, request: PruneReq
             pruned.names.append(version.name)
             pruned.freed_bytes += version.size_bytes
     return pruned
+
+
+def drop_superseded(session: Session, storage: Storage, project_id: int) -> None:
+    """Of the learnt versions, only the live ones, those before them and the pinned ones stay."""
+    kept = {
+        row.id
+        for back in (False, True)
+        for row in live_versions(session, project_id, rolled_back=back).values()
+    }
+    learnt = [row for row in versions(session, project_id) if row.learnt]
+    # The newest row stays in any case, so that its number is not used again.
+    for version in learnt[1:]:
+        if version.id not in kept and not version.pinned:
+            _remove(session, storage, version)
+            session.delete(version)
 
 
 def _remove(session: Session, storage: Storage, version: VersionRow) -> None:

@@ -44,6 +44,7 @@ def store_version(
             if verdict.passed and live.get(verdict.slot) != verdict.baseline:
                 verdict.passed = False
                 verdict.reason = "Held back: another version went live while this one was being scored."
+        row.learnt = job is not None and job.claim.kind == "learn"
         row.scores = [verdict.model_dump() for verdict in verdicts]
         row.unchecked = all(verdict.basis != "held-out" for verdict in verdicts)
         row.masks = sum(labelled.mask is not None for labelled in objects)

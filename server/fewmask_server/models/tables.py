@@ -12,15 +12,23 @@ from fewmask_server.database import Base, now
 from fewmask_server.projects.classes import ClassMap
 
 
+def version_name(method: ModelKind, number: int, learnt: bool) -> str:
+    return f"{'learnt' if learnt else method}-{number}"
+
+
 class VersionRow(Base):
     """Never changed, except to be pruned. A pruned row stays, so that its name is not used again."""
 
     __tablename__ = "model_versions"
-    __table_args__ = (UniqueConstraint("project_id", "number"),)
+    __table_args__ = (UniqueConstraint("project_id", "learnt", "number"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))
     number: Mapped[int]
+    # Made with no button. These come every few seconds, so they are numbered apart, and do not stay.
+    learnt: Mapped[bool] = mapped_column(default=False)
+    # A person made it live, so it stays.
+    pinned: Mapped[bool] = mapped_column(default=False)
     method: Mapped[ModelKind] = mapped_column(String(16))
     job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id", ondelete="SET NULL"))
     # Random, and known before the row exists: the files are whole before anything can refer to them.
@@ -40,7 +48,7 @@ class VersionRow(Base):
 
     @property
     def name(self) -> str:
-        return f"{self.method}-{self.number}"
+        return version_name(self.method, self.number, self.learnt)
 
     def present_classes(self, classes: ClassMap) -> list[int]:
         """The classes that it knows, after any merging and deleting."""

@@ -22,14 +22,18 @@ from fewmask_server.projects.tables import Project
 
 _MOST_WAITING = 20
 _TITLES: Mapping[Method, tuple[str, str]] = {
-    "auto": ("Auto", "Tunes a prompt model, which then teaches an automatic one. Uses every kind of label."),
+    "auto": (
+        "Recommended",
+        "Tunes a prompt model, which then teaches an automatic one. Uses every kind of label.",
+    ),
     "prompt": ("Prompt model", "SAM 2.1, tuned on your masks. Answers boxes, clicks and corrections."),
     "box-guided": ("Box-guided", "Learns from a few masks and many boxes. Answers boxes."),
     "pnl": ("Point-neighborhood learning", "Learns from a few masks and many points. Needs no prompt."),
     "automatic": (
-        "Automatic model",
-        "The second half of Auto alone. Learns from masks only, and needs no prompt.",
+        "U-Net",
+        "Learns from masks only, and needs no prompt.",
     ),
+    "finder": ("Finder", "A small head on frozen features, as learnt while you label. Needs no prompt."),
 }
 # With few masks, and with enough to check a version.
 _MINUTES: Mapping[Method, tuple[float, float]] = {
@@ -38,6 +42,7 @@ _MINUTES: Mapping[Method, tuple[float, float]] = {
     "box-guided": (2, 5),
     "pnl": (3, 10),
     "automatic": (2, 10),
+    "finder": (1, 2),
 }
 
 

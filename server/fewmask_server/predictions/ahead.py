@@ -5,7 +5,8 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
 
 logger = logging.getLogger(__name__)
 
@@ -17,16 +18,28 @@ Preparation = Callable[[Callable[[], None]], None]
 """Is given a function to call often, which returns once no real request needs the CPU."""
 
 
+class Work(NamedTuple):
+    picture_key: str
+    kind: str
+
+
+def pausing(pause: Callable[[], None]) -> AbstractContextManager[object]:
+    """Within it, networks call `pause` before each operation. It imports torch: load a model first."""
+    from fewmask_ml.inference.pausing import Pausing
+
+    return Pausing(pause)
+
+
 class Ahead:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._waiting: OrderedDict[str, tuple[float, Preparation]] = OrderedDict()
-        self._current: str | None = None
+        self._waiting: OrderedDict[Work, tuple[float, Preparation]] = OrderedDict()
+        self._current: Work | None = None
         self._serving = False
         self._closed = False
         self._thread: threading.Thread | None = None
 
-    def add(self, key: str, preparation: Preparation) -> None:
+    def add(self, key: Work, preparation: Preparation) -> None:
         with self._changed:
             if key != self._current:
                 self._waiting[key] = (time.monotonic(), preparation)
@@ -38,7 +51,7 @@ class Ahead:
             self._changed.notify_all()
 
     @contextmanager
-    def real_request(self, key: str) -> Iterator[None]:
+    def real_request(self, key: Work) -> Iterator[None]:
         """If this very image is half prepared, finishing that is quicker than starting again."""
         with self._changed:
             self._waiting.pop(key, None)
@@ -50,6 +63,13 @@ class Ahead:
             with self._changed:
                 self._serving = False
                 self._changed.notify_all()
+
+    def take_over(self, key: Work) -> Callable[[], None]:
+        """For work in another thread, which may need what is prepared for its image. Gives its `pause`."""
+        with self._changed:
+            self._waiting.pop(key, None)
+            self._changed.wait_for(lambda: not self._current or self._current.picture_key != key.picture_key)
+        return self._pause
 
     def close(self) -> None:
         with self._changed:

@@ -11,14 +11,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import IO, TypeAlias, TypeVar
 
-from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt
+from fewmask_ml.inference import Picture, Prediction, Prompt
 from fewmask_server.context import Context
 from fewmask_server.errors import Busy, Throttled, TooLarge
 from fewmask_server.images.decoding import decode_pixels
 from fewmask_server.models.live import Model
-from fewmask_server.predictions.ahead import STALE_SECONDS, Ahead
+from fewmask_server.predictions.ahead import STALE_SECONDS, Ahead, Work, pausing
+from fewmask_server.predictions.offering import Offerer
 from fewmask_server.predictions.pixels import PixelCache
-from fewmask_server.predictions.service import PredictionService
+from fewmask_server.predictions.service import Offering, PredictionService
 from fewmask_server.settings import MEGABYTE
 
 Result = TypeVar("Result")
@@ -28,6 +29,15 @@ Steps: TypeAlias = Generator[None, None, Result]
 _TURN_SECONDS = 0.05
 _LONGEST_DOWNLOAD_WAIT = 60.0
 _LONGEST_LOAD_WAIT = 180.0
+
+
+def completed(steps: Steps[Result]) -> Result:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as finished:
+        result: Result = finished.value
+        return result
 
 
 class _Line:
@@ -55,12 +65,15 @@ class Engine:
         self._pixels = PixelCache()
         self._thread = ThreadPoolExecutor(1, "inference")
         self._ahead = Ahead()
+        self.offerer = Offerer(context, self.service, self._ahead, self._pixels)
+        self._offering = _Line(context.settings.prediction_queue)
         self._answering = _Line(context.settings.prediction_queue)
         # A line of its own, or one project's new model would have every other project refused.
         self._loading = _Line(context.settings.prediction_queue)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
+        self.offerer.close()
         self._ahead.close()
         self.predictors.close()
 
@@ -91,10 +104,7 @@ class Engine:
         reply: Callable[[Iterator[Prediction]], Steps[Result]],
     ) -> Result:
         """`reply` takes the predictions one by one, on the models' thread. Cancel to stop it."""
-        for repository in model.files.pretrained:
-            download = self.predictors.downloads[repository].fetch()
-            await self._wait_for(download, _LONGEST_DOWNLOAD_WAIT, "The model is still downloading")
-        await self._wait_for(self.predictors.get(model), _LONGEST_LOAD_WAIT, "The model is still loading")
+        await self._load(model)
         steps = reply(self.service.predict(model, picture, prompts, class_id))
 
         def take_turn() -> list[Result]:
@@ -119,9 +129,25 @@ class Engine:
 
         def prepare(pause: Callable[[], None]) -> None:
             decoded = self._pixels.decode_ahead(picture)
-            _prepare_pausing(loading.result(STALE_SECONDS), decoded, pause)
+            predictor = loading.result(STALE_SECONDS)
+            with pausing(pause):
+                predictor.prepare(decoded)
 
         self._ahead.add(_work_on(model, picture), prepare)
+
+    async def likely_objects(
+        self, offering: Offering, picture: Picture, class_id: int | None, seconds: float
+    ) -> list[Prediction]:
+        for model in (offering.finder, offering.outliner):
+            await self._load(model)
+        with self._offering.place():
+            return await self.offerer.likely_objects(offering, picture, class_id, seconds)
+
+    async def _load(self, model: Model) -> None:
+        for repository in model.files.pretrained:
+            download = self.predictors.downloads[repository].fetch()
+            await self._wait_for(download, _LONGEST_DOWNLOAD_WAIT, "The model is still downloading")
+        await self._wait_for(self.predictors.get(model), _LONGEST_LOAD_WAIT, "The model is still loading")
 
     async def _wait_for(self, future: Future[Result], seconds: float, excuse: str) -> Result:
         if future.done():
@@ -134,12 +160,5 @@ class Engine:
                 raise Busy(f"{excuse}. Try again in a moment.", retry_after=5) from None
 
 
-def _work_on(model: Model, picture: Picture) -> str:
-    return f"{model.files.token} {picture.key}"
-
-
-def _prepare_pausing(predictor: Predictor, picture: Picture, pause: Callable[[], None]) -> None:
-    from fewmask_ml.inference.pausing import Pausing
-
-    with Pausing(pause):
-        predictor.prepare(picture)
+def _work_on(model: Model, picture: Picture) -> Work:
+    return Work(picture.key, model.files.token)

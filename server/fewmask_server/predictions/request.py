@@ -47,6 +47,9 @@ class PredictForm(BaseModel):
     model: Name | None = Field(
         None, description="A version, a method (its newest version) or `sam`, instead of the live model."
     )
+    sure: bool = Field(
+        False, description="With no prompt: only the objects that the editor would offer now, perhaps none."
+    )
     format: Literal["json", "png"] = "json"
 
     def query(self) -> Query:

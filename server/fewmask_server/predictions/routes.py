@@ -1,21 +1,30 @@
 import asyncio
+import math
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
+from sqlalchemy.orm import Session
+from starlette.background import BackgroundTask
 
+from fewmask_ml.catalogue import Slot
 from fewmask_ml.inference import Prompt
+from fewmask_ml.masks import encode_patch
 from fewmask_ml.weights import SAM_REPOSITORY
 from fewmask_server.context import AppContext
+from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id
-from fewmask_server.models.live import Model
+from fewmask_server.learning.records import Find, record_finds
+from fewmask_server.models.live import STOCK_MODEL, Model
 from fewmask_server.models.service import STOCK_SLOTS
-from fewmask_server.predictions.engine import Engine
+from fewmask_server.predictions.ahead import STALE_SECONDS
+from fewmask_server.predictions.engine import Engine, completed
 from fewmask_server.predictions.replies import Reply
 from fewmask_server.predictions.request import PredictForm, RawPrompts, read_form
 from fewmask_server.predictions.schemas import Predictions, WeightsStatus
+from fewmask_server.predictions.service import Offering, PredictionService
 from fewmask_server.predictions.target import Target, find_target, stored_picture
 from fewmask_server.users.access import CurrentUser
 
@@ -65,23 +74,62 @@ async def predict(
 ) -> Response:
     """Masks for boxes or points; with no prompt, every object that the automatic model finds."""
 
-    def look_up() -> tuple[RawPrompts, Target, Model, list[Prompt]]:
+    def look_up() -> tuple[RawPrompts, Target, Model | Offering | None, list[Prompt]]:
         raw = RawPrompts.of(form)
         with context.database.read() as session:
             target = find_target(session, context.storage, user, form.query())
-            model = engine.service.choose(session, target.project_id, raw.slot, target.class_id, form.model)
-        return raw, target, model, raw.checked(target.picture) if target.picture else []
+            chosen = _choose(session, engine.service, form, raw.slot, target)
+        return raw, target, chosen, raw.checked(target.picture) if target.picture else []
 
-    raw, target, model, prompts = await run_in_threadpool(look_up)
+    raw, target, chosen, prompts = await run_in_threadpool(look_up)
     if target.picture:
         picture = engine.cached(target.picture)
     else:
         assert form.image is not None
         picture = await engine.decode(form.image.file, form.image.size or 0)
         prompts = await run_in_threadpool(raw.checked, picture)
-    reply = Reply(model.name, picture, target.class_names)
+    model = chosen.finder if isinstance(chosen, Offering) else chosen
+    reply = Reply((model or STOCK_MODEL).name, picture, target.class_names)
     write = reply.as_png if form.format == "png" else reply.as_json
-    return await engine.predict(model, picture, prompts, target.class_id, write)
+    if isinstance(chosen, Model):
+        return await engine.predict(chosen, picture, prompts, target.class_id, write)
+    if chosen is None:
+        return completed(write([]))
+    likely = await engine.likely_objects(
+        chosen, picture, target.class_id, STALE_SECONDS if form.sure else math.inf
+    )
+    response = await run_in_threadpool(
+        completed, write(each for each in likely if each.score >= chosen.threshold)
+    )
+    if form.sure and form.image_id and target.project_id and not (form.model or target.class_id):
+        finds = (
+            Find(
+                encode_patch(each.mask, picture.height, picture.width),
+                each.score,
+                each.score >= chosen.threshold,
+            )
+            for each in likely
+        )
+        response.background = BackgroundTask(
+            record_finds, context.database, target.project_id, form.image_id, finds
+        )
+    return response
+
+
+def _choose(
+    session: Session, service: PredictionService, form: PredictForm, slot: Slot, target: Target
+) -> Model | Offering | None:
+    """None where offers were asked for, and there are none."""
+    project_id = target.project_id
+    if form.sure:
+        if slot != "automatic":
+            raise BadInput("`sure` chooses among what is found with no prompt. Leave out one or the other.")
+        return service.offering_now(session, project_id, target.class_id, form.model) if project_id else None
+    model = service.choose(session, project_id, slot, target.class_id, form.model)
+    if slot == "automatic" and model.learnt and not form.model:
+        # A finder's own outlines are rough, so the project's box model goes over them here too.
+        return Offering(model, service.choose(session, project_id, "box", None, None), threshold=0)
+    return model
 
 
 router.add_api_route(
@@ -96,12 +144,13 @@ router.add_api_route(
 
 @router.post("/api/images/{image_id}/prepare", status_code=204)
 def prepare_image(context: AppContext, engine: AppEngine, user: CurrentUser, image_id: Id) -> None:
-    """Gets an image ready for its first prompt, in the background. Ask for the most urgent image first."""
+    """Gets an image ready for its offers and its first prompt, in the background. Most urgent first."""
     with context.database.read() as session:
         project_id, picture = stored_picture(session, context.storage, user, image_id)
         models = [engine.service.choose(session, project_id, slot, None, None) for slot in STOCK_SLOTS]
     for model in models:
         engine.prepare(model, picture)
+    engine.offerer.expect(project_id, picture)
 
 
 @router.get("/api/weights")

@@ -3,16 +3,19 @@
 import threading
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import Slot
 from fewmask_ml.inference import Picture, Prediction, Prompt
+from fewmask_ml.offers import refined
 from fewmask_server.context import Context
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput, Conflict
 from fewmask_server.jobs.tables import JobRow
+from fewmask_server.learning.service import offer_threshold
 from fewmask_server.models.files import InProjectClasses
 from fewmask_server.models.live import STOCK_MODEL, LiveModels, Model, live_models, named_model
 from fewmask_server.models.tables import VersionRow
@@ -21,9 +24,17 @@ from fewmask_server.predictions.predictors import Predictors
 _LONGEST_STAND_IN = timedelta(seconds=60)
 
 
+class Offering(NamedTuple):
+    finder: Model
+    outliner: Model
+    threshold: float
+    """The least score that is offered."""
+
+
 class PredictionService:
     def __init__(self, context: Context, *, compiled: bool = True) -> None:
         self.predictors = Predictors(context, compiled=compiled)
+        self._settings = context.settings
         self._serving: dict[tuple[int, Slot], Model] = {}
         self._lock = threading.Lock()
 
@@ -60,6 +71,26 @@ class PredictionService:
                 yield from predictor.predict(picture, part, class_id)
 
         return one_by_one()
+
+    def offering_now(
+        self, session: Session, project_id: int, class_id: int | None = None, name: str | None = None
+    ) -> Offering | None:
+        """None where learning is off, or no model finds such objects yet."""
+        threshold = offer_threshold(session, self._settings, project_id)
+        live = live_models(session, project_id).by_slot.get("automatic")
+        if threshold is None or not (name or (live and live.knows(class_id))):
+            return None
+        finder = self.choose(session, project_id, "automatic", class_id, name)
+        return Offering(finder, self.choose(session, project_id, "box", None, None), threshold)
+
+    def likely_objects(self, offering: Offering, picture: Picture, class_id: int | None) -> list[Prediction]:
+        """What the finder finds and the box model outlines, whether or not it reaches the threshold."""
+
+        def redraw(prompt: Prompt, found_class: int | None) -> Prediction:
+            known = found_class if offering.outliner.knows(found_class) else None
+            return next(self.predict(offering.outliner, picture, [prompt], known))
+
+        return refined(self.predict(offering.finder, picture, (), class_id), redraw)
 
     def hand_over(self, live: LiveModels, slot: Slot) -> Model:
         """The slot's live model, or the one before it for as long as only that one is in memory.

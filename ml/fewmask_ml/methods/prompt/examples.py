@@ -58,7 +58,7 @@ class Examples:
     def __init__(self, pool: Pool) -> None:
         self._targets: list[_Target] = []
         weights: list[float] = []
-        self.variety = 0
+        self.masked_count = 0
         """The masked images, each counted once for every class that it shows."""
         for sample in pool.samples:
             sizes: dict[int, list[tuple[Rle, float]]] = defaultdict(list)
@@ -70,7 +70,7 @@ class Examples:
                 total, channel = sum(size for _, size in masked), pool.class_ids.index(class_id)
                 self._targets += [_Target(sample, mask, channel) for mask, _ in masked]
                 weights += [size / total for _, size in masked]
-            self.variety += len(sizes)
+            self.masked_count += len(sizes)
         self._cumulative = np.cumsum(weights) / sum(weights)
         self._upright = survey(pool).upright
         self._images: ByteCache[Pixels] = ByteCache(512 << 20, lambda pixels: pixels.nbytes)
@@ -109,7 +109,7 @@ class Examples:
         pixels, labels = (self._warp(each, turn, window) for each in (scene.pixels, scene.labels))
         points = [_click(labels, rng)] if clicked else []
         return Example(
-            _recolour(pixels, rng), labels, box_within(box, window), points, self._targets[index].channel
+            recolour(pixels, rng), labels, box_within(box, window), points, self._targets[index].channel
         )
 
     def _warp(
@@ -181,7 +181,7 @@ def _click(labels: NDArray[np.uint8], rng: np.random.Generator) -> Point:
     return Window(0, 0, 2 * GRID, 2 * GRID).map_point(click, (SIZE, SIZE))
 
 
-def _recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+def recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     levels = np.linspace(0, 1, 256)[:, None] ** math.exp(rng.uniform(-0.25, 0.25))
     levels = (levels - 0.5) * rng.uniform(0.8, 1.2) + 0.5
     levels = levels * rng.uniform(0.85, 1.15) * rng.uniform(0.94, 1.06, 3)

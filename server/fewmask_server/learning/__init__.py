@@ -1,0 +1,1 @@
+"""Learning with no button: whether it is due, what was offered, and what that saved."""

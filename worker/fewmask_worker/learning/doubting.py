@@ -1,0 +1,51 @@
+"""Gives the images at the front of the queue the finder's doubt, so that the most doubtful come first."""
+
+from functools import partial
+from statistics import fmean
+
+from sqlalchemy import select, text, update
+
+from fewmask_ml.inference import Picture, Predictor
+from fewmask_server.images.files import load_view, view_version
+from fewmask_server.images.tables import TO_LABEL, Image
+from fewmask_server.jobs.running import RunningJob
+
+_FRONT = 16
+
+
+class Doubting:
+    def __init__(self, job: RunningJob) -> None:
+        self._job = job
+        self._finder: Predictor | None = None
+        self._waiting: list[Image] = []
+
+    def work(self, finder: Predictor | None) -> bool:
+        """Scores one image, if this finder has any left to score."""
+        if finder is None:
+            return False
+        if finder is not self._finder:
+            self._finder, self._waiting = finder, self._front()
+        if not self._waiting:
+            return False
+        image = self._waiting.pop()
+        load = partial(load_view, self._job.context.storage, image.view_key)
+        try:
+            found = finder.predict(Picture(view_version(image.view_key), image.width, image.height, load))
+        except FileNotFoundError:
+            return True
+        doubt = 1 - fmean([each.score for each in found] or [0.5])
+        with self._job.write() as session:
+            session.execute(update(Image).filter_by(id=image.id).values(doubt=doubt, priority=-doubt))
+        return True
+
+    def _front(self) -> list[Image]:
+        """The next images that have a doubt, which may be out of date, and as many that have none."""
+        waiting = select(Image).where(
+            Image.project_id == self._job.project_id, text(f"{TO_LABEL} AND assignee_id IS NULL")
+        )
+        first = waiting.order_by(Image.priority, Image.id).limit(_FRONT // 2)
+        with self._job.context.database.read() as session:
+            doubted, others = (
+                session.scalars(first.where(each)).all() for each in (Image.priority <= 0, Image.priority > 0)
+            )
+        return [*reversed(others), *reversed(doubted)]

@@ -1,0 +1,66 @@
+"""The fast half of the learner: the finder takes some steps for each new image, and goes live."""
+
+import time
+from functools import partial
+
+from fewmask_ml.device import Device
+from fewmask_ml.inference import Predictor
+from fewmask_ml.methods.finder.encoding import shared_encoder
+from fewmask_ml.methods.finder.learner import FinderLearner
+from fewmask_ml.methods.finder.settings import Settings
+from fewmask_ml.pool import Pool
+from fewmask_ml.weights import fetch_weights
+from fewmask_server.jobs.running import RunningJob
+from fewmask_worker.learning.labels import Labels
+from fewmask_worker.learning.versions import Lineage
+
+_STEPS_AN_IMAGE, _MOST_STEPS_OWED = 60, 800
+# While it is behind, what it has learnt so far goes live this often.
+_FIRST_STEPS, _PUBLISH_SECONDS = 40, 8.0
+
+
+class Finding:
+    def __init__(self, job: RunningJob, device: Device) -> None:
+        fetch = partial(fetch_weights, weights_dir=job.context.settings.weights_dir)
+        self._job, self._encoder = job, shared_encoder(fetch, device, compiled=False)
+        self._lineage = Lineage(job, "finder")
+        self._learner: FinderLearner | None = None
+        self._pool = Pool([], [])
+        self._owed = self._unpublished = 0
+        self._published_at = 0.0
+        self.latest: Predictor | None = None
+        """The last one that went live."""
+
+    def study(self, labels: Labels) -> None:
+        pool = labels.settled
+        # Only a finished image shows what is background.
+        if not any(each.fully_masked and each.has_masks for each in pool.samples):
+            self._owed = self._unpublished = 0
+            return
+        if self._learner is None or self._learner.class_ids != list(pool.class_ids):
+            self._learner = FinderLearner(self._encoder, pool.class_ids, Settings())
+            self._lineage = Lineage(self._job, "finder")
+            self._lineage.resume(self._learner.resume, self._learner.class_ids)
+        fresh = self._learner.study(pool, labels.dismissed, self._lineage.seen)
+        self._pool, self._owed = pool, min(self._owed + fresh * _STEPS_AN_IMAGE, _MOST_STEPS_OWED)
+
+    def work(self, labels: Labels) -> bool:
+        """Takes a step, if it owes one."""
+        if not (self._learner and self._owed):
+            return False
+        self._learner.step()
+        self._owed, self._unpublished = self._owed - 1, self._unpublished + 1
+        overdue = (
+            self._unpublished >= _FIRST_STEPS and time.monotonic() - self._published_at > _PUBLISH_SECONDS
+        )
+        if overdue or not self._owed:
+            self.publish(labels)
+        return True
+
+    def publish(self, labels: Labels) -> None:
+        if self._learner and self._unpublished:
+            predictor = self._learner.predictor()
+            save = partial(self._learner.save, training={"steps": self._learner.steps})
+            if self._lineage.propose(predictor, save, self._pool, labels):
+                self.latest = predictor
+        self._unpublished, self._published_at = 0, time.monotonic()

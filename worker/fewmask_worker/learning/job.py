@@ -1,0 +1,79 @@
+"""The `learn` job. It ends once it has rested a while, or when it is another job's turn."""
+
+import threading
+import time
+from concurrent.futures import Future
+from typing import Any
+
+import torch
+from sqlalchemy import update
+
+from fewmask_ml.device import choose_device, reuse_freed_memory
+from fewmask_server.jobs.running import RunningJob
+from fewmask_server.learning.scheduling import another_waits
+from fewmask_server.learning.tables import LearningRow
+from fewmask_server.predictions.weights import in_background
+from fewmask_worker.learning.doubting import Doubting
+from fewmask_worker.learning.finding import Finding
+from fewmask_worker.learning.labels import Labels
+from fewmask_worker.learning.tuning import Tuning
+
+# Starting again costs tens of seconds of encoding, so neither a pause nor a turn is cut short sooner.
+_REST_SECONDS, _TURN_SECONDS = 150.0, 120.0
+_LOOK_SECONDS = 0.25
+
+
+def run_learning(job: RunningJob) -> dict[str, Any]:
+    """The finder learns in this thread, within seconds of each label. The prompt model learns in another."""
+    reuse_freed_memory()
+    device, cores, stop = choose_device(), torch.get_num_threads(), threading.Event()
+    labels = Labels(job)
+    finding, doubting, tuning = Finding(job, device), Doubting(job), Tuning(job, device)
+    slow_work: Future[None] | None = None
+    started = busy_at = time.monotonic()
+    is_finding, looked_at, caught_up = True, 0.0, False
+
+    def between_steps() -> bool:
+        """Two small jobs on half the cores each are faster than one after the other on all."""
+        torch.set_num_threads(max(cores - cores // 2 if is_finding else cores, 1))
+        return not stop.is_set()
+
+    try:
+        while True:
+            if time.monotonic() - looked_at > _LOOK_SECONDS:
+                looked_at = time.monotonic()
+                job.report(0, "Resting" if caught_up else "Learning")
+                if labels.refresh():
+                    finding.study(labels)
+                    caught_up = False
+                if slow_work and slow_work.done():
+                    slow_work = slow_work.result()
+                if slow_work is None and tuning.is_due(labels):
+                    slow_work = in_background(lambda: tuning.tune(labels, between_steps), "tuning")
+                if (caught_up or looked_at - started > _TURN_SECONDS) and not slow_work and _must_go(job):
+                    finding.publish(labels)
+                    break
+            torch.set_num_threads(max(cores // 2 if slow_work else cores, 1))
+            is_finding = finding.work(labels) or doubting.work(finding.latest)
+            if is_finding or slow_work or labels.is_unsettled:
+                busy_at = time.monotonic()
+            elif not caught_up:
+                caught_up = _note_caught_up(job)
+            elif time.monotonic() - busy_at > _REST_SECONDS:
+                break
+            if not is_finding:
+                time.sleep(_LOOK_SECONDS)
+    finally:
+        stop.set()
+    return {}
+
+
+def _must_go(job: RunningJob) -> bool:
+    with job.context.database.read() as session:
+        return another_waits(session)
+
+
+def _note_caught_up(job: RunningJob) -> bool:
+    with job.write() as session:
+        unchanged = update(LearningRow).filter_by(project_id=job.project_id, changed=False)
+        return session.scalar(unchanged.values(due=False).returning(LearningRow.project_id)) is not None

@@ -1,0 +1,42 @@
+"""The slow half of the learner: a round of tuning the prompt model, each time that the masks have grown."""
+
+from collections.abc import Callable
+from functools import partial
+
+from fewmask_ml.device import Device
+from fewmask_ml.methods.prompt.learner import PromptLearner
+from fewmask_ml.pool import Pool
+from fewmask_ml.weights import fetch_weights
+from fewmask_server.jobs.running import RunningJob
+from fewmask_worker.learning.labels import Labels
+from fewmask_worker.learning.versions import Lineage
+
+_LEAST_MASKS, _LEAST_GROWTH = 4, 0.1
+_STEPS_A_MASK, _LEAST_STEPS, _MOST_STEPS = 8, 40, 96
+
+
+class Tuning:
+    def __init__(self, job: RunningJob, device: Device) -> None:
+        fetch = partial(fetch_weights, weights_dir=job.context.settings.weights_dir)
+        self._learner, self._lineage = PromptLearner(fetch, device), Lineage(job, "prompt")
+        self._learnt = self._lineage.resume(self._learner.resume)
+
+    def is_due(self, labels: Labels) -> bool:
+        return self._new_masks(labels.audited) > 0 and bool(self._lineage.open_slots())
+
+    def tune(self, labels: Labels, between_steps: Callable[[], bool]) -> None:
+        """Stops, with nothing to show, once `between_steps` is false."""
+        pool = labels.audited
+        steps = min(max(self._new_masks(pool) * _STEPS_A_MASK, _LEAST_STEPS), _MOST_STEPS)
+        self._learnt = _masks(pool)
+        if between_steps() and all(between_steps() for _ in self._learner.tune(pool, steps)):
+            self._lineage.propose(self._learner.predictor(), self._learner.save, pool, labels)
+
+    def _new_masks(self, pool: Pool) -> int:
+        """0 unless there are enough to be worth a round."""
+        new = _masks(pool) - self._learnt
+        return new if new >= max(_LEAST_MASKS, self._learnt * _LEAST_GROWTH) else 0
+
+
+def _masks(pool: Pool) -> int:
+    return sum(each.mask is not None for sample in pool.samples for each in sample.objects)

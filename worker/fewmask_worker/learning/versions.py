@@ -1,0 +1,86 @@
+"""Takes what the learner has made through the gate, and keeps only what goes live."""
+
+import logging
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from fewmask_ml.catalogue import SLOTS, ModelKind, Slot
+from fewmask_ml.evaluation.comparison import Contender
+from fewmask_ml.inference import Predictor
+from fewmask_ml.pool import Pool
+from fewmask_server.jobs.running import RunningJob
+from fewmask_server.learning.state import chosen_slots
+from fewmask_server.models import service
+from fewmask_server.models.files import VersionFiles, scratch_folder
+from fewmask_server.models.judging import judge_version, new_contender, stored_contender
+from fewmask_server.models.live import Model, live_models
+from fewmask_server.models.storing import store_version
+from fewmask_worker.learning.labels import Labels
+
+logger = logging.getLogger(__name__)
+
+
+class Lineage:
+    """One kind of model's versions, each going on from the one before."""
+
+    def __init__(self, job: RunningJob, kind: ModelKind) -> None:
+        self._job, self._kind = job, kind
+        self._contenders: dict[str, Contender] = {}
+        self.seen: set[str] = set()
+
+    def resume(self, load: Callable[[Path], None], class_ids: Collection[int] | None = None) -> int:
+        """Has `load` read the live version of this kind, if it has these classes. Returns its masks."""
+        context = self._job.context
+        with context.database.read() as session:
+            live = service.live_versions(session, self._job.project_id)
+        for version in (live[slot] for slot in SLOTS[self._kind] if slot in live):
+            if version.method == self._kind and class_ids in (None, version.class_ids):
+                files = VersionFiles.of(version)
+                with files.on_disk(context) as folder:
+                    load(folder)
+                self.seen = set(files.record(context.storage).seen)
+                return version.masks
+        return 0
+
+    def open_slots(self) -> dict[Slot, Model | None]:
+        """Its slots in which no person has chosen the model, each with what is live there."""
+        with self._job.context.database.read() as session:
+            live = live_models(session, self._job.project_id).by_slot
+            chosen = chosen_slots(session, self._job.project_id)
+        return {slot: live.get(slot) for slot in SLOTS[self._kind] if slot not in chosen}
+
+    def propose(
+        self, predictor: Predictor, save: Callable[[Path], object], learnt_from: Pool, labels: Labels
+    ) -> bool:
+        """Whether it went live. It is judged on the latest labels, some of which it has not seen."""
+        job, live = self._job, self.open_slots()
+        candidate = new_contender(lambda: predictor, learnt_from, self.seen)
+        self.seen = set(candidate.seen)
+        baselines = {
+            slot: self._baseline(model) if model and not self._is_early_draft(model, labels) else None
+            for slot, model in live.items()
+        }
+        judgement = judge_version(candidate, baselines, labels.pool)
+        for verdict in judgement.verdicts:
+            verdict.baseline = replaced.name if (replaced := live[verdict.slot]) else None
+            logger.info("Project %s, %s slot. %s", job.project_id, verdict.slot, verdict.reason)
+        self._contenders = {each.name: each for each in judgement.others}
+        if not any(verdict.passed for verdict in judgement.verdicts):
+            return False
+        with scratch_folder(job.context) as folder:
+            save(folder)
+            store_version(job.context, job.project_id, folder, judgement, learnt_from, labels.image_ids, job)
+        with job.write() as session:
+            service.drop_superseded(session, job.context.storage, job.project_id)
+        return True
+
+    def _is_early_draft(self, live: Model, labels: Labels) -> bool:
+        """Until images are held out, a finder could only be compared on those that it has learnt by heart."""
+        return self._kind == "finder" and live.learnt and not labels.pool.held_out
+
+    def _baseline(self, model: Model) -> Contender:
+        """Its scores are remembered. Its predictor is not, since training needs the memory."""
+        stored = stored_contender(self._job.context, self._job.project_id, model)
+        earlier = self._contenders.get(model.name)
+        return replace(stored, scores={**stored.scores, **earlier.scores}) if earlier else stored
