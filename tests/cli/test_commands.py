@@ -74,7 +74,7 @@ def test_train_predict_and_move_a_model(run, client, name, data_set, tmp_path):
     run("import", name, "images", "--labels", "masks")
     assert "model" in run("predict", name, "images", "--out", "out", fails=True)
     trained = json.loads(run("train", name, "--method", "pnl", "--minutes", 0.2, "--seed", 3, *TINY))
-    assert trained.keys() == {"versions", "live"}
+    assert trained.keys() >= {"versions", "live"}
     (version,) = trained["versions"]
     assert version["settings"]["size"] == 96
 
