@@ -1,15 +1,15 @@
 """Class ids as a PNG that keeps them exactly, and shows them in their classes' colours."""
 
-import struct
 import zlib
 from collections.abc import Iterable
 from functools import cache
+from io import BytesIO
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from fewmask_server.png_chunks import END, chunk
 from fewmask_server.projects.classes import default_color
 
 
@@ -30,19 +30,11 @@ def _default_palette() -> bytes:
 def indexed_png(
     ids: NDArray[np.unsignedinteger[Any]], colours: bytes | None = None, *, deep: bool = False
 ) -> bytes:
-    """A palette PNG, or a 16-bit grey one if `deep` or where an id is over 255.
-
-    Unfiltered rows with only their runs compressed suit masks, and are quicker than a general encoder.
-    """
+    """A palette PNG, or a 16-bit grey one if `deep` or where an id is over 255."""
     deep = deep or (ids.dtype != np.uint8 and ids.max(initial=0) > 255)
-    height, width = ids.shape
-    # Each row starts with a byte that names its filter.
-    rows = np.zeros((height, 1 + width * (1 + deep)), np.uint8)
-    rows[:, 1:] = ids.astype(">u2", order="C").view(np.uint8) if deep else ids
-    compressor = zlib.compressobj(strategy=zlib.Z_RLE)
-    chunks = [
-        chunk(b"IHDR", struct.pack(">IIBB3x", width, height, *((16, 0) if deep else (8, 3)))),
-        *([] if deep else [chunk(b"PLTE", colours or _default_palette())]),
-        chunk(b"IDAT", compressor.compress(rows.data) + compressor.flush()),
-    ]
-    return b"".join([b"\x89PNG\r\n\x1a\n", *chunks, END])
+    picture = Image.fromarray(ids.astype(np.uint16 if deep else np.uint8, copy=False))
+    if not deep:
+        picture.putpalette(colours or _default_palette())
+    # Compressing only the runs suits masks: it is as quick as the lowest level, and a third of the size.
+    picture.save(file := BytesIO(), "PNG", compress_type=zlib.Z_RLE)
+    return file.getvalue()

@@ -1,5 +1,6 @@
 """Importing and exporting from the browser."""
 
+import csv
 import zipfile
 from io import BytesIO
 
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from fewmask_ml.masks import encode
 from tests.browser.pages import button, dialog, drop, heading, link, png, spot_mask, spots
 
 
@@ -62,6 +64,27 @@ def test_a_folder_goes_in_with_a_report_and_its_masks_come_out_exactly(
     next(site.data.glob(f"**/projects/{project['id']}/exchange/exports/*.zip")).unlink()
     link(page, "Download").click()
     expect(page.get_by_role("alert").filter(has_text="export again")).to_be_visible()
+
+
+def test_the_gallery_exports_measurements_of_what_its_filter_shows(site, project, page, serious_faults):
+    path = f"/api/projects/{project['id']}"
+    site.api.post(f"{path}/classes", json={"name": "spot"})
+    for seed, name in enumerate(["wanted.png", "other.png"]):
+        content, centres = spots(seed)
+        (image,) = site.api.post(f"{path}/images", files={"file": (name, content)}).json()["images"]
+        objects = [{"id": "a", "class_id": 1, "mask": encode(spot_mask(*centres))}]
+        site.api.put(f"/api/images/{image['id']}/annotation", json={"revision": 0, "objects": objects})
+    page.goto(f"/projects/{project['id']}/images?search=wanted")
+    button(page, "Export").click()
+    dialog(page).get_by_label("Format").select_option("measurements")
+    dialog(page).get_by_label("Pixel size").fill("2 mm")
+    assert serious_faults(page) == []
+    button(dialog(page), "Export").click()
+    with page.expect_download() as download:
+        link(page, "Download").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        (row,) = csv.DictReader(archive.read("objects.csv").decode("utf-8-sig").splitlines())
+    assert (row["image"], float(row["real_area"])) == ("wanted.png", 4 * int(row["area"]))
 
 
 def test_a_dropped_zip_survives_a_lost_request_and_options_apply(site, project, page):

@@ -5,12 +5,19 @@ the editor kept the comment.
 """
 
 import hashlib
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from uuid import uuid4
 
 from fewmask.errors import ClientError
-from fewmask_server.png_chunks import END, chunk
+
+
+def _chunk(kind: bytes, content: bytes = b"") -> bytes:
+    return len(content).to_bytes(4) + kind + content + zlib.crc32(kind + content).to_bytes(4)
+
+
+_END = _chunk(b"IEND")
 
 
 def refuse_to_overwrite(targets: Iterable[Path]) -> None:
@@ -25,7 +32,7 @@ def refuse_to_overwrite(targets: Iterable[Path]) -> None:
 
 def write_mask(target: Path, png: bytes) -> None:
     """Whole or not at all, since half a mask would stop the next run."""
-    picture = png.removesuffix(END)
+    picture = png.removesuffix(_END)
     target.parent.mkdir(parents=True, exist_ok=True)
     unfinished = target.with_name(f".fewmask-{uuid4().hex}")
     try:
@@ -36,7 +43,7 @@ def write_mask(target: Path, png: bytes) -> None:
 
 
 def _signed_end(picture: bytes) -> bytes:
-    return chunk(b"tEXt", b"Comment\0fewmask predict " + hashlib.sha256(picture).hexdigest().encode()) + END
+    return _chunk(b"tEXt", b"Comment\0fewmask predict " + hashlib.sha256(picture).hexdigest().encode()) + _END
 
 
 def _is_signed(png: bytes) -> bool:
