@@ -228,7 +228,7 @@ def test_history_restores_an_earlier_revision_and_that_can_be_undone(site, open_
     job = Job(site, open_page)
     job.store(masked("a", (20, 20, 80, 80)))
     editor = job.open()
-    editor.press(".", "Delete")
+    editor.press(".", "Delete", "b")
     button(editor.page, "History").click()
     rows = editor.page.get_by_test_id("revision")
     expect(rows).to_contain_text(
@@ -238,9 +238,12 @@ def test_history_restores_an_earlier_revision_and_that_can_be_undone(site, open_
     assert emptied.getpixel((25, 25)) != first.getpixel((25, 25))
     assert emptied.getpixel((25, 100)) == first.getpixel((25, 100))
     button(editor.page, "Restore").click()
-    editor.shows("confirmed")
-    assert len(job.objects()) == 1
     expect(editor.page.get_by_role("dialog")).to_have_count(0)
+    # The second half of a double click falls on the image, and must not paint there.
+    editor.page.mouse.down(click_count=2)
+    editor.page.mouse.up(click_count=2)
+    editor.saved()
+    assert len(job.objects()) == 1
     editor.press("Control+z")
     editor.saved()
     assert job.objects() == []

@@ -96,8 +96,8 @@ class LiveModels:
     def choose(self, slot: Slot, class_id: int | None = None) -> Model:
         if slot not in self.by_slot:
             raise Conflict(
-                "No automatic model is live yet. Give a box or a point, train with `auto` or `pnl`, "
-                "or name a version that was held back."
+                "No automatic model is live yet, so nothing can be found without a box or a point. "
+                "Give one, or have an admin train a model."
             )
         return self.by_slot[self.slot_for(slot, class_id)].check(slot, class_id)
 

@@ -22,6 +22,7 @@ export class PointerInput {
   private last: Position = { x: 0, y: 0 };
   /** Once a pen has been used, a touch only moves the view, so a resting palm draws nothing. */
   private hasPen = false;
+  private wasLastPressHere = false;
 
   constructor(
     private readonly host: HTMLElement,
@@ -32,6 +33,7 @@ export class PointerInput {
   listen(signal: AbortSignal): void {
     const { host } = this;
     host.addEventListener("pointerdown", (event) => this.down(event), { signal });
+    window.addEventListener("mousedown", (event) => this.dropStrayClick(event), { signal, capture: true });
     host.addEventListener("pointermove", (event) => this.move(event), { signal });
     host.addEventListener("pointerup", (event) => this.end(event), { signal });
     host.addEventListener("pointercancel", (event) => this.end(event), { signal });
@@ -85,6 +87,19 @@ export class PointerInput {
       tool.down(this.pointer(event));
     }
     this.renderer.redraw();
+  }
+
+  /**
+   * The first half of a double click on a button may close its dialog, and leave the second to land on an image.
+   * Only `mousedown`, which comes after `pointerdown`, counts clicks.
+   */
+  private dropStrayClick({ detail, target }: MouseEvent): void {
+    const { gesture } = this;
+    if (detail <= 1) this.wasLastPressHere = this.host.contains(target as Node);
+    else if (!this.wasLastPressHere && gesture.name === "tool") {
+      takeBack(gesture.tool);
+      this.gesture = { name: "none" };
+    }
   }
 
   private move(event: PointerEvent): void {

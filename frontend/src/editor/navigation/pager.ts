@@ -18,7 +18,7 @@ export interface PagerOptions {
 }
 
 /** Nobody takes in an image in less. It is also the longest gap that systems count as a double click. */
-export const LOOK_MS = 500;
+const LOOK_MS = 500;
 
 interface PagerState {
   readonly openImage: OpenImage | null;
