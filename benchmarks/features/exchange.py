@@ -17,7 +17,8 @@ _KINDS: dict[str, tuple[Callable[[Path, int], inputs.DataSet], int]] = {
     "{} seconds of video": (inputs.video, 5),
     "{} DICOM slices": (inputs.dicom_slices, 20),
 }
-_OTHER_FORMATS = [format for format in get_args(ExportFormat) if format != "masks"]
+_NOT_COMPARED = ("masks", "instances", "measurements")
+_OTHER_FORMATS = [format for format in get_args(ExportFormat) if format not in _NOT_COMPARED]
 
 
 def exchange(bench: Bench) -> None:

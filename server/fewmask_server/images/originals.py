@@ -7,7 +7,6 @@ from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
 from fewmask_server.images.frames import Frame, RawImage
 from fewmask_server.images.tables import Image
-from fewmask_server.images.tiff import read_tiff
 
 
 class Originals:
@@ -45,6 +44,8 @@ class Originals:
         # It was let in, whatever the limit is now.
         max_pixels = max(self._context.settings.max_image_pixels, image.width * image.height)
         if _is_by_page(image):
+            from fewmask_server.images.tiff import read_tiff
+
             return read_tiff(data, max_pixels, by_page=True)
         return decode_frames(data, max_pixels)
 

@@ -3,7 +3,6 @@
 from io import BytesIO
 
 import numpy as np
-import tifffile
 
 from fewmask_server.exchange.formats.interface import Page, Writer
 from fewmask_server.exchange.formats.masks import paint
@@ -22,6 +21,8 @@ class InstanceWriter(Writer):
         return page.file_name
 
     def add(self, page: Page) -> None:
+        import tifffile  # Here, as other exports would wait a quarter of a second for it.
+
         numbered = list(enumerate(page.objects, 1))
         canvas = np.zeros((page.height, page.width), np.uint16 if len(numbered) < 2**16 else np.uint32)
         paint(page, canvas, [(number, item.mask) for number, item in numbered if item.mask])

@@ -6,7 +6,6 @@ import numpy as np
 
 from fewmask_ml import masks
 from fewmask_ml.masks import Patch
-from fewmask_ml.measurements import centroid, mean_values, measure_shape
 from fewmask_server.exchange.formats.interface import Page, Writer
 from fewmask_server.exchange.formats.tables import Cell, Table
 from fewmask_server.images.pixel_size import PixelSize, read_pixel_size
@@ -85,6 +84,9 @@ def _paint(canvas: Pixels, patch: Patch, value: int) -> None:
 
 
 def _measured(patch: Patch, values: Pixels, size: PixelSize | None) -> list[Cell]:
+    # Here, as other exports would wait most of a second for scikit-image.
+    from fewmask_ml.measurements import centroid, mean_values, measure_shape
+
     shape = measure_shape(patch.pixels)
     real: list[Cell] = [None] * (1 + len(_SIZES))
     if size:
