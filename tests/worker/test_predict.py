@@ -157,7 +157,16 @@ def test_a_request_holds_one_mask_at_a_time(ask, filler, kind):
     assert (len(filler), max(held for _, held in filler)) == (20, 1)
 
 
-def test_requests_take_turns_and_end_when_their_caller_leaves(api, filler):
+def test_a_slow_prompt_does_not_queue_again_for_its_reply(ask, filler, monkeypatch):
+    turns, take = [], Ahead.real_request
+    monkeypatch.setattr("fewmask_server.predictions.engine._TURN_SECONDS", 0)
+    monkeypatch.setattr(Ahead, "real_request", lambda *given: turns.append(len(filler)) or take(*given))
+    ok(ask(boxes=[BOX] * 3))
+    assert turns == [0, 1, 2]
+
+
+def test_requests_take_turns_and_end_when_their_caller_leaves(api, filler, monkeypatch):
+    monkeypatch.setattr("fewmask_server.predictions.engine._TURN_SECONDS", 0)
     engine, picture = api.app.state.engine, Picture.of_array(blob(0)[0])
     reply = Reply("sam", picture, {}).as_json
 

@@ -99,7 +99,10 @@ def _score_unprompted(predictor: Predictor, sample: Sample, objects: Sequence[tu
     for each in sample.objects:
         if each.mask:
             side = true if (each.class_id, each.mask["counts"]) in owed else uncounted
-            add(side[each.class_id], decode_patch(each.mask))
+            if sample.ignore:
+                add(side[each.class_id], decode_patch(each.mask))
+            else:
+                side[each.class_id].append(each.mask)
     matches = sum(
         (match(found[each], true[each], uncounted[each], sample.fully_masked) for each in {*found, *true}),
         Matches(),

@@ -1,7 +1,7 @@
 """Is it good enough, and what next?"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 from sqlalchemy import select, text
 from sqlalchemy.orm import Session
@@ -24,7 +24,7 @@ from fewmask_server.models.pool import (
 from fewmask_server.models.schemas import Advice, LearningPoint, PoolCounts, Report, ScoredImage, Version
 from fewmask_server.models.tables import ImageScoreRow, VersionRow
 
-_AUDITED_IMAGES = 200
+_AUDITED_IMAGES, _AUDITED_MASKS = 200, 1000
 _IMAGES_NAMED = 20
 _MORE_MASKS = 1.25
 _PLATEAU = 0.01
@@ -66,9 +66,11 @@ def build_report(context: Context, project_id: int) -> Report:
 
 def _on_odd_labels(context: Context, project_id: int) -> Iterator[Advice]:
     """Only the newest images, since pages ask for the report often."""
-    newest = select(Image.id).where(Image.project_id == project_id, text(MASKED)).order_by(Image.id.desc())
+    masked = select(Image.id, Image.mask_count).where(Image.project_id == project_id, text(MASKED))
     with context.database.read() as session:
-        wanted = session.scalars(newest.limit(_AUDITED_IMAGES)).all()
+        newest = session.execute(masked.order_by(Image.id.desc()).limit(_AUDITED_IMAGES)).all()
+    masks_before = accumulate((row.mask_count for row in newest), initial=0)
+    wanted = [row.id for row, masks in zip(newest, masks_before, strict=False) if masks < _AUDITED_MASKS]
     samples = {
         labels.image.id: sample_of(context.storage, labels)
         for labels in read_labels(context.database, project_id, Image.id.in_(wanted))

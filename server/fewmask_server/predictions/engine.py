@@ -106,17 +106,21 @@ class Engine:
         """`reply` takes the predictions one by one, on the models' thread. Cancel to stop it."""
         await self._load(model)
         steps = reply(self.service.predict(model, picture, prompts, class_id))
+        left = len(prompts)
 
         def take_turn() -> list[Result]:
-            """The result, once there is one."""
+            """The result, once there is one. After the last prompt, the reply does not queue again."""
+            nonlocal left
             with self._ahead.real_request(_work_on(model, picture)):
                 ends = time.monotonic() + _TURN_SECONDS
                 try:
-                    while time.monotonic() < ends:
+                    while True:
                         next(steps)
+                        left -= 1
+                        if left > 0 and time.monotonic() > ends:
+                            return []
                 except StopIteration as finished:
                     return [finished.value]
-            return []
 
         with self._answering.place():
             while True:
