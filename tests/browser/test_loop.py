@@ -20,6 +20,7 @@ from tests.browser.pages import (
 )
 
 MODEL_PATIENCE_MS = 300_000
+TRAINING_STEPS = 12
 
 
 def box_round(editor, centre):
@@ -38,6 +39,11 @@ def confirm_suggestion(editor):
 def overlap(item, centre):
     found, spot = pixels_of(item), spot_mask(centre)
     return (found & spot).sum() / (found | spot).sum()
+
+
+def with_fixed_steps(route):
+    """So that the model, and the gate's verdict on it, are the same on a busy machine."""
+    route.continue_(post_data={**route.request.post_data_json, "steps": TRAINING_STEPS})
 
 
 def test_from_signing_in_to_a_mask_from_the_new_model(site, open_page, serious_faults):
@@ -80,7 +86,7 @@ def test_from_signing_in_to_a_mask_from_the_new_model(site, open_page, serious_f
     page.goto(f"{home}/training")
     expect(page.get_by_label("Method")).to_have_value("auto")
     page.get_by_label("Method").select_option("prompt")
-    fill(page, Minutes="0.4")
+    page.route("**/train", with_fixed_steps)
     button(page, "Train").click()
     expect(page.get_by_role("progressbar", name="Training progress")).to_be_visible()
     ended = page.get_by_text(re.compile("Training (finished|failed)"))
@@ -92,10 +98,7 @@ def test_from_signing_in_to_a_mask_from_the_new_model(site, open_page, serious_f
     button(page, "Close").click()
     assert serious_faults(page) == []
 
-    # Stock SAM made these masks, so the gate may well hold a few seconds' training back.
     box_model = page.get_by_role("group", name="When you draw a box")
-    if "prompt-1" not in box_model.inner_text():
-        choose_from_menu(page, "prompt-1", "Put to use")
     expect(box_model).to_contain_text("prompt-1")
 
     editor = open_image("second.png")

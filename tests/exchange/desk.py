@@ -9,8 +9,8 @@ from PIL import Image
 
 from fewmask_ml import masks
 from fewmask_server.annotations.reader import read_labels
-from fewmask_worker.runner import run_waiting
 from tests.support.api import ok
+from tests.support.jobs import run_waiting
 from tests.support.pictures import encoded, noise
 
 WIDTH, HEIGHT = 96, 64

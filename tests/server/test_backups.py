@@ -22,11 +22,11 @@ from fewmask_server.operations.backups import layout
 from fewmask_server.operations.backups.backup import back_up
 from fewmask_server.operations.backups.layout import BackupError
 from fewmask_server.operations.backups.restore import restore
-from fewmask_worker.runner import run_waiting
 from tests.support.api import Person, ok, running_api, running_app
 from tests.support.browsers import Browser, with_password
 from tests.support.first_revision import FIRST_PROJECT
 from tests.support.furnished import OBJECTS, FurnishedProject
+from tests.support.jobs import run_waiting
 
 
 def quietly(step, done, total):

@@ -3,8 +3,8 @@
 import pytest
 
 from fewmask_ml import masks
-from fewmask_worker.runner import run_waiting
 from tests.support.api import ok
+from tests.support.jobs import run_waiting
 from tests.worker.labelling import label, overlap, true_mask
 
 
@@ -16,7 +16,7 @@ def database_kind():
 def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(api, project, tiny_training):
     label(project, 2)
     (weak,) = label(project, 1, 2, weak=True)
-    job = ok(api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "steps": 4}))
+    job = ok(api.admin.post(f"{project.path}/train", json={**tiny_training, "method": "auto", "steps": 2}))
     run_waiting(api.context)
     versions = ok(api.admin.get(f"/api/jobs/{job['id']}"))["result"]["versions"]
     assert [(each["name"], each["unchecked"]) for each in versions] == [
@@ -28,7 +28,7 @@ def test_auto_makes_two_versions_and_its_prompt_model_completes_weak_labels(api,
         ("click", True),
     ]
 
-    # Four steps need not earn a place.
+    # Two steps need not earn a place.
     ok(api.admin.post(f"{project.path}/models/prompt-1/promote"))
     ok(api.admin.post(f"{project.path}/prelabel"))
     run_waiting(api.context)

@@ -18,8 +18,8 @@ from fewmask_server.jobs.tables import JobRow
 from fewmask_server.jobs.workers import check_in
 from fewmask_worker import handlers
 from fewmask_worker.heartbeat import Heartbeat
-from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, refused
+from tests.support.jobs import run_waiting
 
 
 class Jobs:

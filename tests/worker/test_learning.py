@@ -6,8 +6,8 @@ import pytest
 
 from fewmask_server.learning.scheduling import learn_where_due
 from fewmask_worker.learning import doubting, finding, job, tuning
-from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, running_api
+from tests.support.jobs import run_waiting
 from tests.worker.labelling import label, overlap, true_mask
 
 

@@ -4,11 +4,12 @@ from datetime import timedelta
 from pathlib import Path
 
 from fewmask_ml.training import loop
+from fewmask_server import processes
 from fewmask_server.jobs import leases
-from fewmask_worker import processes
-from fewmask_worker.runner import run_job, run_waiting
+from fewmask_worker.runner import run_job
 from fewmask_worker.stations import Station
 from tests.support.api import ok, running_api
+from tests.support.jobs import run_waiting
 from tests.worker import dying_child
 from tests.worker.labelling import label
 

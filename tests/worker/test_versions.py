@@ -20,8 +20,8 @@ from fewmask_server.models.live import live_models
 from fewmask_server.models.pool import build_pool
 from fewmask_server.models.storing import store_version
 from fewmask_worker import handlers, prelabelling
-from fewmask_worker.runner import run_waiting
 from tests.support.api import ok, refused
+from tests.support.jobs import run_waiting
 from tests.support.pictures import blob, encoded, rectangle
 from tests.worker.labelling import label, overlap, true_mask
 
@@ -60,6 +60,8 @@ def trained(api, tiny_training):
     """The project and its finished job. The steps are fixed, so the model is as good on a busy machine."""
     project = api.project()
     label(project, 24)
+    project.add_images(1, UNSEEN)
+    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
     return project, run(project, "train", tiny_training)
 
 
@@ -226,12 +228,10 @@ def test_prelabelling_suggests_and_disputes_but_changes_no_ones_work(api, copy):
     assert listed(order="doubt") == {untouched}
 
 
-def test_prelabelling_can_follow_a_version_that_goes_live(api, project, tiny_training):
-    label(project, 2)
-    (untouched,) = project.add_images(1, UNSEEN)
-    ok(api.admin.put(f"{project.path}/retraining", json={"prelabel": True}))
-    run(project, "train", tiny_training)
-    assert {each["model"] for each in api.admin.annotation(untouched)["objects"]} == {"automatic-1"}
+def test_prelabelling_can_follow_a_version_that_goes_live(api, trained):
+    project, _ = trained
+    (untouched,) = ok(api.admin.get(f"{project.path}/images", params={"order": "doubt"}))["items"]
+    assert {each["model"] for each in api.admin.annotation(untouched["id"])["objects"]} == {"automatic-1"}
 
 
 def do_nothing(job):

@@ -17,10 +17,10 @@ from typing import cast
 import psutil
 from pydantic import TypeAdapter
 
+from fewmask_server import processes
 from fewmask_server.jobs.leases import Claim, Outcome
 from fewmask_server.jobs.running import JobProgress, RunningJob
 from fewmask_server.settings import Settings
-from fewmask_worker import processes
 from fewmask_worker.handlers import execute
 
 _PROGRESS = TypeAdapter(JobProgress)
@@ -69,9 +69,7 @@ def _yield_the_cpu() -> None:
 
 def main() -> None:
     context, orders = processes.receive_orders()
-    # Libraries print, so the pipe gets a descriptor of its own and standard output joins the log.
-    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    pipe = processes.reply_pipe()
     processes.exit_with_parent()
     if context.settings.training_yields:
         _yield_the_cpu()

@@ -36,17 +36,6 @@ def run_job(context: Context, station: Station, job_id: int, *, in_child: bool) 
     logger.info("Job %s (%s) %s. %s", claim.id, claim.kind, outcome.state, outcome.error or "")
 
 
-def run_waiting(context: Context) -> None:
-    """Runs every waiting job in this thread, for scripts and tests that want no worker process."""
-    while True:
-        with context.database.read() as session:
-            waiting = leases.waiting(session)
-        if not waiting:
-            return
-        job_id, lane, _ = waiting[0]
-        run_job(context, Station("inline/1", lane, "CPU"), job_id, in_child=False)
-
-
 def _record(
     context: Context, claim: leases.Claim, pulse: heartbeat.Heartbeat, outcome: leases.Outcome
 ) -> None:

@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from fewmask_server import processes
 from fewmask_server.context import Context
 from fewmask_server.errors import Busy
 from fewmask_server.jobs import leases
 from fewmask_server.jobs.schemas import Lane
-from fewmask_worker import processes
 
 logger = logging.getLogger(__name__)
 

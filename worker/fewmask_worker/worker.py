@@ -7,13 +7,13 @@ import threading
 from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 
+from fewmask_server import processes
 from fewmask_server.context import Context
 from fewmask_server.errors import Busy
 from fewmask_server.jobs import broker, leases
 from fewmask_server.jobs.periodic import repeat
 from fewmask_server.jobs.schemas import Lane
 from fewmask_server.jobs.workers import check_in
-from fewmask_worker import processes
 from fewmask_worker.runner import run_job
 from fewmask_worker.scratch import clear_finished
 from fewmask_worker.stations import Station, find_stations

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from fewmask_server.context import Context
 from fewmask_server.database.migrate import all_tables
@@ -58,6 +58,13 @@ def receive_orders() -> tuple[Context, dict[str, Any]]:
     configure_logging(settings)
     all_tables()
     return Context.open(settings), orders
+
+
+def reply_pipe() -> TextIO:
+    """For a child that was started with `replies`. Libraries print, so standard output joins the log."""
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1, encoding="utf-8")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return pipe
 
 
 def exit_with_parent(last_words: Callable[[], object] = lambda: None) -> None:
