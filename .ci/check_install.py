@@ -22,7 +22,6 @@ from fewmask_ml import masks
 ROOT = Path(__file__).resolve().parents[1]
 LOCK = str(ROOT / "requirements-lock.txt")
 UV = [sys.executable, "-m", "uv", "--system-certs"]
-IMAGES, ASKED = 40, 8
 
 
 def install(libraries: str, folder: Path) -> Path:
@@ -40,17 +39,17 @@ def install(libraries: str, folder: Path) -> Path:
     return environment / "bin"
 
 
-def gather(data: Path | None, folder: Path) -> tuple[Path, Path]:
+def gather(data: Path | None, count: int, folder: Path) -> tuple[Path, Path]:
     """A folder of images and one of their masks: the first of `data`, or generated ones."""
     images, labels = folder / "images", folder / "masks"
     images.mkdir()
     labels.mkdir()
     if data:
-        for image in sorted((data / "images").iterdir())[:IMAGES]:
+        for image in sorted((data / "images").iterdir())[:count]:
             shutil.copy(image, images)
             shutil.copy(data / "masks" / f"{image.stem}.png", labels)
     else:
-        for number in range(IMAGES):
+        for number in range(count):
             leaf = draw_leaf(number)
             leaf.picture.save(images / f"{number}.jpg", quality=92)
             Image.fromarray(np.any([mask for _, mask in leaf.lesions], axis=0)).save(labels / f"{number}.png")
@@ -88,7 +87,7 @@ def check_main_job(client: Client, images: Path, labels: Path, minutes: float) -
     ):
         calls = [
             partial(answer, image_id, models[method], prompt_for(mask))
-            for _, (image_id, mask) in zip(range(ASKED + 1), asked, strict=False)
+            for _, (image_id, mask) in zip(range(min(9, len(objects) // 3)), asked, strict=False)
         ]
         first, *new = map(seconds, calls)
         rows.append([name, duration(first), duration(median(new)), duration(median(map(seconds, calls)))])
@@ -111,11 +110,12 @@ def main() -> None:
         "environment's libraries.",
     )
     parser.add_argument("--data", type=Path, help="A folder with images/ and masks/, where masks are PNG.")
+    parser.add_argument("--images", type=int, default=40, help="How many to import: 6 or more.")
     parser.add_argument("--minutes", type=float, default=2, help="How long to train.")
     options = parser.parse_args()
     with temporary_folder() as scratch:
         programs = install(options.libraries, scratch)
-        images, labels = gather(options.data, scratch)
+        images, labels = gather(options.data, options.images, scratch)
         os.chdir(scratch)
         server = Server(scratch, {"PATH": str(programs), "PYTHONPATH": "", "FEWMASK_TRAINING_YIELDS": "0"})
         server.command[0] = str(programs / "fewmask")
