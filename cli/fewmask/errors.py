@@ -1,6 +1,10 @@
 """What the client and the commands raise. Each message is one sentence that names the cause and the cure."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fewmask_server.exchange.schemas import FileRemark
 
 
 class ClientError(Exception):
@@ -22,3 +26,6 @@ class ApiError(ClientError):
 
 class JobFailed(ClientError):
     """A job that was waited for failed or was cancelled."""
+
+    left_out: Sequence["FileRemark"] = ()
+    """Of an import: every file that was left out, and why."""

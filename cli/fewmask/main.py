@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fewmask.commands import backups, exchange, learning, models, serve, upkeep
+from fewmask.commands import backups, exchange, importing, learning, models, serve, upkeep
 from fewmask.errors import ClientError
 
 app = typer.Typer(
@@ -16,7 +16,8 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(serve.worker)
-app.command("import")(exchange.import_files)
+app.command("import")(importing.import_files)
+app.command()(importing.undo_import)
 app.command()(learning.train)
 app.command()(learning.predict)
 app.command()(exchange.export)

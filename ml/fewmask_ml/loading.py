@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
@@ -13,16 +12,14 @@ from PIL import ExifTags, Image, ImageOps
 
 from fewmask_ml.errors import CannotTrain, InvalidMask
 from fewmask_ml.inference import Picture
-from fewmask_ml.mask_files.levels import MaskPixels
-from fewmask_ml.mask_files.meanings import Meaning, Meanings
-from fewmask_ml.mask_files.pixels import is_lossy, mask_pixels
+from fewmask_ml.mask_files.meanings import BACKGROUND, IGNORED, Meanings, Survey
+from fewmask_ml.mask_files.pixels import read_masks
+from fewmask_ml.mask_files.runs import ValueRuns
 from fewmask_ml.mask_files.values import COLOUR
-from fewmask_ml.masks import Pixels, bounding_box, encode, encode_patch, interior_point, regions
+from fewmask_ml.masks import Pixels, bounding_box, interior_point
 from fewmask_ml.pool import LabelledObject, Pool, Sample
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
-_IGNORED = -1
-_IDS = {Meaning.BACKGROUND: 0, Meaning.OBJECT: 1, Meaning.IGNORED: _IGNORED}
 
 
 def sample_from_arrays(
@@ -36,14 +33,28 @@ def sample_from_arrays(
         raise CannotTrain(f"The image is {image.dtype} {image.shape}. Give uint8 RGB, height x width x 3.")
     picture = Picture.of_array(image)
     sample = Sample(picture.key, picture.width, picture.height, picture.load, objects, complete=True)
-    return sample if mask is None else _with_mask(sample, mask, ignore, "The mask")
+    if mask is None:
+        return sample
+    if mask.ndim != 2:
+        raise CannotTrain(f"The mask is {mask.shape}. Give class ids, height x width.")
+    runs = ValueRuns.of(mask)
+    table = {value: IGNORED if value == ignore else value or BACKGROUND for value in runs.areas()}
+    return _with_mask(sample, runs, Meanings("classes", table), "The mask")
 
 
-def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
+def samples_from_folders(
+    images: Path,
+    masks: Path,
+    *,
+    kind: Literal["classes", "instances"] | None = None,
+    background: int | None = None,
+    ignore: int | Literal["none"] | None = None,
+) -> list[Sample]:
     """Each image that has a PNG of its own relative name in `masks`. Pixels are read when needed.
 
-    Masks are read as an import reads them. A binary set is class 1. Otherwise values are class ids: 0 is
-    background, and 255 is ignored. Several colours are refused, because they have no ids.
+    Masks are read as an import reads them. `kind`, `background` and `ignore` are its `--masks`,
+    `--background` and `--ignore`. A binary set and numbered objects are class 1. Otherwise values are class
+    ids. Several colours are refused, because they have no ids.
     """
     pairs = [
         (path, mask)
@@ -59,10 +70,10 @@ def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
         raise CannotTrain(
             f"Two images in {images} differ only in their suffix, and so share a mask. Rename one."
         )
-    meanings = Meanings()
-    for _, mask in pairs:
-        found = _read_mask(mask)
-        meanings.see(found.values, lossy=found.lossy)
+    survey = Survey(_read_mask(mask, exact=kind == "instances") for _, mask in pairs)
+    meanings = survey.meanings(background, ignore, kind)
+    if meanings.doubt:
+        raise CannotTrain(f"{masks} can be read in two ways. {meanings.doubt}")
     samples = []
     for path, mask in pairs:
         load: Callable[[], Pixels] = partial(read_image, path)
@@ -70,7 +81,7 @@ def samples_from_folders(images: Path, masks: Path) -> list[Sample]:
             turned = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
             width, height = image.size[::-1] if turned else image.size
         sample = Sample(str(path), width, height, load, complete=True)
-        samples.append(_with_mask(sample, _class_ids(mask, meanings), _IGNORED, str(mask)))
+        samples.append(_with_mask(sample, _read_mask(mask, exact=kind == "instances"), meanings, str(mask)))
     return samples
 
 
@@ -99,42 +110,24 @@ def read_image(path: Path) -> Pixels:
         return np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
 
 
-def _read_mask(path: Path) -> MaskPixels:
-    data = path.read_bytes()
-    with Image.open(BytesIO(data)) as image:
-        try:
-            return mask_pixels(ImageOps.exif_transpose(image), lossy=is_lossy(image, data))
-        except InvalidMask as error:
-            raise CannotTrain(f"{path} cannot be used. {error}") from error
+def _read_mask(path: Path, *, exact: bool) -> ValueRuns:
+    try:
+        return next(read_masks(path.read_bytes(), exact=exact))
+    except InvalidMask as error:
+        raise CannotTrain(f"{path} cannot be used. {error}") from error
 
 
-def _class_ids(path: Path, meanings: Meanings) -> NDArray[np.int32]:
-    mask = _read_mask(path)
-    ids = np.zeros(mask.pixels.shape, np.int32)
-    for value in mask.values:
-        meaning = meanings.of(value)
-        class_id = _IDS[meaning] if isinstance(meaning, Meaning) else meaning
-        if class_id >= COLOUR:
-            raise CannotTrain(
-                f"The masks have several colours, as in {path}. Save them as PNGs of class ids."
-            )
-        ids[mask.pixels == value] = class_id
-    return ids
-
-
-def _with_mask(
-    sample: Sample, mask: NDArray[np.integer] | NDArray[np.bool_], ignore: int | None, name: str
-) -> Sample:
-    if mask.shape != (sample.height, sample.width):
-        raise CannotTrain(
-            f"{name} is {mask.shape}, but its image is {(sample.height, sample.width)}. Resize it."
-        )
-    values = [int(value) for value in np.unique(mask) if value]
+def _with_mask(sample: Sample, mask: ValueRuns, meanings: Meanings, name: str) -> Sample:
+    size, needed = (mask.height, mask.width), (sample.height, sample.width)
+    if size != needed:
+        raise CannotTrain(f"{name} is {size}, but its image is {needed}. Resize it.")
+    runs = meanings.of(mask)
+    found = runs.masks(runs.values if meanings.kind == "instances" else runs.regions())
     objects = [
-        LabelledObject(value, mask=encode_patch(region, sample.height, sample.width))
-        for value in values
-        if value != ignore
-        for region in regions(mask == value)
+        LabelledObject((value or 1) if meanings.kind == "classes" else 1, mask=rle)
+        for value, rle in sorted(found, key=lambda pair: pair[0])
     ]
-    ignored = encode(mask == ignore) if ignore in values else None
+    if any(each.class_id >= COLOUR for each in objects):
+        raise CannotTrain(f"The masks have several colours, as in {name}. Save them as PNGs of class ids.")
+    ignored = runs.mask_where(runs.values == IGNORED)
     return replace(sample, objects=[*objects, *sample.objects], ignore=ignored)

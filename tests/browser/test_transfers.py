@@ -108,3 +108,23 @@ def test_an_import_of_nothing_usable_fails_with_the_reason(page):
     drop(page, {"broken.png": b"no picture"})
     button(page, "Import").click()
     expect(dialog(page).get_by_role("alert").filter(has_text="Import failed")).to_contain_text("broken.png")
+    expect(page.get_by_role("group", name="Files left out")).to_contain_text("not a readable")
+
+
+def test_the_plan_is_shown_first_and_can_be_changed_and_the_import_undone(
+    site, project, page, serious_faults
+):
+    content, centres = spots(0)
+    drop(page, {"a.png": content, "a_mask.png": png(np.uint8(~spot_mask(*centres) * 255))})
+    expect(page.get_by_role("group", name="Files left out")).to_contain_text("--background 255")
+    dialog(page).get_by_label("Background value").fill("255")
+    expect(page.get_by_role("img", name="a.png with its labels")).to_be_visible()
+    dialog(page).get_by_label("Name for object").fill("mole")
+    assert serious_faults(page) == []
+    assert site.api.get(f"/api/projects/{project['id']}/images").json()["items"] == []
+    button(page, "Import").click()
+    expect(dialog(page)).to_contain_text("New classes: mole.")
+    button(page, "Undo this import").click()
+    button(page, "Undo the import").click()
+    expect(dialog(page)).to_contain_text("1 image went to the trash")
+    assert site.api.get(f"/api/projects/{project['id']}/images").json()["items"] == []

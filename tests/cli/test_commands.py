@@ -70,6 +70,17 @@ def test_masks_come_back_as_they_went_in(run, name, data_set, tmp_path):
     assert all(np.array_equal(before[key], after[key]) for key in before)
 
 
+def test_an_import_is_tried_failed_and_undone(run, client, name, data_set, tmp_path):
+    projects = len(client.projects())
+    printed = run("import", name, "images", "--labels", "masks", "--dry-run", "--class", "blob")
+    assert "Labels masks/*.png" in printed and "Class blob (new, from object): 6 objects" in printed
+    assert len(client.projects()) == projects
+    assert "none could be read" in run(
+        "import", name, "images", "--labels", "masks", "--skip", "masks/*", "--skip", "é.png", fails=True
+    )
+    assert "5 moved to the trash" in run("undo-import", name)
+
+
 def test_train_predict_and_move_a_model(run, client, name, data_set, tmp_path):
     run("import", name, "images", "--labels", "masks")
     assert "model" in run("predict", name, "images", "--out", "out", fails=True)

@@ -9,10 +9,13 @@ import pytest
 
 from fewmask_server.exchange import staging
 from fewmask_server.exchange.formats.interface import Writer
-from fewmask_server.exchange.importing import labels
+from fewmask_server.exchange.importing import images, run
+from fewmask_server.images import ingest
 from fewmask_server.jobs import leases
+from fewmask_server.jobs.running import JobStopped, RunningJob
 from tests.exchange.desk import Desk, binary, block, coco, disc, photo, zipped
 from tests.support.api import ok, refused, running_api
+from tests.support.media import video
 
 GOOD = {"good.jpg": photo()}
 
@@ -27,7 +30,7 @@ def exchange_keys(desk):
 
 
 def test_bad_files_are_each_reported_and_stop_nothing(anywhere):
-    images = {
+    photos = {
         "cut.jpg": photo()[:900],
         "empty.png": b"",
         "notes.docx": b"x",
@@ -49,7 +52,7 @@ def test_bad_files_are_each_reported_and_stop_nothing(anywhere):
         "broken.xml": "<annotations><image",
         "readme.txt": "Some words.",
     }
-    reasons = anywhere.bring(GOOD | images, sets)["left_out"]
+    reasons = anywhere.bring(GOOD | photos, sets)["left_out"]
     expected = {
         "cut.jpg": "damaged",
         "empty.png": "not a readable",
@@ -104,7 +107,7 @@ def test_a_persons_work_is_never_replaced(anywhere):
 
 @pytest.mark.parametrize("dying", ["import_labels", "finish"])
 def test_a_job_that_dies_and_runs_again_adds_no_duplicates(anywhere, monkeypatch, dying):
-    owner = labels if dying == "import_labels" else staging.StagedImport
+    owner = run if dying == "import_labels" else staging.StagedImport
     real, calls = getattr(owner, dying), []
 
     def die_once(*arguments):
@@ -114,7 +117,7 @@ def test_a_job_that_dies_and_runs_again_adds_no_duplicates(anywhere, monkeypatch
         return calls[-1]
 
     monkeypatch.setattr(owner, dying, die_once)
-    monkeypatch.setattr(labels, "BATCH", 2)
+    monkeypatch.setattr(run, "BATCH", 2)
     monkeypatch.setattr(leases, "_PAUSE_PER_CRASH", timedelta(0))
     names = [str(number) for number in range(5)]
     job = anywhere.attempt(
@@ -231,3 +234,100 @@ def test_an_image_that_returns_under_another_name_is_pointed_out(anywhere):
     assert not anywhere.bring_all({"a.jpg": photo()})["notes"]
     (note,) = anywhere.bring_all({"images/c.jpg": photo(), "images/b.jpg": photo(1)})["notes"]
     assert "copies of another" in note and note.endswith(": 1.")
+
+
+def undo(desk, job):
+    return ok(desk.admin.post(f"{desk.path}/imports/{job['params']['id']}/undo"))
+
+
+def test_imports_are_undone_but_for_what_people_have_worked_on(anywhere):
+    desk, photos = anywhere, {f"{name}.jpg": photo(ord(name)) for name in "abc"}
+    first = desk.attempt(photos, dict.fromkeys(["a.png", "b.png"], binary(disc())))
+    second = desk.attempt(
+        {"d.jpg": photo()} | photos, dict.fromkeys(["a.png", "c.png"], binary(block(0, 0, 5, 5)))
+    )
+    desk.label("b.jpg", [{"mask": block(1, 1, 9, 9)}])
+    assert undo(desk, second) == {
+        "images_removed": 1,
+        "labels_reverted": 2,
+        "images_kept": 0,
+        "classes_removed": 0,
+    }
+    assert np.array_equal(desk.flat("a.jpg"), disc()) and not desk.stored()["c.jpg"].image.complete
+    assert not any(undo(desk, second).values())
+    assert undo(desk, first) == {
+        "images_removed": 2,
+        "labels_reverted": 0,
+        "images_kept": 1,
+        "classes_removed": 0,
+    }
+    assert list(desk.stored()) == ["b.jpg"] and np.array_equal(desk.flat("b.jpg"), block(1, 1, 9, 9))
+
+
+def test_an_undone_import_leaves_its_class_ids_for_the_next_try(desk):
+    assert undo(desk, desk.attempt(GOOD, {"good.png": binary(disc())}))["classes_removed"] == 1
+    assert not desk.classes()
+    desk.bring_all(GOOD, {"good.png": binary(disc())})
+    assert desk.classes() == {1: "object"} and np.array_equal(desk.flat("good.jpg"), disc())
+
+
+def test_a_cancelled_import_leaves_no_image_without_its_labels(desk, monkeypatch):
+    monkeypatch.setattr(run, "BATCH", 2)
+    real = run.in_batches
+
+    def one_batch_then_cancel(*arguments):
+        for batch in real(*arguments):
+            yield batch
+            ok(desk.admin.post(f"/api/jobs/{ok(desk.admin.get(f'{desk.path}/jobs'))[0]['id']}/cancel"))
+
+    monkeypatch.setattr(run, "in_batches", one_batch_then_cancel)
+    before = len(list(desk.api.context.storage.keys("images")))
+    job = desk.attempt(
+        {f"{n}.jpg": photo(700 + n) for n in range(5)}, {f"{n}.png": binary(disc()) for n in range(5)}
+    )
+    assert (job["state"], job["result"]["images_added"], job["result"]["images_labelled"]) == (
+        "cancelled",
+        2,
+        2,
+    )
+    assert [len(entry.objects) for entry in desk.stored().values()] == [1, 1]
+    assert len(list(desk.api.context.storage.keys("images"))) == before + 2
+    assert [key.rpartition("/")[2] for key in exchange_keys(desk)] == ["report"]
+    assert undo(desk, job)["images_removed"] == 2
+
+
+def test_a_video_stops_between_frames(desk, monkeypatch, tmp_path):
+    stored, real = [], ingest._store_view
+
+    def report(self, *_):
+        if stored:
+            raise JobStopped
+
+    monkeypatch.setattr(ingest, "_store_view", lambda *arguments: stored.append(1) or real(*arguments))
+    monkeypatch.setattr(RunningJob, "report", report)
+    before = set(desk.api.context.storage.keys("images"))
+    video(tmp_path / "clip.mp4", 9)
+    assert (
+        desk.attempt({"clip.mp4": (tmp_path / "clip.mp4").read_bytes()}, frame_step=1)["state"] == "cancelled"
+    )
+    assert len(stored) == 1 and set(desk.api.context.storage.keys("images")) == before
+
+
+def test_a_corrected_suggestion_is_a_persons_work(desk):
+    desk = desk.another(["thing"])
+    desk.bring_all(GOOD)
+    desk.label("good.jpg", [{"mask": disc(), "state": "suggested", "origin": "corrected"}], complete=False)
+    assert (
+        "work was kept"
+        in desk.bring(GOOD, {"good.png": binary(block(0, 0, 9, 9))})["left_out"]["set1/good.png"]
+    )
+    assert np.array_equal(desk.flat("good.jpg"), disc())
+
+
+def test_a_failure_that_nobody_foresaw_stops_no_other_file(desk, monkeypatch):
+    real = images.prepare
+    monkeypatch.setattr(
+        images, "prepare", lambda context, name, *rest: {"good.jpg": real}[name](context, name, *rest)
+    )
+    assert "KeyError" in desk.bring(GOOD | {"odd.jpg": photo(1)})["left_out"]["odd.jpg"]
+    assert list(desk.stored()) == ["good.jpg"]

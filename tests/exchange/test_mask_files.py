@@ -8,9 +8,8 @@ from PIL import Image, ImageFilter
 
 from fewmask_ml import masks
 from fewmask_ml.errors import InvalidMask
+from fewmask_ml.mask_files.pixels import read_masks
 from fewmask_ml.mask_files.values import COLOUR
-from fewmask_server.exchange.readers import value_patches
-from fewmask_server.exchange.readers.mask_pixels import read_mask
 from tests.exchange.desk import HEIGHT, WIDTH, binary, block, disc, photo, pixels
 from tests.support.api import ok
 from tests.support.pictures import encoded
@@ -18,6 +17,11 @@ from tests.support.pictures import encoded
 SHAPE = disc()
 GREY = SHAPE.astype(np.uint8) * 255
 RED = SHAPE[..., None] * np.array([200, 0, 0], np.uint8)
+
+
+def read_mask(content):
+    (runs,) = read_masks(content)
+    return np.repeat(runs.values, runs.ends - runs.starts).reshape(runs.width, runs.height).T
 
 
 def with_palette(values, colours):
@@ -74,17 +78,15 @@ def test_an_anti_aliased_edge_is_cut_at_half(factor):
     rows, columns = np.mgrid[: HEIGHT * factor, : WIDTH * factor] / factor
     fine = ((columns - 40) ** 2 + (rows - 30) ** 2 < 400).astype(np.uint8) * 255
     edge = np.asarray(Image.fromarray(fine).reduce(factor))
-    mask = read_mask(encoded(edge), 10**6)
-    assert mask.values == [0, 255]
-    assert np.array_equal(mask.pixels == 255, edge >= 128)
+    mask = read_mask(encoded(edge))
+    assert np.array_equal(mask, 255 * (edge >= 128))
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])
 def test_a_thin_soft_line_is_not_lost(format):
     line = softened(np.eye(HEIGHT, WIDTH, dtype=np.uint8) * 255)
-    mask = read_mask(encoded(line, format, quality=90), 10**6)
-    assert mask.values == [0, 255]
-    assert np.array_equal(mask.pixels == 255, np.eye(HEIGHT, WIDTH, dtype=bool))
+    mask = read_mask(encoded(line, format, quality=90))
+    assert np.array_equal(mask, 255 * np.eye(HEIGHT, WIDTH))
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,7 @@ def test_a_thin_soft_line_is_not_lost(format):
 def test_thin_classes_are_not_taken_for_soft_edges(values):
     ids = np.zeros((HEIGHT, WIDTH), np.uint8)
     ids[5], ids[20:30, 20:40], ids[50, 50] = values
-    assert np.array_equal(read_mask(encoded(ids), 10**6).pixels, ids)
+    assert np.array_equal(read_mask(encoded(ids)), ids)
 
 
 def test_many_small_classes_are_not_taken_for_soft_edges():
@@ -101,7 +103,7 @@ def test_many_small_classes_are_not_taken_for_soft_edges():
     for value in range(1, 100):
         side = 2 + value % 2
         ids[4 * value : 4 * value + side, 10 : 10 + side] = value
-    assert np.array_equal(read_mask(encoded(ids), 10**6).pixels, ids)
+    assert np.array_equal(read_mask(encoded(ids)), ids)
 
 
 def test_colours_in_jpegs_are_the_same_classes_in_every_file(desk):
@@ -119,16 +121,16 @@ def test_a_photo_is_no_mask(format):
     gradient = np.add.outer(np.arange(HEIGHT) * 2, np.arange(WIDTH)).astype(np.uint8)
     for content in (photo(format=format), encoded(noisy(gradient), format)):
         with pytest.raises(InvalidMask, match="photo"):
-            read_mask(content, 10**6)
+            read_mask(content)
 
 
 def test_class_numbers_in_a_jpeg_are_refused():
     with pytest.raises(InvalidMask, match="save the mask as PNG"):
-        read_mask(encoded(SHAPE.astype(np.uint8) * 3, "JPEG"), 10**6)
+        read_mask(encoded(SHAPE.astype(np.uint8) * 3, "JPEG"))
 
 
 def test_an_exact_colour_is_read_as_that_colour():
-    assert read_mask(encoded(RED), 10**6).values == [0, COLOUR + 0xC80000]
+    assert read_mask(encoded(RED)).max() == COLOUR + 0xC80000
 
 
 def test_ids_with_no_background_and_an_ignored_value_keep_their_meaning(desk):
@@ -160,7 +162,7 @@ def test_the_whole_set_decides_what_255_means(desk):
     report = desk.bring_all({f"{name}.jpg": photo(ord(name)) for name in "abc"}, labels)
     assert desk.classes() == {1: "class 1", 2: "class 2"}
     assert not desk.objects("b.jpg") and desk.stored()["b.jpg"].ignore == masks.encode(SHAPE)
-    assert any("255 is ignored" in note for note in report["notes"])
+    assert "255 is ignored" in report["sets"][1]["meaning"]
 
 
 def test_a_binary_mask_takes_the_only_class_or_its_folders(desk):
@@ -283,13 +285,6 @@ def test_value_0_does_not_take_the_id_of_a_class_that_comes_later(desk):
         labels = {f"{name}.png": encoded(disc().astype(np.uint8) * value)}
         desk.bring_all({f"{name}.jpg": photo(value)}, labels, background="none", ignore=3)
     assert desk.classes() == {1: "class 1", 2: "class 2", 4: "class 0"}
-
-
-def test_values_are_found_across_the_strips_of_a_large_mask(desk, monkeypatch):
-    monkeypatch.setattr(value_patches, "_STRIP_PIXELS", 500)
-    ids = np.kron(np.random.default_rng(0).integers(0, 40, (8, 12)), np.ones((8, 8))).astype(np.uint8)
-    desk.bring_all({"a.jpg": photo()}, {"a.png": encoded(ids)})
-    assert np.array_equal(desk.flat("a.jpg"), ids)
 
 
 def test_hundreds_of_objects_come_back_from_a_voc_export(desk):

@@ -198,7 +198,6 @@ def on_black(colour, format="PNG", shape=None):
 def test_a_flat_picture_beside_its_namesake_stays_an_image(desk, jpeg, png):
     report = desk.bring_all(six_images() | {"a.jpg": jpeg, "A.JPG": jpeg, "a.png": png})
     assert sorted(desk.stored()) == sorted(SIX) and not report["images_labelled"]
-    assert "kept as images: 1. One is 'a.png'" in " ".join(report["notes"])
 
 
 @pytest.mark.parametrize(("colour", "count"), [((255, 255, 255), 1), ((1, 1, 1), 1), ((200, 30, 30), 3)])

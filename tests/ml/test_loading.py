@@ -38,8 +38,8 @@ def test_arrays_become_objects_and_weak_labels():
         (mask_of(255, 255), [1, 1], 0),
         (mask_of(1, 1) > 0, [1, 1], 0),
         (np.dstack([mask_of(255, 255)] * 3), [1, 1], 0),
-        (mask_of(4, 255), [4], 15),
-        (mask_of(150, 255), [150], 15),
+        (mask_of(255, 4), [4], 9),
+        (mask_of(150, 255), [150, 255], 0),
     ],
 )
 def test_masks_are_binary_or_indexed(tmp_path, mask, class_ids, ignored):
@@ -94,6 +94,7 @@ def test_a_turned_photo_is_read_upright(tmp_path, suffix):
     [
         (PIXELS, "a/one.png", r"one\.png .* photo"),
         (np.dstack([mask_of(255, 0), mask_of(0, 255), mask_of(0, 0)]), "a/one.png", "several colours"),
+        (mask_of(4, 255), "a/one.png", "ignore none"),
         (mask_of(1, 1).T, "a/one.png", "Resize"),
         (PIXELS, "two.png", "No image"),
     ],

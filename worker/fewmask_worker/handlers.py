@@ -18,6 +18,7 @@ HANDLERS: Mapping[JobKind, str] = {
     "train": "fewmask_worker.training:run_training",
     "prelabel": "fewmask_worker.prelabelling:run_prelabelling",
     "learn": "fewmask_worker.learning.job:run_learning",
+    "plan": "fewmask_worker.exchange:run_plan",
     "import": "fewmask_worker.exchange:run_import",
     "export": "fewmask_worker.exchange:run_export",
 }

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict, Unpack
 from urllib.parse import quote
 
 from fewmask.client import exports, predictions, uploads
 from fewmask.client.connection import Connection, checked, given
 from fewmask.client.jobs import OnProgress, unwatched, wait_for
 from fewmask.client.local_files import PathLike
+from fewmask.errors import ClientError, JobFailed
 from fewmask_ml.catalogue import Method, Slot
 from fewmask_server.exchange.schemas import (
     ExportFormat,
@@ -18,8 +20,11 @@ from fewmask_server.exchange.schemas import (
     ExportReport,
     FileRemark,
     ImportOptions,
+    ImportPlan,
     ImportReport,
     NewImport,
+    SetRole,
+    Undone,
 )
 from fewmask_server.gallery.schemas import ImagePage, ImageSummary
 from fewmask_server.images.schemas import Upload, UploadedImage
@@ -28,6 +33,24 @@ from fewmask_server.models.schemas import Models, PrelabelResult, TrainRequest, 
 from fewmask_server.projects.schemas import ClassOut, ProjectOut
 
 _PAGE_SIZE = 500
+
+
+class ImportChoices(TypedDict, total=False):
+    """Named after the options of `fewmask import`. What is left out is worked out from the files."""
+
+    weak: Literal["box", "point"] | None
+    background: int | Literal["none"] | None
+    ignore: int | Literal["none"] | None
+    masks: Literal["instances", "classes"] | None
+    roles: Mapping[str, SetRole] | None
+    pair: str | None
+    classes: Mapping[str, str] | None
+    yolo: Literal["polygons", "poses"] | None
+    encoding: str | None
+    keep_copies: bool | None
+    group_by: Literal["folder", "patient"] | None
+    patient_pattern: str | None
+    frame_step: int | None
 
 
 class Exported(NamedTuple):
@@ -54,9 +77,11 @@ class Project:
     def info(self) -> ProjectOut:
         return self._connection.fetch(ProjectOut, "GET", self._path)
 
-    def delete(self) -> None:
-        """Move it to the trash."""
+    def delete(self, *, erase: bool = False) -> None:
+        """Move it to the trash. With `erase`, it is gone for good."""
         self._connection.send("DELETE", self._path)
+        if erase:
+            self._connection.send("DELETE", f"/api/trash/projects/{self.id}")
 
     def set_pixel_size(self, size: str) -> None:
         """Such as `0.25 mm`, for measuring images whose files give none. An empty one clears it."""
@@ -101,33 +126,54 @@ class Project:
         images: PathLike,
         labels: PathLike | Sequence[PathLike] = (),
         *,
-        weak: Literal["box", "point"] | None = None,
-        background: int | Literal["none"] | None = None,
-        ignore: int | Literal["none"] | None = None,
-        group_by: Literal["folder", "patient"] | None = None,
-        patient_pattern: str | None = None,
-        frame_step: int | None = None,
         on_progress: OnProgress = unwatched,
+        **choices: Unpack[ImportChoices],
     ) -> ImportReport:
         """Each path is a folder, a file or a zip. The report lists what was left out, and why."""
-        options = checked(
-            ImportOptions,
-            weak=weak,
-            background=background,
-            ignore=ignore,
-            group_by=group_by,
-            patient_pattern=patient_pattern,
-            frame_step=frame_step,
-        )
-        label_paths = [labels] if isinstance(labels, str | os.PathLike) else labels
-        batches = uploads.plan_batches(Path(images), [Path(path) for path in label_paths])
-        path = f"{self._path}/imports/{self._connection.fetch(NewImport, 'POST', f'{self._path}/imports').id}"
-        unsent = uploads.send_batches(self._connection, f"{path}/files", batches, on_progress)
-        self._run(f"{path}/start", options, on_progress)
+        options = checked(ImportOptions, **choices)
+        path, unsent = self._upload(images, labels, on_progress)
+        try:
+            self._run(f"{path}/start", options, on_progress)
+        except JobFailed as failure:
+            with suppress(ClientError):
+                failure.left_out = [
+                    *self._connection.fetch(ImportReport, "GET", f"{path}/report").left_out,
+                    *unsent,
+                ]
+            raise
         report = self._connection.fetch(ImportReport, "GET", f"{path}/report")
         report.left_out += unsent
         report.left_out_count += len(unsent)
         return report
+
+    def plan_import(
+        self,
+        images: PathLike,
+        labels: PathLike | Sequence[PathLike] = (),
+        *,
+        on_progress: OnProgress = unwatched,
+        **choices: Unpack[ImportChoices],
+    ) -> ImportPlan:
+        """What `import_files` would do. Nothing is stored."""
+        options = checked(ImportOptions, **choices)
+        path, unsent = self._upload(images, labels, on_progress)
+        try:
+            job = self._run(f"{path}/plans", options, on_progress)
+            plan = self._connection.fetch(ImportPlan, "GET", f"{path}/plans/{job.id}")
+        finally:
+            with suppress(ClientError):
+                self._connection.send("DELETE", path)
+        plan.left_out += unsent
+        plan.left_out_count += len(unsent)
+        return plan
+
+    def undo_import(self) -> Undone:
+        """Takes back the newest import that is not undone yet, but for images that were worked on since."""
+        for job in self._connection.fetch_list(Job, f"{self._path}/jobs", kind="import", limit=100):
+            report = ImportReport.model_validate(job.result or {})
+            if not report.undone and (report.images_added or report.images_labelled):
+                return self._connection.fetch(Undone, "POST", f"{self._path}/imports/{job.params['id']}/undo")
+        raise ClientError(f"{self.name} has no import to undo.")
 
     def export(
         self,
@@ -241,6 +287,15 @@ class Project:
             return self._connection.fetch(
                 Version, "POST", f"{self._path}/models", files={"file": ("model.zip", file)}
             )
+
+    def _upload(
+        self, images: PathLike, labels: PathLike | Sequence[PathLike], on_progress: OnProgress
+    ) -> tuple[str, list[FileRemark]]:
+        """Returns the import's address, and the files that could not be sent."""
+        label_paths = [labels] if isinstance(labels, str | os.PathLike) else labels
+        batches = uploads.plan_batches(Path(images), [Path(path) for path in label_paths])
+        path = f"{self._path}/imports/{self._connection.fetch(NewImport, 'POST', f'{self._path}/imports').id}"
+        return path, uploads.send_batches(self._connection, f"{path}/files", batches, on_progress)
 
     def _model_path(self, version: str) -> str:
         return f"{self._path}/models/{quote(version, safe='')}"

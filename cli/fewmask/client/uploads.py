@@ -31,7 +31,7 @@ class Batch(NamedTuple):
 def plan_batches(images: Path, labels: Sequence[Path]) -> list[Batch]:
     """Each file is sent once, also where one of the paths lies inside another."""
     labels = [path for path in labels if path.resolve() != images.resolve()]
-    batches = list(_batches("auto", "", files_under(images, without=labels)))
+    batches = list(_batches("auto", _printable(str(images)), files_under(images, without=labels)))
     if not batches:
         raise ClientError(f"{images} holds no files: name a folder of images, an image or a zip.")
     for path in labels:

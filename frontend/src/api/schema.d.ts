@@ -773,6 +773,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/imports/{import_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Discard Import
+         * @description Deletes the files of an import that was not started.
+         */
+        delete: operations["discard_import"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/imports/{import_id}/plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan Import
+         * @description Works out what starting with these options would do, and changes nothing. The import stays open.
+         */
+        post: operations["plan_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/imports/{import_id}/plans/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Import Plan
+         * @description The plan that this job has made.
+         */
+        get: operations["get_import_plan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/imports/{import_id}/start": {
         parameters: {
             query?: never;
@@ -804,6 +864,27 @@ export interface paths {
         get: operations["get_import_report"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/imports/{import_id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo Import
+         * @description Moves the images that it added to the trash, and gives others their earlier labels. Images that were
+         *     worked on since stay as they are.
+         */
+        post: operations["undo_import"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2123,6 +2204,53 @@ export interface components {
             /** Reason */
             reason: string;
         };
+        /**
+         * FileSet
+         * @description Files that are named alike, and what they are taken for.
+         */
+        FileSet: {
+            /** Pattern */
+            pattern: string;
+            /** Files */
+            files: number;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "images" | "labels" | "skip";
+            /** Format */
+            format: string;
+            /**
+             * Pairs With
+             * @description The names of their images, where labels are named after them.
+             */
+            pairs_with: string;
+            /**
+             * Meaning
+             * @description Of the values of masks.
+             */
+            meaning: string;
+        };
+        /**
+         * Footprint
+         * @description What undoing an import needs to know.
+         */
+        Footprint: {
+            /**
+             * Image Ids
+             * @description The first and last of each run added.
+             * @default []
+             */
+            image_ids?: [
+                number,
+                number
+            ][];
+            /**
+             * Class Ids
+             * @default []
+             */
+            class_ids?: number[];
+        };
         /** Health */
         Health: {
             /**
@@ -2383,6 +2511,131 @@ export interface components {
              * @default 30
              */
             frame_step?: number;
+            /**
+             * Masks
+             * @description Whether the values of masks number objects or classes.
+             */
+            masks?: ("instances" | "classes") | null;
+            /**
+             * Roles
+             * @description What the files are whose paths fit each pattern.
+             * @default {}
+             */
+            roles?: {
+                [key: string]: "images" | "labels" | "skip";
+            };
+            /**
+             * Pair
+             * @description An image's name and its label's, without file types, such as `pre_*=post_*`.
+             */
+            pair?: string | null;
+            /**
+             * Classes
+             * @description From a class's name in the plan to its name in the project.
+             * @default {}
+             */
+            classes?: {
+                [key: string]: string;
+            };
+            /**
+             * Yolo
+             * @description What YOLO lines with more than a box are.
+             */
+            yolo?: ("polygons" | "poses") | null;
+            /**
+             * Encoding
+             * @description Of label files that are not UTF-8.
+             */
+            encoding?: string | null;
+            /**
+             * Keep Copies
+             * @description Add files that the project has in another folder.
+             * @default false
+             */
+            keep_copies?: boolean;
+        };
+        /**
+         * ImportPlan
+         * @description What starting the import with the same options would do.
+         */
+        ImportPlan: {
+            /**
+             * Images Added
+             * @default 0
+             */
+            images_added?: number;
+            /**
+             * Images Present
+             * @description Images that the project already had.
+             * @default 0
+             */
+            images_present?: number;
+            /**
+             * Images Labelled
+             * @description Images whose labels this import changed.
+             * @default 0
+             */
+            images_labelled?: number;
+            /**
+             * Labels Present
+             * @description Images that already had these labels.
+             * @default 0
+             */
+            labels_present?: number;
+            /**
+             * Objects
+             * @default 0
+             */
+            objects?: number;
+            /**
+             * Formats
+             * @description The label formats that were recognised.
+             * @default []
+             */
+            formats?: string[];
+            /**
+             * Classes Added
+             * @default []
+             */
+            classes_added?: string[];
+            /**
+             * Left Out Count
+             * @default 0
+             */
+            left_out_count?: number;
+            /**
+             * Left Out
+             * @description Files, or labels in them, that were not imported.
+             * @default []
+             */
+            left_out?: components["schemas"]["FileRemark"][];
+            /**
+             * Notes
+             * @description How the labels were read, where there was a choice.
+             * @default []
+             */
+            notes?: string[];
+            /**
+             * Sets
+             * @default []
+             */
+            sets?: components["schemas"]["FileSet"][];
+            /**
+             * No Labels Read
+             * @description Labels were given, and all were left out.
+             * @default false
+             */
+            no_labels_read?: boolean;
+            footprint?: components["schemas"]["Footprint"];
+            /**
+             * Undone
+             * @default false
+             */
+            undone?: boolean;
+            /** Classes */
+            classes: components["schemas"]["PlannedClass"][];
+            /** Previews */
+            previews: components["schemas"]["Preview"][];
         };
         /**
          * ImportReport
@@ -2445,6 +2698,23 @@ export interface components {
              * @default []
              */
             notes?: string[];
+            /**
+             * Sets
+             * @default []
+             */
+            sets?: components["schemas"]["FileSet"][];
+            /**
+             * No Labels Read
+             * @description Labels were given, and all were left out.
+             * @default false
+             */
+            no_labels_read?: boolean;
+            footprint?: components["schemas"]["Footprint"];
+            /**
+             * Undone
+             * @default false
+             */
+            undone?: boolean;
         };
         /** Invitation */
         Invitation: {
@@ -2497,7 +2767,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "train" | "prelabel" | "learn" | "import" | "export";
+            kind: "train" | "prelabel" | "learn" | "plan" | "import" | "export";
             /**
              * State
              * @enum {string}
@@ -2936,6 +3206,22 @@ export interface components {
             assigned: number;
             reviews: components["schemas"]["Reviews"];
         };
+        /** PlannedClass */
+        PlannedClass: {
+            /**
+             * Source
+             * @description What the files call it. `classes` in the options renames it.
+             */
+            source: string;
+            /** Name */
+            name: string;
+            /** Color */
+            color: string;
+            /** Is New */
+            is_new: boolean;
+            /** Objects */
+            objects: number;
+        };
         /** PoolCounts */
         PoolCounts: {
             /** Images */
@@ -3094,6 +3380,16 @@ export interface components {
              * @default []
              */
             notes?: string[];
+        };
+        /** Preview */
+        Preview: {
+            /** Name */
+            name: string;
+            /**
+             * Picture
+             * @description A data address of the image with its labels drawn on.
+             */
+            picture: string;
         };
         /** ProjectChange */
         ProjectChange: {
@@ -3691,6 +3987,32 @@ export interface components {
              * @description When it will be erased for good.
              */
             erased_at: string;
+        };
+        /** Undone */
+        Undone: {
+            /**
+             * Images Removed
+             * @description They are in the trash.
+             * @default 0
+             */
+            images_removed?: number;
+            /**
+             * Labels Reverted
+             * @description Images that have their earlier labels again.
+             * @default 0
+             */
+            labels_reverted?: number;
+            /**
+             * Images Kept
+             * @description Images that were worked on since, and stay as they are.
+             * @default 0
+             */
+            images_kept?: number;
+            /**
+             * Classes Removed
+             * @default 0
+             */
+            classes_removed?: number;
         };
         /** Upload */
         Upload: {
@@ -5555,6 +5877,105 @@ export interface operations {
             };
         };
     };
+    discard_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                import_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    plan_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                import_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportOptions"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_import_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: number;
+                project_id: number;
+                import_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPlan"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     start_import: {
         parameters: {
             query?: never;
@@ -5610,6 +6031,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImportReport"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    undo_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                import_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Undone"];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */
@@ -5693,7 +6146,7 @@ export interface operations {
     list_jobs: {
         parameters: {
             query?: {
-                kind?: ("train" | "prelabel" | "learn" | "import" | "export") | null;
+                kind?: ("train" | "prelabel" | "learn" | "plan" | "import" | "export") | null;
                 before?: number | null;
                 limit?: number;
                 /** @description Add older jobs that still wait or run. */

@@ -3,6 +3,15 @@ import type { FormEvent, ReactNode } from "react";
 
 import { ErrorNotice } from "./ErrorNotice";
 
+const PINNED = {
+  pos: "sticky",
+  bottom: 0,
+  py: "sm",
+  mb: "-md",
+  bg: "var(--mantine-color-body)",
+  style: { zIndex: 3 },
+} as const;
+
 export interface FormProps {
   /** The mutation that submitting runs: its wait and its refusal show in the form. */
   action: { isPending: boolean; error: Error | null };
@@ -12,6 +21,8 @@ export interface FormProps {
   disabled?: boolean;
   danger?: boolean;
   wideButton?: boolean;
+  /** For a long form: this and the buttons stay in view while the rest scrolls. */
+  pinned?: ReactNode;
   children: ReactNode;
 }
 
@@ -23,6 +34,7 @@ export function Form({
   disabled,
   danger,
   wideButton,
+  pinned,
   children,
 }: FormProps) {
   function submit(event: FormEvent) {
@@ -34,22 +46,25 @@ export function Form({
     <form onSubmit={submit}>
       <Stack gap="md">
         {children}
-        <ErrorNotice error={action.error} />
-        <Group justify={onCancel ? "flex-end" : "flex-start"} gap="xs" grow={wideButton}>
-          {onCancel && (
-            <Button variant="default" onClick={onCancel}>
-              Cancel
+        <Stack gap="md" {...(pinned ? PINNED : {})}>
+          {pinned}
+          <ErrorNotice error={action.error} />
+          <Group justify={onCancel ? "flex-end" : "flex-start"} gap="xs" grow={wideButton}>
+            {onCancel && (
+              <Button variant="default" onClick={onCancel}>
+                Cancel
+              </Button>
+            )}
+            <Button
+              type="submit"
+              color={danger ? "red" : undefined}
+              loading={action.isPending}
+              disabled={disabled}
+            >
+              {submitLabel}
             </Button>
-          )}
-          <Button
-            type="submit"
-            color={danger ? "red" : undefined}
-            loading={action.isPending}
-            disabled={disabled}
-          >
-            {submitLabel}
-          </Button>
-        </Group>
+          </Group>
+        </Stack>
       </Stack>
     </form>
   );

@@ -1,8 +1,7 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
-import { useWindowEvent } from "@mantine/hooks";
-import { useEffect, useRef, useState } from "react";
+import { Button, Group, Text } from "@mantine/core";
+import { useDebouncedValue, useWindowEvent } from "@mantine/hooks";
+import { useEffect, useState } from "react";
 
-import { api, unwrap } from "../api/client";
 import { useAction } from "../api/useAction";
 import { Dialog } from "../components/Dialog";
 import { Disclosure } from "../components/Disclosure";
@@ -12,9 +11,13 @@ import { fileSize, plural } from "../components/format";
 import { ProgressBar } from "../components/ProgressBar";
 import { type ChosenFile, clashingPaths, totalBytes } from "./chosenFiles";
 import { DropZone } from "./DropZone";
-import { DEFAULT_DRAFT, ImportOptionsFields, maskValueProblem, toOptions } from "./ImportOptionsFields";
+import { DEFAULT_DRAFT, ImportOptionsFields, MaskFields, toOptions } from "./ImportOptionsFields";
+import { PlanView } from "./PlanView";
 import { TransferOutcome } from "./TransferOutcome";
-import { upload } from "./upload";
+import { usePlan } from "./usePlan";
+
+const TYPING_PAUSE_MS = 400;
+const NO_FILES: ChosenFile[] = [];
 
 interface Props {
   projectId: number;
@@ -25,67 +28,58 @@ interface Props {
   onClose: () => void;
 }
 
-export function ImportDialog({ projectId: project_id, files, onAdd, onClear, onStarted, onClose }: Props) {
+export function ImportDialog({ projectId, files, onAdd, onClear, onStarted, onClose }: Props) {
   const [draft, setDraft] = useState(DEFAULT_DRAFT);
-  const [sent, setSent] = useState(0);
-  const sending = useRef<AbortController>(null);
+  const [settled] = useDebouncedValue(draft, TYPING_PAUSE_MS);
+  const [clash] = clashingPaths(files);
+  const planning = usePlan(projectId, clash ? NO_FILES : files, draft === settled ? toOptions(draft) : null);
+  const start = useAction(() => planning.start!(), { inline: true });
 
-  const start = useAction(
-    async () => {
-      sending.current = new AbortController();
-      setSent(0);
-      const { id } = await unwrap(
-        api.POST("/api/projects/{project_id}/imports", { params: { path: { project_id } } }),
-      );
-      await upload(`/api/projects/${project_id}/imports/${id}/files`, files, setSent, sending.current.signal);
-      const params = { path: { project_id, import_id: id } };
-      return unwrap(
-        api.POST("/api/projects/{project_id}/imports/{import_id}/start", { params, body: toOptions(draft) }),
-      );
-    },
-    { inline: true },
-  );
   const started = start.isPending || start.isSuccess;
+  const unfinished = files.length > 0 && !start.isSuccess;
   useEffect(() => onStarted(started), [started, onStarted]);
-  useEffect(() => () => sending.current?.abort(), []);
-  useWindowEvent("beforeunload", (event) => start.isPending && event.preventDefault());
+  useWindowEvent("beforeunload", (event) => unfinished && event.preventDefault());
 
-  function cancel() {
-    sending.current?.abort();
-    start.reset();
-  }
-
-  const [clash] = started ? [] : clashingPaths(files);
-  const invalid = clash || maskValueProblem(draft.background) || maskValueProblem(draft.ignore);
+  const { plan, progress, error } = planning;
   return (
-    <Dialog title="Add images and labels" size="lg" onClose={onClose} locked={start.isPending}>
+    <Dialog
+      title="Add images and labels"
+      size={plan && !start.data ? "xl" : "lg"}
+      onClose={onClose}
+      locked={unfinished}
+    >
       {start.data ? (
         <TransferOutcome started={start.data} onClose={onClose} />
-      ) : start.isPending ? (
-        <Stack>
-          <ProgressBar
-            label="Upload progress"
-            fraction={sent}
-            message={`Sending ${plural(files.length, "file")}`}
-            onCancel={cancel}
-          />
-          <Text size="xs" c="dimmed">
-            Keep this page open until the files are sent.
-          </Text>
-        </Stack>
       ) : (
         <Form
           action={start}
           submitLabel="Import"
           onSubmit={start.mutate}
           onCancel={onClose}
-          disabled={files.length === 0 || !!invalid}
+          disabled={!planning.start}
+          pinned={
+            <>
+              {" "}
+              {progress && <ProgressBar label="Progress of the plan" {...progress} />}
+              {error && (
+                <>
+                  <ErrorNotice error={error} />
+                  <Button variant="default" onClick={planning.retry}>
+                    Try again
+                  </Button>
+                </>
+              )}
+            </>
+          }
         >
-          <DropZone onChoose={onAdd} />
+          {!plan && <DropZone onChoose={onAdd} />}
           {files.length > 0 && (
             <Group justify="space-between">
-              <Text size="sm" fw={600} role="status">
-                {plural(files.length, "file")} chosen, {fileSize(totalBytes(files))}
+              <Text size="sm" role="status">
+                <b>
+                  {plural(files.length, "file")} chosen, {fileSize(totalBytes(files))}.
+                </b>{" "}
+                Nothing is added until you press Import.
               </Text>
               <Button variant="subtle" color="gray" size="compact-sm" onClick={onClear}>
                 Clear
@@ -98,6 +92,15 @@ export function ImportDialog({ projectId: project_id, files, onAdd, onClear, onS
                 message: `Two different files are named ${clash}. Clear the choice, then add the folders that hold them.`,
               }}
             />
+          )}
+          {plan && <PlanView plan={plan} draft={draft} onChange={setDraft} />}
+          {plan?.sets.some(({ format }) => format === "masks") && (
+            <MaskFields draft={draft} onChange={setDraft} />
+          )}
+          {plan && (
+            <Disclosure label="Add more files">
+              <DropZone onChoose={onAdd} />
+            </Disclosure>
           )}
           <Disclosure label="Options">
             <ImportOptionsFields draft={draft} onChange={setDraft} />

@@ -1,25 +1,37 @@
-import { NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
+import { Checkbox, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 
-import type { Schemas } from "../api/client";
 import { NumberField } from "../components/NumberField";
+import type { Options } from "./usePlan";
 
-type Options = Schemas["ImportOptions"];
-
-export interface Draft {
-  weak: string;
-  group_by: string;
-  patient_pattern: string;
-  background: string;
-  ignore: string;
-  frame_step: number | null;
-}
-
-export const DEFAULT_DRAFT: Draft = {
+const NO_TEXTS = {
+  masks: "",
+  background: "",
+  ignore: "",
   weak: "",
   group_by: "",
   patient_pattern: "",
-  background: "",
-  ignore: "",
+  pair: "",
+  yolo: "",
+  encoding: "",
+};
+
+export type Draft = typeof NO_TEXTS & {
+  roles: NonNullable<Options["roles"]>;
+  classes: Map<string, string>;
+  keep_copies: boolean;
+  frame_step: number | null;
+};
+
+export interface DraftProps {
+  draft: Draft;
+  onChange: (draft: Draft) => void;
+}
+
+export const DEFAULT_DRAFT: Draft = {
+  ...NO_TEXTS,
+  roles: {},
+  classes: new Map(),
+  keep_copies: false,
   frame_step: 30,
 };
 
@@ -28,28 +40,79 @@ function maskValue(typed: string): Options["ignore"] {
   return typed.toLowerCase() === "none" ? "none" : Number(typed);
 }
 
-export function toOptions(draft: Draft): Options {
-  return {
-    weak: (draft.weak || null) as Options["weak"],
-    group_by: (draft.group_by || null) as Options["group_by"],
-    patient_pattern: (draft.group_by === "patient" && draft.patient_pattern) || null,
-    background: maskValue(draft.background),
-    ignore: maskValue(draft.ignore),
-    frame_step: draft.frame_step ?? undefined,
-  };
-}
-
-export function maskValueProblem(typed: string): string | null {
+function maskValueProblem(typed: string): string | null {
   const valid = /^(\d*|none)$/i.test(typed) && !(Number(typed) > 65535);
   return valid ? null : "Give a number up to 65535, or “none”.";
 }
 
-export function ImportOptionsFields({ draft, onChange }: { draft: Draft; onChange: (draft: Draft) => void }) {
-  const field = (name: Exclude<keyof Draft, "frame_step">) => ({
+function pairProblem(typed: string): string | null {
+  return /^([^*=/]*\*[^*=/]*=[^*=/]*\*[^*=/]*)?$/.test(typed) ? null : "Give two names with a * in each.";
+}
+
+/** Null while a field is not valid. */
+export function toOptions(draft: Draft): Options | null {
+  if (maskValueProblem(draft.background) || maskValueProblem(draft.ignore) || pairProblem(draft.pair))
+    return null;
+  return {
+    masks: (draft.masks || null) as Options["masks"],
+    background: maskValue(draft.background),
+    ignore: maskValue(draft.ignore),
+    roles: draft.roles,
+    classes: Object.fromEntries([...draft.classes].filter(([, name]) => name.trim())),
+    pair: draft.pair || null,
+    yolo: (draft.yolo || null) as Options["yolo"],
+    encoding: draft.encoding || null,
+    keep_copies: draft.keep_copies,
+    weak: (draft.weak || null) as Options["weak"],
+    group_by: (draft.group_by || null) as Options["group_by"],
+    patient_pattern: (draft.group_by === "patient" && draft.patient_pattern) || null,
+    frame_step: draft.frame_step ?? undefined,
+  };
+}
+
+function fieldsOf({ draft, onChange }: DraftProps) {
+  return (name: keyof typeof NO_TEXTS) => ({
     value: draft[name],
     onChange: (event: { currentTarget: { value: string } }) =>
       onChange({ ...draft, [name]: event.currentTarget.value }),
   });
+}
+
+// Each description gives the option's name, by which the plan's remarks refer to it.
+export function MaskFields(props: DraftProps) {
+  const field = fieldsOf(props);
+  return (
+    <SimpleGrid cols={{ base: 1, sm: 3 }}>
+      <NativeSelect
+        label="Mask values"
+        description="What they number (--masks)"
+        data={[
+          { value: "", label: "As found above" },
+          { value: "classes", label: "Classes" },
+          { value: "instances", label: "Objects (instances)" },
+        ]}
+        {...field("masks")}
+      />
+      <TextInput
+        label="Background value"
+        description="A number or “none” (--background)"
+        placeholder="As found above"
+        error={maskValueProblem(props.draft.background)}
+        {...field("background")}
+      />
+      <TextInput
+        label="Ignore value"
+        description="A number or “none” (--ignore)"
+        placeholder="As found above"
+        error={maskValueProblem(props.draft.ignore)}
+        {...field("ignore")}
+      />
+    </SimpleGrid>
+  );
+}
+
+export function ImportOptionsFields({ draft, onChange }: DraftProps) {
+  const field = fieldsOf({ draft, onChange });
   return (
     <SimpleGrid cols={{ base: 1, xs: 2 }}>
       <NativeSelect
@@ -69,20 +132,6 @@ export function ImportOptionsFields({ draft, onChange }: { draft: Draft; onChang
         disabled={draft.group_by !== "patient"}
         {...field("patient_pattern")}
       />
-      <TextInput
-        label="Background value"
-        description="In mask images; a number or “none”"
-        placeholder="0"
-        error={maskValueProblem(draft.background)}
-        {...field("background")}
-      />
-      <TextInput
-        label="Ignore value"
-        description="Pixels that nothing counts, or “none”"
-        placeholder="255"
-        error={maskValueProblem(draft.ignore)}
-        {...field("ignore")}
-      />
       <NativeSelect
         label="Labels"
         description="To try the method on a labelled set"
@@ -95,12 +144,41 @@ export function ImportOptionsFields({ draft, onChange }: { draft: Draft; onChang
       />
       <NumberField
         label="Video frame step"
-        description="Take one frame in this many"
+        description="Take one frame in this many (--frame-step)"
         min={1}
         max={100_000}
         allowDecimal={false}
         value={draft.frame_step}
         onChange={(frame_step) => onChange({ ...draft, frame_step })}
+      />
+      <TextInput
+        label="Image and label names"
+        description="Where they do not pair by themselves (--pair)"
+        placeholder="pre_*=post_*"
+        error={pairProblem(draft.pair)}
+        {...field("pair")}
+      />
+      <TextInput
+        label="Text encoding"
+        description="Of label files (--encoding)"
+        placeholder="UTF-8"
+        {...field("encoding")}
+      />
+      <NativeSelect
+        label="Long YOLO lines"
+        description="What follows the class (--yolo)"
+        data={[
+          { value: "", label: "As found" },
+          { value: "polygons", label: "Polygons" },
+          { value: "poses", label: "Poses: keep their boxes" },
+        ]}
+        {...field("yolo")}
+      />
+      <Checkbox
+        label="Keep copies"
+        description="Add files that the project has in another folder (--keep-copies)"
+        checked={draft.keep_copies}
+        onChange={(event) => onChange({ ...draft, keep_copies: event.currentTarget.checked })}
       />
     </SimpleGrid>
   );

@@ -23,6 +23,7 @@ export function Importer({ projectId, allowed, children }: Props) {
   const [files, setFiles] = useState<ChosenFile[] | null>(null);
   const [started, setStarted] = useState(false);
   const [dragging, setDragging] = useState(false);
+  const [timesCleared, setTimesCleared] = useState(0);
   const dragDepth = useRef(0);
   const add = (more: ChosenFile[] = []) => setFiles((earlier) => joined(earlier ?? [], more));
   const accepts = (event: DragEvent) => allowed && !started && !!event.dataTransfer?.types.includes("Files");
@@ -38,6 +39,11 @@ export function Importer({ projectId, allowed, children }: Props) {
     fromDrop(event.dataTransfer!).then(add, notifyError);
   });
 
+  function clear() {
+    setFiles([]);
+    setTimesCleared(timesCleared + 1);
+  }
+
   function close() {
     setFiles(null);
     setStarted(false);
@@ -49,10 +55,11 @@ export function Importer({ projectId, allowed, children }: Props) {
       {dragging && <div className={classes.veil}>Drop to add to this project</div>}
       {files && (
         <ImportDialog
+          key={timesCleared}
           projectId={projectId}
           files={files}
           onAdd={add}
-          onClear={() => setFiles([])}
+          onClear={clear}
           onStarted={setStarted}
           onClose={close}
         />

@@ -15,15 +15,18 @@ import { useProjectId } from "../projects/queries";
 import { DropZone } from "./DropZone";
 import { ExportDialog, FORMATS } from "./ExportDialog";
 import { useOpenImport } from "./Importer";
-import { type ExportReport, type ImportReport, TransferOutcome } from "./TransferOutcome";
+import type { ImportReport } from "./ImportOutcome";
+import { type ExportReport, TransferOutcome } from "./TransferOutcome";
 
 function summary(job: Job): string {
-  if (job.state !== "succeeded") return job.error ?? job.message;
+  const hasStored = job.kind === "import" && job.state === "cancelled" && job.result;
+  if (job.state !== "succeeded" && !hasStored) return job.error ?? job.message;
   if (job.kind === "export") {
     const { format, images } = job.result as ExportReport;
     return `${plural(images, "image")} as ${FORMATS[format].label}`;
   }
-  const { images_added, images_labelled, left_out_count } = job.result as ImportReport;
+  const { images_added, images_labelled, left_out_count, undone } = job.result as ImportReport;
+  if (undone) return "Undone";
   return `${plural(images_added, "image")} added, ${images_labelled} labelled, ${left_out_count} left out`;
 }
 

@@ -1,180 +1,118 @@
-"""The few values that a mask was meant to have. Soft edges and JPEG noise go to the nearest real one."""
+"""The few values that a picture of a mask was meant to have. Soft edges and JPEG noise go to the nearest."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from fewmask_ml.errors import InvalidMask
-from fewmask_ml.mask_files.values import COLOUR, channels, distance
+from fewmask_ml.mask_files.runs import ValueRuns
+from fewmask_ml.mask_files.values import COLOUR, NEAR, channels, colour, distance
 
-Values: TypeAlias = NDArray[np.integer[Any]]
-Picture: TypeAlias = NDArray[np.uint8]
-"""Height x width, with three channels or none."""
+Picture: TypeAlias = NDArray[Any]
+"""Height x width, of 8 bits, with three channels or none."""
 
-MAX_VALUES = 256
-_SQUARE = np.ones((3, 3), np.uint8)
-CONTRAST = 64
-"""Values closer than this are class numbers, or noise, but never two ends of a soft edge."""
-_NEAR = 32
-_MOST_LEVELS = 24
 NOT_A_MASK = "It looks like a photo or a heat map, not a mask: give each class one flat value or colour."
+MOST_LEVELS = 24
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
-class MaskPixels(NamedTuple):
-    pixels: Values
-    values: list[int]
-    lossy: bool = False
-    """Its values are only close to those that were meant."""
-    snapped: bool = False
-
-
-def pack(pixels: Picture) -> Values:
+def packed(pixels: Picture) -> NDArray[Any]:
     if pixels.ndim == 2:
         return pixels
     red, green, blue = np.moveaxis(pixels, -1, 0)
-    # In place, because each copy of a 150-megapixel mask would be 600 MB.
-    packed: NDArray[np.int32] = red.astype(np.int32)
-    for channel in (green, blue):
-        packed <<= 8
-        packed |= channel
-    packed |= COLOUR
-    np.copyto(packed, red, where=(red == green) & (green == blue))
-    return packed
+    values = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA).view("<i4")[..., 0]
+    values &= COLOUR - 1  # In place, because each copy of a 150-megapixel mask would be 600 MB.
+    values |= COLOUR
+    np.copyto(values, red, where=(red == green) & (green == blue))
+    return values
 
 
-def histogram(packed: Values) -> tuple[list[int], list[int]]:
-    if packed.dtype != np.uint8:
-        values, counts = np.unique(packed, return_counts=True)
-        return values.tolist(), counts.tolist()
-    bins = Image.fromarray(packed.reshape(len(packed), -1)).histogram() if packed.size else []
-    return [value for value, count in enumerate(bins) if count], [count for count in bins if count]
+def sharpened(pixels: Picture, runs: ValueRuns) -> ValueRuns:
+    """The runs as they are, unless all values but a few flat ones are only blends of those, or noise."""
+    areas = runs.areas()
+    if len(areas) < 4 or max(areas) < 2 * NEAR:
+        return runs
+    values = packed(pixels)
+    flat = _commonest(values[_spread(pixels) == 0])
+    solid = [value for value, count in flat.items() if count > 0.05 * areas[value]]
+    levels = _levels(pixels, solid or [_tidied(value) for value in sorted(areas, key=areas.__getitem__)[-1:]])
+    gaps = {value: min((distance(value, level), level) for level in levels) for value in areas}
+    # The tails of a blur are flat too, but tiny. Class numbers that lie close together are not.
+    tails = [value for value in solid if value not in levels]
+    if any(gaps[value][0] > 8 for value in tails) or sum(map(flat.__getitem__, tails)) > 0.01 * values.size:
+        return runs
+    # A blend lies on a slope between darker and lighter pixels, where a thin class is a ridge.
+    grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    sloping = (cv2.erode(grey, _SQUARE) < grey) & (grey < cv2.dilate(grey, _SQUARE))
+    ridges = np.isin(values[~sloping], [value for value, (gap, _) in gaps.items() if gap > NEAR]).sum()
+    blends = [value for value in areas if value not in levels]
+    is_soft = len({gaps[value][1] for value in blends}) > 1 and ridges < 0.3 * sum(areas[v] for v in blends)
+    return _snapped(pixels, levels) if is_soft and (len(blends) > 2 or max(gaps.values())[0] <= 8) else runs
+
+
+def denoised(pixels: Picture) -> ValueRuns:
+    smooth = cv2.medianBlur(pixels, 5)
+    flat = _spread(smooth) <= 6
+    # Eroded, because the colour that JPEG smears across an edge is flat in narrow bands.
+    inner = _commonest(packed(smooth)[cv2.erode(flat.view(np.uint8), _SQUARE) > 0])
+    if flat.mean() < 0.3 or not (solid := [value for value, count in inner.items() if count >= 8]):
+        raise InvalidMask(NOT_A_MASK)
+    levels = list(dict.fromkeys(map(_tidied, _levels(pixels, solid))))
+    if levels == [0] and 0 < np.count_nonzero(smooth) < 0.9 * smooth.size:
+        raise InvalidMask("JPEG has blurred its class numbers beyond telling: save the mask as PNG.")
+    return _snapped(pixels, levels)
 
 
 def _spread(pixels: Picture) -> Picture:
     """How much each pixel's neighbourhood varies."""
-    spread = np.asarray(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _SQUARE), np.uint8)
+    spread = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _SQUARE)
     return spread if spread.ndim == 2 else np.maximum.reduce(cv2.split(spread))
 
 
-def levels_of_soft_mask(pixels: Picture, packed: Values, values: list[int], counts: list[int]) -> list[int]:
-    """The values that were meant, if the others are only blends of them. Else nothing."""
-    if values[-1] < CONTRAST:
-        return []
-    flat = dict(zip(*histogram(packed[_spread(pixels) == 0]), strict=True))
-    sizes = dict(zip(values, counts, strict=True))
-    solid = sorted((value for value in flat if flat[value] > 0.05 * sizes[value]), key=lambda v: -flat[v])
-    if _is_noisy_black_and_white(values, solid):
-        return [0, 255]
-    if not solid and len(values) > _MOST_LEVELS:
-        raise InvalidMask(NOT_A_MASK)
-    if not solid or len(values) == len(solid):
-        return []
-    if len(values) - len(solid) > 16:
-        levels = _apart(solid[:MAX_VALUES], _NEAR)
-        # The tails of a blur are flat too, but tiny. Class numbers that lie close together are not.
-        merged = sum(flat[value] for value in solid if value not in levels)
-        are_tails = all(min(distance(value, level) for level in levels) <= 8 for value in solid[:MAX_VALUES])
-        return _with_thin_shape(pixels, levels) if are_tails and merged < 0.01 * packed.size else []
-    if len(solid) == 1:
-        solid.append(max(values, key=lambda value: distance(value, solid[0])))
-    if all(min(distance(value, level) for level in solid) <= _NEAR // 2 for value in values):
-        return []
-    # A blend lies on a slope between darker and lighter pixels, where a thin class is a ridge.
-    grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    sloping = (cv2.erode(grey, _SQUARE) < grey) & (grey < cv2.dilate(grey, _SQUARE))
-    is_soft = sloping[~np.isin(packed, solid)].mean() > 0.9 and _apart(solid, _NEAR) == solid
-    return solid if is_soft else []
+def _commonest(values: NDArray[Any]) -> dict[int, int]:
+    areas = ValueRuns.of(values[:, None]).areas() if values.size else {}
+    return dict(sorted(areas.items(), key=lambda pair: -pair[1])[:256])
 
 
-def _is_noisy_black_and_white(values: list[int], solid: list[int]) -> bool:
-    """A JPEG that was saved again as PNG. Thin classes may lie just above 0, but not just below 255."""
-    has_light_noise = 255 in values and any(255 - _NEAR < value < 255 for value in values)
-    only_near = all(value < _NEAR or 255 - _NEAR < value <= 255 for value in values)
-    return only_near and has_light_noise and set(solid) <= {0, 255}
-
-
-def _apart(candidates: list[int], gap: int) -> list[int]:
+def _levels(pixels: Picture, solid: list[int]) -> list[int]:
+    """Those that stand apart. A shape too thin to be flat anywhere is the pixel least like the rest."""
     levels: list[int] = []
-    for value in candidates:
-        if all(distance(value, level) > gap for level in levels):
+    for value in solid:
+        if len(levels) < MOST_LEVELS and all(distance(value, level) > 1.5 * NEAR for level in levels):
             levels.append(value)
-            if len(levels) > _MOST_LEVELS:
-                raise InvalidMask(NOT_A_MASK)
-    return levels
-
-
-def _with_thin_shape(pixels: Picture, levels: list[int]) -> list[int]:
-    """A shape too thin to be flat anywhere is the pixel least like the background."""
-    if len(levels) != 1:
+    if len(levels) > 1:
         return levels
     listed = pixels.reshape(pixels.shape[0] * pixels.shape[1], -1)
-    background = np.array(channels(levels[0])[: listed.shape[1]], np.int16)
-    farthest = listed[np.abs(listed - background).sum(1).argmax()]
-    value = int(pack(np.resize(farthest, (1, 1, 3)))[0, 0])
-    if distance(value, levels[0]) < CONTRAST:
-        return levels
-    return [levels[0], 255 if levels[0] == 0 and 128 <= value < 256 else value]
-
-
-def denoised(pixels: Picture) -> MaskPixels:
-    smooth = np.asarray(cv2.medianBlur(pixels, 5), np.uint8)
-    flat = _spread(smooth) <= 6
-    if flat.mean() < 0.3:
-        raise InvalidMask(NOT_A_MASK)
-    # Eroded, because the colour that JPEG smears across an edge is flat in narrow bands.
-    inner = np.asarray(cv2.erode(flat.view(np.uint8), _SQUARE), bool)
-    values, counts = histogram(pack(smooth)[inner])
-    common = sorted(zip(counts, values, strict=True), reverse=True)[:MAX_VALUES]
-    found = _apart([value for count, value in common if count >= 8], CONTRAST - 16)
-    if not found:
-        raise InvalidMask(NOT_A_MASK)
-    levels = list(dict.fromkeys(map(_tidied, _with_thin_shape(pixels, found))))
-    if levels == [0] and smooth.any() and np.count_nonzero(smooth) < 0.9 * smooth.size:
-        raise InvalidMask("JPEG has blurred its class numbers beyond telling: save the mask as PNG.")
-    return snap(pixels, levels, lossy=True)
+    gaps = np.abs(listed - np.array(channels(levels[0])[: listed.shape[1]], np.int16)).sum(1)
+    value = colour(*np.resize(listed[gaps.argmax()], 3).tolist())
+    thin = 255 if levels[0] == 0 and 128 <= value < 256 else value
+    return [*levels, thin] if distance(value, levels[0]) >= 2 * NEAR else levels
 
 
 def _tidied(value: int) -> int:
     """Noise cannot go below 0 or above 255, so it pulls those two inwards."""
-    parts = [0 if part < _NEAR else 255 if part > 255 - _NEAR else part for part in channels(value)]
-    return parts[1] if max(parts) - min(parts) < 8 else COLOUR + int.from_bytes(bytes(parts))
+    parts = [0 if part < NEAR else 255 if part > 255 - NEAR else part for part in channels(value)]
+    return parts[1] if max(parts) - min(parts) < 8 else colour(*parts)
 
 
-def snap(pixels: Picture, levels: list[int], *, lossy: bool) -> MaskPixels:
+def _snapped(pixels: Picture, levels: list[int]) -> ValueRuns:
     """Gives each pixel to the nearest level, by brightness more than hue, which JPEG keeps less exactly."""
-    if pixels.ndim == 2 and len(levels) <= 2:
-        # Then only a pixel's own value counts, and 256 answers serve for all.
-        answers, is_stray = _nearest_levels(np.arange(256, dtype=np.uint8)[None], levels)
-        snapped: Values = np.asarray(cv2.LUT(pixels, answers.astype(np.uint8)), np.uint8)
-        strays = np.count_nonzero(cv2.LUT(pixels, is_stray.view(np.uint8)))
-    else:
-        snapped, is_stray = _nearest_levels(pixels, levels)
-        strays = np.count_nonzero(is_stray)
-    if strays > 0.2 * snapped.size:
+    swatches: Picture = np.array([[channels(level) for level in levels]], np.uint8)
+    if pixels.ndim == 3:
+        pixels, swatches = (cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb) for each in (pixels, swatches))
+    best, stray = np.full(pixels.shape[:2], 255, np.uint8), np.ones(pixels.shape[:2], bool)
+    places = np.zeros_like(best)
+    for place, swatch in enumerate(swatches[0].tolist()):
+        gap = cv2.absdiff(pixels, np.array([*swatch, 0], float))
+        gap = gap if gap.ndim == 2 else cv2.transform(gap, np.array([[0.7, 0.15, 0.15]]))
+        stray &= ~(close := gap <= NEAR // 2)
+        if len(levels) > 2:  # The edge between two levels may have the value of a third that is nowhere near.
+            nearby = cv2.dilate(cv2.erode(close.view(np.uint8), _SQUARE), _SQUARE, iterations=4)
+            gap = cv2.add(gap, (1 - nearby) * 100)
+        np.copyto(places, place, where=gap < best)
+        np.minimum(best, gap, out=best)
+    if np.count_nonzero(stray) > 0.2 * stray.size:
         raise InvalidMask(NOT_A_MASK)
-    return MaskPixels(snapped, sorted(level for level in levels if (snapped == level).any()), lossy, True)
-
-
-def _nearest_levels(pixels: Picture, levels: list[int]) -> tuple[Values, NDArray[np.bool_]]:
-    """Each pixel's level, and whether it is far from all of them."""
-    colour = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-    seen = cv2.cvtColor(colour, cv2.COLOR_RGB2YCrCb)
-    swatches = cv2.cvtColor(np.array([[channels(level) for level in levels]], np.uint8), cv2.COLOR_RGB2YCrCb)[
-        0
-    ]
-    weights = np.array([[0.7, 0.15, 0.15]], np.float32)
-    best, snapped = np.full(pixels.shape[:2], 999, np.int16), np.zeros(pixels.shape[:2], np.int32)
-    stray = np.ones(pixels.shape[:2], bool)
-    for level, swatch in zip(levels, swatches.tolist(), strict=True):
-        gap = np.asarray(cv2.transform(cv2.absdiff(seen, np.array([*swatch, 0], float)), weights), np.uint8)
-        close = gap <= _NEAR // 2
-        stray &= ~close
-        # The edge between two levels may have the very value of a third that is nowhere near.
-        nearby = cv2.dilate(cv2.erode(close.view(np.uint8), _SQUARE), _SQUARE, iterations=4)
-        cost = gap.astype(np.int16) + (len(levels) > 2) * 100 * (nearby == 0).astype(np.int16)
-        np.copyto(snapped, level, where=cost < best)
-        np.minimum(best, cost, out=best)
-    return snapped, stray
+    return ValueRuns.of(places).mapped(dict(enumerate(levels)))

@@ -1,95 +1,116 @@
-"""A mask file's pixels as a few clean values, however it was saved."""
+"""A mask file's pages as their stored values, however they were saved or are meant to be shown."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from fewmask_ml.errors import InvalidMask
-from fewmask_ml.mask_files.levels import (
-    CONTRAST,
-    MAX_VALUES,
-    NOT_A_MASK,
-    MaskPixels,
-    Picture,
-    Values,
-    denoised,
-    histogram,
-    levels_of_soft_mask,
-    pack,
-    snap,
-)
+from fewmask_ml.mask_files.levels import MOST_LEVELS, NOT_A_MASK, Picture, denoised, packed, sharpened
+from fewmask_ml.mask_files.runs import ValueRuns
+from fewmask_ml.mask_files.values import NEAR, colour
+
+_WEB_PALETTE = Image.new("RGB", (1, 1)).convert("P").getpalette()
 
 
-def is_lossy(picture: Image.Image, data: bytes) -> bool:
-    """`picture` is as it was opened from `data`: a turned copy no longer knows its format."""
-    return picture.format in ("JPEG", "MPO") or (picture.format == "WEBP" and b"VP8L" not in data[:64])
+def read_masks(data: bytes, max_pixels: float = math.inf, *, exact: bool = False) -> Iterator[ValueRuns]:
+    """One for each page, upright. With `exact`, no value is taken for a soft edge or for a photo's."""
+    try:
+        for page, lossy in _pages(data, max_pixels):
+            yield _numbers(page, exact) if isinstance(page, np.ndarray) else _shown(page, lossy, exact)
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        if isinstance(error, InvalidMask):
+            raise
+        raise InvalidMask("It is damaged, or no PNG, TIFF, BMP, GIF, WebP or JPEG: save it again.") from error
 
 
-def mask_pixels(picture: Image.Image, *, lossy: bool, as_stored: bool = False) -> MaskPixels:
-    """With `as_stored`, every value is taken as it is."""
-    if picture.mode == "P" and (as_stored or _indexes_are_classes(picture)):
-        return _counted(np.asarray(picture))
-    if picture.mode == "F" or picture.mode.startswith("I"):
-        numbers = _whole_numbers(np.asarray(picture))
-        return MaskPixels(numbers, histogram(numbers)[0]) if as_stored else _counted(numbers)
+def _pages(data: bytes, max_pixels: float) -> Iterator[tuple[Image.Image | NDArray[Any], bool]]:
+    too_large = InvalidMask(f"It is over the limit of {max_pixels / 1e6:g} megapixels: cut it into tiles.")
+    if data[:2] not in (b"II", b"MM"):
+        picture = Image.open(BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP"))
+        if picture.width * picture.height > max_pixels:
+            raise too_large
+        lossy = picture.format in ("JPEG", "MPO") or (picture.format == "WEBP" and b"VP8L" not in data[:64])
+        upright = ImageOps.exif_transpose(picture) if "exif" in picture.info else picture
+        yield np.asarray(upright) if picture.mode.startswith("I") else upright, lossy
+        return
+    from tifffile import COMPRESSION, TiffFile
+
+    with TiffFile(BytesIO(data)) as file:
+        for page in (each.aspage() for each in file.pages if not each.aspage().is_reduced):
+            if page.size > 4 * max_pixels or page.imagewidth * page.imagelength > max_pixels:
+                raise too_large
+            values = np.moveaxis(page.asarray(), 0, -1) if page.axes == "SYX" else page.asarray()
+            orientation = page.tags.valueof(ExifTags.Base.Orientation) or 1
+            values = values.swapaxes(0, 1) if orientation > 4 else values
+            values = np.flip(values, ((), 1, (0, 1), 0)[(orientation - 1) % 4])
+            is_picture = values.dtype == np.uint8 and page.colormap is None
+            yield Image.fromarray(values) if is_picture else values, page.compression == COMPRESSION.JPEG
+
+
+def _refuse_photo(pixels: NDArray[Any]) -> None:
+    """By some of its columns, before any memory goes into runs that are a pixel long."""
+    columns = pixels[:, :: max(pixels.shape[1] // 64, 1)]
+    runs = ValueRuns.of(packed(np.ascontiguousarray(columns)))
+    marked = (runs.ends - runs.starts)[runs.values > 0]
+    if (
+        len(marked) > max(0.6 * marked.sum(), 0.2 * runs.height * runs.width)
+        and len(runs.areas()) > MOST_LEVELS
+    ):
+        raise InvalidMask(NOT_A_MASK)
+
+
+def _numbers(pixels: NDArray[Any], exact: bool) -> ValueRuns:
+    if pixels.ndim != 2 or (pixels.dtype.kind == "f" and (pixels != np.rint(pixels)).any()):
+        raise InvalidMask(NOT_A_MASK)
+    if not exact:
+        _refuse_photo(pixels)
+    runs = replace(ValueRuns.of(pixels), deep=pixels.itemsize > 1)
+    if pixels.min() < 0:
+        raise InvalidMask("It has negative values: save it with 0 for background and 255 for ignored pixels.")
+    if pixels.max() > 65535:  # No class has such a number, and an object's number says nothing.
+        return runs.with_values(np.unique(np.append(runs.values, 0), return_inverse=True)[1][:-1])
+    return runs
+
+
+def _shown(picture: Image.Image, lossy: bool, exact: bool) -> ValueRuns:
+    if picture.mode == "P":
+        runs, flat = ValueRuns.of(np.asarray(picture)), picture.getpalette() or []
+        palette = [colour(*flat[start : start + 3]) for start in range(0, len(flat), 3)]
+        used = {index: palette[index] if index < len(palette) else 0 for index in runs.areas()}
+        if exact or len(set(used.values())) < len(used) or palette == list(range(255, -1, -1)):
+            return runs
+        # A program may have made up the palette, only to store a grey or coloured picture.
+        is_grey = max(palette) < 256 and (len(set(palette)) > 16 or max(palette) < 2 * NEAR)
+        is_made_up = is_grey or flat == _WEB_PALETTE or (len(set(palette)) <= 2 and palette[0] != 0)
+        if not is_made_up and picture.info.get("transparency", 0) == 0:
+            return replace(runs, palette=used)
     pixels = _grey_or_colour(picture)
     if lossy:
-        return denoised(pixels)
-    packed = pack(pixels)
-    values, counts = histogram(packed)
-    if len(values) > 2 and not as_stored and (levels := levels_of_soft_mask(pixels, packed, values, counts)):
-        return snap(pixels, levels, lossy=False)
-    return _counted(packed, values)
-
-
-def _indexes_are_classes(picture: Image.Image) -> bool:
-    """Not so in a palette that a program made up only to store a grey or coloured mask."""
-    flat = picture.getpalette() or []
-    palette = [tuple(flat[start : start + 3]) for start in range(0, len(flat), 3)]
-    used = [palette[index] for index, count in enumerate(picture.histogram()[: len(palette)]) if count]
-    if len(set(used)) < len(picture.getcolors(256) or ()):
-        return True  # Some indexes share a colour, or have none.
-    all_grey = all(red == green == blue for red, green, blue in palette)
-    if all_grey and (len(set(palette)) > 16 or max(flat) < CONTRAST):
-        return False
-    if len(set(palette)) <= 2:
-        return palette[0] == (0, 0, 0)
-    return flat != Image.new("RGB", (1, 1)).convert("P").getpalette()
-
-
-def _whole_numbers(pixels: NDArray[Any]) -> Values:
-    if not np.isfinite(pixels).all() or pixels.min() < 0 or pixels.max() > 65535:
-        raise InvalidMask("It has values outside 0 to 65535: save it with class numbers in that range.")
-    if pixels.dtype.kind == "f" and (pixels % 1).any():
-        raise InvalidMask(NOT_A_MASK)
-    return pixels.astype(np.uint16)
+        return replace(denoised(pixels), lossy=True)
+    if exact:
+        return ValueRuns.of(packed(pixels))
+    _refuse_photo(pixels)
+    return sharpened(pixels, ValueRuns.of(packed(pixels)))
 
 
 def _grey_or_colour(picture: Image.Image) -> Picture:
     if picture.mode in ("1", "L"):
         return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
     pixels = np.asarray(picture.convert("RGBA"))
-    colour, alpha = pixels[..., :3], pixels[..., 3]
-    if alpha.min() < alpha.max():
-        # What is transparent is background, and a shape may be drawn in nothing but opacity.
-        opacity = cv2.convertScaleAbs(alpha, alpha=255 / int(alpha.max()))
-        colour = np.asarray(cv2.multiply(colour, cv2.merge([opacity] * 3), scale=1 / 255), np.uint8)
-        if not colour.any():
-            return np.asarray(opacity, np.uint8)
-    elif not alpha.any():
-        return np.zeros_like(alpha)
-    is_grey = (colour[..., 0] == colour[..., 1]).all() and (colour[..., 1] == colour[..., 2]).all()
-    return np.ascontiguousarray(colour[..., 0] if is_grey else colour)
-
-
-def _counted(pixels: Values, values: list[int] | None = None) -> MaskPixels:
-    values = values or histogram(pixels)[0]
-    if len(values) > MAX_VALUES:
-        raise InvalidMask(
-            f"It has {len(values):,} different values, so it is a photo or numbers its objects: give each"
-            " class one value, or use COCO for objects."
-        )
-    return MaskPixels(pixels, values)
+    colours, alpha = np.ascontiguousarray(pixels[..., :3]), pixels[..., 3]
+    if alpha.min() < alpha.max() or not alpha.any():
+        # What is transparent is background. A shape may be nothing but opacity, or be cut out of a photo.
+        opacity = cv2.convertScaleAbs(alpha, alpha=255 / max(int(alpha.max()), 1))
+        colours = np.asarray(cv2.multiply(colours, cv2.merge([opacity] * 3), scale=1 / 255))
+        opaque = packed(colours)[opacity == 255]
+        if not colours.any() or np.count_nonzero(np.diff(opaque)) > 0.3 * max(opaque.size, 100):
+            return opacity
+    is_grey = (colours[..., 0] == colours[..., 1]).all() and (colours[..., 1] == colours[..., 2]).all()
+    return np.ascontiguousarray(colours[..., 0]) if is_grey else colours

@@ -1,15 +1,24 @@
 """Labels as a file gives them, before their classes and their image are stored ones."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Point, Window, check_point, clip_box
+from fewmask_ml.mask_files.meanings import IGNORED
+from fewmask_ml.mask_files.runs import ValueRuns
 from fewmask_ml.masks import Patch, Rle
+from fewmask_ml.runlength import Runs
 from fewmask_server.errors import BadInput
-from fewmask_server.exchange.problems import BAD_FILE, explain
+from fewmask_server.exchange.manifest import ManifestObject
+from fewmask_server.exchange.problems import tolerating
+
+MAX_REGIONS = 5000
+"""Of one class in one mask. Any further ones, the smallest, make one object together."""
 
 
 class ClassRef(NamedTuple):
@@ -21,10 +30,6 @@ class ClassRef(NamedTuple):
     """Its id, index or mask value in that format."""
 
 
-BACKGROUND = ClassRef(format="background")
-"""The meaning of a mask value that only the whole set of files shows to be no class."""
-
-
 class Mark(NamedTuple):
     """One object."""
 
@@ -32,6 +37,8 @@ class Mark(NamedTuple):
     box: Box | None = None
     points: Sequence[Point] = ()
     mask: Rle | None = None
+    crowd: bool = False
+    suggestion: ManifestObject | None = None
 
 
 @dataclass
@@ -43,14 +50,14 @@ class Drawing:
     marks: list[Mark] = field(default_factory=list)
     ignore: Rle | None = None
     problems: list[str] = field(default_factory=list)
+    values: ValueRuns | None = None
+    """A mask file's, until its whole set shows what they mean."""
+    unturned: bool = False
+    """The file has the photo's stored size, and not its upright one."""
 
-    @contextmanager
-    def attempt(self, place: str) -> Iterator[None]:
+    def attempt(self, place: str) -> AbstractContextManager[None]:
         """A bad object is reported and spares the others, but leaves the image incomplete."""
-        try:
-            yield
-        except BAD_FILE as error:
-            self.problems.append(f"{place}: {explain(error)}")
+        return tolerating(lambda problem: self.problems.append(f"{place}: {problem}"))
 
     def add_prompts(self, label: ClassRef, box: Box | None = None, points: Sequence[Point] = ()) -> None:
         """A box may be given by any two opposite corners."""
@@ -64,6 +71,31 @@ class Drawing:
 
     def add_mask(self, label: ClassRef, patch: Patch) -> None:
         self.marks.append(Mark(label, mask=self.encode(patch)))
+
+    def add_values(self, runs: ValueRuns, label: Callable[[int], ClassRef], groups: Runs | None) -> None:
+        """Each group of runs is an object. With no groups, each connected region is."""
+        if groups is None:
+            groups = runs.regions()
+            areas = np.bincount(groups + 1, runs.ends - runs.starts, len(groups) + 1)[1:]
+            for value in np.unique(runs.values) if np.count_nonzero(areas) > MAX_REGIONS else ():
+                regions = np.flatnonzero((runs.values == value) & (areas > 0))
+                if len(smallest := regions[np.argsort(-areas[regions])][MAX_REGIONS - 1 :]):
+                    groups[np.isin(groups, smallest)] = smallest[0]
+        found = sorted(runs.masks(groups), key=lambda pair: pair[0])
+        self.marks += [Mark(label(value), mask=rle) for value, rle in found]
+        self.ignore = runs.mask_where(runs.values == IGNORED)
+
+    def erase(self, patch: Patch) -> None:
+        """Takes the pixels out of every mask so far, as a shape that is painted over them does."""
+
+        def without(rle: Rle) -> Rle | None:
+            own = masks.decode_patch(rle)
+            left = own.pixels & ~patch.crop(own.window)
+            return self.encode(Patch(own.x, own.y, left)) if left.any() else None
+
+        marks = [(mark, mark.mask and without(mark.mask)) for mark in self.marks]
+        self.marks = [mark._replace(mask=mask) for mark, mask in marks if mask or not mark.mask]
+        self.ignore = self.ignore and without(self.ignore)
 
     def encode(self, patch: Patch) -> Rle:
         """The part of the patch that lies in the image."""

@@ -2,22 +2,28 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import StreamingResponse
+from sqlalchemy import select
 
 from fewmask_server.context import AppContext
 from fewmask_server.errors import BadInput, Conflict, NotFound
+from fewmask_server.exchange.importing.undo import undo_import as undo
 from fewmask_server.exchange.schemas import (
     ExportOptions,
     FileRole,
+    Footprint,
     ImportOptions,
+    ImportPlan,
     ImportReport,
     NewImport,
     ReceivedFiles,
+    Undone,
 )
 from fewmask_server.exchange.staging import IMPORT_ID_PATTERN, KEPT_FOR, StagedImport, export_key
 from fewmask_server.exchange.upload import REQUEST_BODY, receive_files
 from fewmask_server.fields import Id
 from fewmask_server.jobs import service as jobs
 from fewmask_server.jobs.schemas import Job
+from fewmask_server.jobs.tables import JobRow
 from fewmask_server.users.access import CurrentUser, require_reviewer
 
 
@@ -30,6 +36,11 @@ def _staged(
 def _open(staged: Annotated[StagedImport, Depends(_staged)]) -> StagedImport:
     staged.require_open()
     return staged
+
+
+def _require_files(staged: StagedImport) -> None:
+    if not staged.index_keys():
+        raise BadInput("The import has no files: add some first.")
 
 
 OpenImport = Annotated[StagedImport, Depends(_open)]
@@ -56,12 +67,33 @@ async def add_import_files(
     return await receive_files(request, staged, role, source)
 
 
+@router.delete("/imports/{import_id}", status_code=204)
+def discard_import(staged: OpenImport) -> None:
+    """Deletes the files of an import that was not started."""
+    staged.discard()
+
+
+@router.post("/imports/{import_id}/plans", status_code=202)
+def plan_import(
+    project_id: Id, staged: OpenImport, options: ImportOptions, user: CurrentUser, context: AppContext
+) -> Job:
+    """Works out what starting with these options would do, and changes nothing. The import stays open."""
+    _require_files(staged)
+    with context.database.write() as session:
+        return jobs.submit(session, "plan", project_id, user.id, {"id": staged.id, **options.model_dump()})
+
+
+@router.get("/imports/{import_id}/plans/{job_id}")
+def get_import_plan(staged: Annotated[StagedImport, Depends(_staged)], job_id: Id) -> ImportPlan:
+    """The plan that this job has made."""
+    return staged.plan(job_id)
+
+
 @router.post("/imports/{import_id}/start", status_code=202)
 def start_import(
     project_id: Id, staged: OpenImport, options: ImportOptions, user: CurrentUser, context: AppContext
 ) -> Job:
-    if not staged.index_keys():
-        raise BadInput("The import has no files: add some before starting it.")
+    _require_files(staged)
     with context.database.write() as session:
         job = jobs.submit(session, "import", project_id, user.id, {"id": staged.id, **options.model_dump()})
     staged.close()
@@ -78,6 +110,27 @@ def get_import_report(staged: Annotated[StagedImport, Depends(_staged)]) -> Impo
             "or until something is erased."
         )
     return report
+
+
+@router.post("/imports/{import_id}/undo")
+def undo_import(
+    project_id: Id, staged: Annotated[StagedImport, Depends(_staged)], user: CurrentUser, context: AppContext
+) -> Undone:
+    """Moves the images that it added to the trash, and gives others their earlier labels. Images that were
+    worked on since stay as they are."""
+    own = select(JobRow).filter_by(project_id=project_id, kind="import")
+    with context.database.read() as session:
+        job = next((row for row in session.scalars(own) if row.params["id"] == staged.id), None)
+        if job is None or "footprint" not in (job.result or {}):
+            raise NotFound("That import has stored nothing that can be undone.")
+        if job.state in ("queued", "running"):
+            raise Conflict("That import is still running: cancel it first.")
+        job_id, result = job.id, job.result or {}
+    undone = undo(context.database, project_id, job_id, Footprint(**result["footprint"]), user.id)
+    with context.database.write() as session:
+        row = session.get_one(JobRow, job_id)
+        row.result = (row.result or {}) | {"undone": True}
+    return undone
 
 
 @router.post("/exports", status_code=202)

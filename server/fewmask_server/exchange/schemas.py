@@ -1,9 +1,11 @@
 """What clients send to start an import or an export, and what the finished jobs report."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from fewmask_server.fields import Name
 from fewmask_server.gallery.schemas import ImageFilter
 from fewmask_server.images.pixel_size import PixelSizeText
 
@@ -12,6 +14,16 @@ ExportFormat = Literal[
     "masks", "coco", "yolo", "yolo-boxes", "voc", "labelme", "cvat", "csv", "instances", "measurements"
 ]
 MaskValue = Annotated[int, Field(ge=0, le=65535)]
+SetRole = Literal["images", "labels", "skip"]
+Pattern = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"[^./]")]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except LookupError:
+        raise ValueError("No text encoding has that name. Try cp1252, gbk or shift_jis") from None
+    return name
 
 
 class NewImport(BaseModel):
@@ -47,11 +59,57 @@ class ImportOptions(BaseModel):
         "DICOM files carry their own.",
     )
     frame_step: int = Field(default=30, ge=1, le=100_000, description="Take every n-th frame of a video.")
+    masks: Literal["instances", "classes"] | None = Field(
+        default=None, description="Whether the values of masks number objects or classes."
+    )
+    roles: dict[Pattern, SetRole] = Field(
+        default={}, max_length=100, description="What the files are whose paths fit each pattern."
+    )
+    pair: str | None = Field(
+        default=None,
+        max_length=200,
+        pattern=r"^[^*=/]*\*[^*=/]*=[^*=/]*\*[^*=/]*$",
+        description="An image's name and its label's, without file types, such as `pre_*=post_*`.",
+    )
+    classes: dict[Name, Name] = Field(
+        default={}, max_length=2000, description="From a class's name in the plan to its name in the project."
+    )
+    yolo: Literal["polygons", "poses"] | None = Field(
+        default=None, description="What YOLO lines with more than a box are."
+    )
+    encoding: Annotated[str, Field(max_length=40), AfterValidator(_known_encoding)] | None = Field(
+        default=None, description="Of label files that are not UTF-8."
+    )
+    keep_copies: bool = Field(default=False, description="Add files that the project has in another folder.")
 
 
 class FileRemark(BaseModel):
     file: str
     reason: str
+
+
+class FileSet(BaseModel):
+    """Files that are named alike, and what they are taken for."""
+
+    pattern: str
+    files: int
+    role: SetRole
+    format: str
+    pairs_with: str = Field(description="The names of their images, where labels are named after them.")
+    meaning: str = Field(description="Of the values of masks.")
+
+
+class Footprint(BaseModel):
+    """What undoing an import needs to know."""
+
+    image_ids: list[tuple[int, int]] = Field(default=[], description="The first and last of each run added.")
+    class_ids: list[int] = []
+
+    def add_images(self, ids: Sequence[int]) -> None:
+        """`ids` are of one transaction, during which the project can get no other image."""
+        if ids:
+            follows = self.image_ids and self.image_ids[-1][1] + 1 == min(ids)
+            self.image_ids.append((self.image_ids.pop()[0] if follows else min(ids), max(ids)))
 
 
 class ImportReport(BaseModel):
@@ -69,6 +127,37 @@ class ImportReport(BaseModel):
         default=[], description="Files, or labels in them, that were not imported."
     )
     notes: list[str] = Field(default=[], description="How the labels were read, where there was a choice.")
+    sets: list[FileSet] = []
+    no_labels_read: bool = Field(default=False, description="Labels were given, and all were left out.")
+    footprint: Footprint = Field(default_factory=Footprint)
+    undone: bool = False
+
+
+class PlannedClass(BaseModel):
+    source: str = Field(description="What the files call it. `classes` in the options renames it.")
+    name: str
+    color: str
+    is_new: bool
+    objects: int
+
+
+class Preview(BaseModel):
+    name: str
+    picture: str = Field(description="A data address of the image with its labels drawn on.")
+
+
+class ImportPlan(ImportReport):
+    """What starting the import with the same options would do."""
+
+    classes: list[PlannedClass]
+    previews: list[Preview]
+
+
+class Undone(BaseModel):
+    images_removed: int = Field(default=0, description="They are in the trash.")
+    labels_reverted: int = Field(default=0, description="Images that have their earlier labels again.")
+    images_kept: int = Field(default=0, description="Images that were worked on since, and stay as they are.")
+    classes_removed: int = 0
 
 
 class ExportOptions(BaseModel):

@@ -1,20 +1,19 @@
 """Records grouped by key on disk, so that memory does not grow with a data set."""
 
+import pickle
 import sqlite3
 import threading
 from contextlib import closing
-from typing import Generic, Self, TypeVar
-
-from pydantic import TypeAdapter
+from typing import Any, Generic, Self, TypeVar
 
 Record = TypeVar("Record")
 
 
 class Spool(Generic[Record]):
-    """Safe in threads."""
+    """Safe in threads. Only this process can reach its file, so it unpickles only what it pickled."""
 
-    def __init__(self, record_type: type[Record]) -> None:
-        self._adapter, self._lock = TypeAdapter(record_type), threading.Lock()
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
         # With no name, SQLite makes a file that goes when the process does, however that ends.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript("CREATE TABLE records (key, body); CREATE INDEX keys ON records (key)")
@@ -26,7 +25,7 @@ class Spool(Generic[Record]):
         self._database.close()
 
     def add(self, key: str, record: Record) -> None:
-        body = self._adapter.dump_json(record, by_alias=True)
+        body = pickle.dumps(record)
         with self._lock:
             self._database.execute("INSERT INTO records VALUES (?, ?)", (key, body))
 
@@ -36,8 +35,8 @@ class Spool(Generic[Record]):
 
     def get(self, key: str) -> list[Record]:
         bodies = self._column("SELECT body FROM records WHERE key = ? ORDER BY rowid", key)
-        return [self._adapter.validate_json(body) for body in bodies]
+        return [pickle.loads(body) for body in bodies]
 
-    def _column(self, query: str, *values: str) -> list[str]:
+    def _column(self, query: str, *values: str) -> list[Any]:
         with self._lock, closing(self._database.execute(query, values)) as rows:
             return [value for (value,) in rows]

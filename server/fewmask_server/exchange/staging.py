@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from fewmask_server.database import now
 from fewmask_server.errors import Conflict, NotFound
-from fewmask_server.exchange.schemas import FileRole, ImportReport
+from fewmask_server.exchange.schemas import FileRole, ImportPlan, ImportReport
 from fewmask_server.storage import Storage, project_folder
 
 KEPT_FOR = timedelta(days=3)
@@ -42,8 +42,11 @@ class StagedImport:
         storage.put(staged._open, b"", durable=False)
         return staged
 
+    def is_open(self) -> bool:
+        return self.storage.exists(self._open)
+
     def require_open(self) -> None:
-        if self.storage.exists(self._open):
+        if self.is_open():
             return
         if self.storage.exists(self._report) or any(self.storage.keys(self._batches)):
             raise Conflict("That import has already been started: create a new one for further files.")
@@ -64,6 +67,16 @@ class StagedImport:
         """The key of each batch's bytes with its index, oldest first."""
         for key in self.index_keys():
             yield key.removesuffix(".json") + ".bytes", BatchIndex.model_validate_json(self.storage.get(key))
+
+    def put_plan(self, job_id: int, plan: ImportPlan) -> None:
+        """Beside the files, so that its names and pictures go when they do."""
+        self.storage.put(f"{self._batches}/{job_id}.plan", plan.model_dump_json().encode(), durable=False)
+
+    def plan(self, job_id: int) -> ImportPlan:
+        try:
+            return ImportPlan.model_validate_json(self.storage.get(f"{self._batches}/{job_id}.plan"))
+        except FileNotFoundError:
+            raise NotFound("That plan is not ready, or its import has run or expired.") from None
 
     def finish(self, report: ImportReport) -> None:
         self.storage.put(self._report, report.model_dump_json().encode())

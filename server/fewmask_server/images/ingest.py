@@ -2,7 +2,7 @@
 
 import hashlib
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.context import Context
 from fewmask_server.database import after_commit, lock
-from fewmask_server.errors import BadInput, Busy, TooLarge
+from fewmask_server.errors import Busy, TooLarge
 from fewmask_server.images import files
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP, decode_frames
 from fewmask_server.images.frames import Frame, refusing_damage
@@ -66,12 +66,18 @@ class Registered:
 
 
 def prepare(
-    context: Context, name: str, data: bytes, group: str | None = None, frame_step: int = DEFAULT_FRAME_STEP
+    context: Context,
+    name: str,
+    data: bytes,
+    group: str | None = None,
+    frame_step: int = DEFAULT_FRAME_STEP,
+    on_frame: Callable[[], None] = lambda: None,
 ) -> list[PreparedImage]:
     """Decode and store a file. Safe in threads; call it outside a transaction.
 
     Frames of a video or a stack are named like `clip.mp4/000030.jpg`. Unless `group` is given, they form a
     group, and so do a patient's DICOM files. Raises BadInput or TooLarge, and then keeps nothing.
+    Nor does it if `on_frame` raises to stop it.
     """
     name = clean_name(name)
     check_file_size(len(data), context.settings.max_file_bytes)
@@ -81,12 +87,13 @@ def prepare(
     frames = decode_frames(data, context.settings.max_image_pixels, frame_step, reduce_to=_DESCRIPTOR_SIDE)
     try:
         for frame in frames:
+            on_frame()
             if is_new and not prepared:
                 context.storage.put(files.arrival_key(sha256), b"", durable=False)
             view_key, view_type = _store_view(context.storage, sha256, frame)
             prepared.append(
                 PreparedImage(
-                    name=name if frame.index is None else _frame_name(name, frame.index, view_type),
+                    name=name if frame.index is None else frame_name(name, frame.index, view_type),
                     sha256=sha256,
                     media_type=frame.media_type,
                     size_bytes=len(data),
@@ -101,7 +108,7 @@ def prepare(
                 )
             )
             del frame  # Its room goes to another file as soon as the next is asked for.
-    except (BadInput, TooLarge):
+    except BaseException:
         discard_unregistered(context, prepared)
         raise
     finally:
@@ -160,10 +167,10 @@ def _claims(image: PreparedImage) -> list[str]:
     if image.frame is None:
         return [image.name]
     file_name = posixpath.dirname(image.name)
-    return [image.name, *(_frame_name(file_name, 0, view_type) for view_type in files.SUFFIXES)]
+    return [image.name, *(frame_name(file_name, 0, view_type) for view_type in files.SUFFIXES)]
 
 
-def _frame_name(file_name: str, index: int, view_type: str) -> str:
+def frame_name(file_name: str, index: int, view_type: str) -> str:
     return f"{file_name}/{index:06}{files.SUFFIXES[view_type]}"
 
 

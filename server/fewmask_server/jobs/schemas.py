@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, TypeAdapte
 from fewmask_server.exchange.schemas import ExportReport, ImportReport
 from fewmask_server.models.schemas import Models, PrelabelResult
 
-JobKind = Literal["train", "prelabel", "learn", "import", "export"]
+JobKind = Literal["train", "prelabel", "learn", "plan", "import", "export"]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Lane = Literal["training", "files"]
 

@@ -17,6 +17,7 @@ LANES: Mapping[JobKind, Lane] = {
     "train": "training",
     "prelabel": "training",
     "learn": "training",
+    "plan": "files",
     "import": "files",
     "export": "files",
 }
@@ -67,8 +68,8 @@ def list_jobs(
     query = select(JobRow).where(JobRow.project_id == project_id).order_by(JobRow.id.desc())
     if not role.covers(Role.REVIEWER):
         query = query.where(JobRow.lane == "training")
-    # Nobody asked for a learner, so nobody waits for it to end.
-    query = query.where(JobRow.kind == kind if kind else JobRow.kind != "learn")
+    # Nobody waits for a learner, which nobody asked for, nor for a plan, which each changed option makes.
+    query = query.where(JobRow.kind == kind if kind else JobRow.kind.not_in(["learn", "plan"]))
     if before is not None:
         query = query.where(JobRow.id < before)
     rows = list(session.scalars(query.limit(limit)))

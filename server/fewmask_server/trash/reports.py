@@ -42,8 +42,10 @@ def clear_some(context: Context) -> bool:
     for job in jobs:
         if job.kind == "export":
             context.storage.delete(export_key(job.project_id, job.id))
-        elif job.kind == "import":
-            StagedImport(context.storage, job.project_id, job.params["id"]).discard()
+        elif job.kind in ("plan", "import"):
+            staged = StagedImport(context.storage, job.project_id, job.params["id"])
+            if job.kind == "import" or staged.is_open():  # Else a plan's files are its import's by now.
+                staged.discard()
     with context.database.write() as session:
         for job in session.scalars(due.where(JobRow.id.in_([each.id for each in jobs]))).all():
             job.params = _without_names(job.params)

@@ -1,11 +1,12 @@
 """From what the label files drew on an image to the labels that it is to have."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from pycocotools import mask as coco_mask
 
 from fewmask_ml import masks
 from fewmask_ml.geometry import Window, enclosing, pixel_box
@@ -13,10 +14,10 @@ from fewmask_ml.masks import Rle
 from fewmask_server.annotations.imported import ImportedLabels
 from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject
 from fewmask_server.errors import TooLarge
-from fewmask_server.exchange.importing.reading import Contribution, Use
-from fewmask_server.exchange.importing.report import Reporter
-from fewmask_server.exchange.labels import BACKGROUND, ClassRef, Mark
-from fewmask_server.exchange.schemas import ImportOptions
+from fewmask_server.exchange.importing.manifests import Manifest
+from fewmask_server.exchange.importing.reading import Contribution, Reading
+from fewmask_server.exchange.labels import ClassRef, Drawing, Mark
+from fewmask_server.exchange.manifest import ManifestObject
 
 SPECK_PIXELS = 100
 SPECK_SHARE = 0.1
@@ -27,54 +28,56 @@ Placed = tuple[int, Mark]
 
 @dataclass(frozen=True)
 class Assembler:
-    options: ImportOptions
-    meanings: Mapping[Use, ClassRef | None]
-    """None for a mask's ignored value."""
+    reading: Reading
     class_ids: Mapping[ClassRef, int]
-    reporter: Reporter
 
-    def assemble(self, image_id: int, contributions: Sequence[Contribution]) -> ImportedLabels:
+    def assemble(self, name: str) -> ImportedLabels | None:
+        """None if nothing was read for the image. The caller fills in the image's id."""
+        parts = self.reading.parts.get(name, [])
+        if read := [(part, self.reading.drawing(part)) for part in parts if part.drawing_key]:
+            with self.reading.reporter.attempt(read[0][0].file.shown):
+                labels = self._joined(name, read)
+                return replace(labels, complete=labels.complete and len(read) == len(parts))
+        return None
+
+    def _joined(self, name: str, read: list[tuple[Contribution, Drawing]]) -> ImportedLabels:
         placed: list[Placed] = []
-        ignored: list[Rle] = []
-        formats: set[str] = set()
-        chosen = self._best_matched(contributions)
+        formats, complete = set[str](), True
         # Masks first, so that a box for the same object gives way to them.
-        for part in sorted(chosen, key=lambda part: (not _has_masks(part), part.file)):
-            marks, unknown = self._classified(part)
-            if self.options.weak and part.format == "masks":
-                marks = self._without_specks(marks)
+        for part, drawing in sorted(read, key=lambda pair: not any(mark.mask for mark in pair[1].marks)):
+            marks = [(self.class_ids[mark.label], mark) for mark in drawing.marks]
+            if manifest := self.reading.manifests.over(part.file):
+                marks = self._with_states(marks, manifest, name)
+                complete &= name not in manifest.incomplete
+            if self.reading.options.weak:
+                marks = [pair for pair in marks if not pair[1].suggestion]
+                marks = self._without_specks(marks) if part.format == "masks" else marks
             placed += _not_yet_among(placed, marks, other_format=bool(formats - {part.format}))
-            ignored += unknown
             formats.add(part.format)
+            complete &= not drawing.problems
         if len(placed) > MAX_OBJECTS:
             raise TooLarge(f"It gives the image more than {MAX_OBJECTS:,} objects: split the image.")
         objects = [self._object(number, *pair) for number, pair in enumerate(placed, 1)]
-        return ImportedLabels(image_id, objects, _united(ignored), all(part.complete for part in chosen))
+        return ImportedLabels(0, objects, _united([each.ignore for _, each in read if each.ignore]), complete)
 
-    def _best_matched(self, contributions: Sequence[Contribution]) -> list[Contribution]:
-        """A label from another folder is a namesake's, if the image has one from its own."""
-        exact = {(part.source, part.format): part.file for part in contributions if part.exact}
-        chosen = []
-        for part in contributions:
-            rival = exact.get((part.source, part.format))
-            if part.exact or rival is None:
-                chosen.append(part)
-            else:
-                reason = f"The only image of this name is labelled by {rival!r}: import this one's image too."
-                self.reporter.leave_out(part.file, reason)
-        return chosen
-
-    def _classified(self, part: Contribution) -> tuple[list[Placed], list[Rle]]:
-        placed, ignored = [], [part.drawing.ignore] if part.drawing.ignore else []
-        for mark in part.drawing.marks:
-            label = self.meanings[part.use(mark)]
-            if label == BACKGROUND:
-                continue
-            if label is not None:
-                placed.append((self.class_ids[label], mark))
-            elif mark.mask:
-                ignored.append(mark.mask)
-        return placed, ignored
+    def _with_states(self, marks: list[Placed], manifest: Manifest, name: str) -> list[Placed]:
+        """Our own export's suggestions stay suggestions. Where the format has joined or parted objects, so
+        that they cannot be told from the rest, their whole class does."""
+        listed = manifest.objects.get(name, [])
+        suggested = {
+            manifest.class_names.get(each.class_id): each for each in listed if each.state == "suggested"
+        }
+        if not suggested:
+            return marks
+        states: Sequence[ManifestObject | None] = listed
+        if len(listed) != len(marks) or manifest.head.format == "masks":
+            states = [suggested.get(mark.label.name) for _, mark in marks]
+        self.reading.reporter.note("Images whose exported suggestions were not confirmed: {count}.")
+        return [
+            (class_id, mark._replace(suggestion=state) if state and state.state == "suggested" else mark)
+            for (class_id, mark), state in zip(marks, states, strict=True)
+            if mark.mask or not state or state.state != "suggested"  # A suggestion's box would be a label.
+        ]
 
     def _without_specks(self, placed: list[Placed]) -> list[Placed]:
         """A speck is small both in pixels and beside its class's largest region, so small objects stay."""
@@ -87,32 +90,54 @@ class Assembler:
             for pair, area in zip(placed, areas, strict=True)
             if area >= min(SPECK_PIXELS, SPECK_SHARE * largest[pair[0]])
         ]
-        self.reporter.note(
+        self.reading.reporter.note(
             "Specks in the masks that were given no box or point: {count}.", len(placed) - len(kept)
         )
         return kept
 
     def _object(self, number: int, class_id: int, mark: Mark) -> AnnotatedObject:
-        _, box, points, mask = mark
-        if self.options.weak == "box" and (mask or box):
+        _, box, points, mask, crowd, suggestion = mark
+        if self.reading.options.weak == "box" and (mask or box):
             box, points, mask = masks.bounding_box(mask) if mask else box, (), None
-        elif self.options.weak == "point" and mask:
+        elif self.reading.options.weak == "point" and mask:
             box, points, mask = None, [point] if (point := masks.interior_point(mask)) else [], None
-        elif self.options.weak == "point" and box and any(point.positive for point in points):
+        elif self.reading.options.weak == "point" and box and any(point.positive for point in points):
             box = None
-        elif self.options.weak == "point" and box:
-            self.reporter.note("Boxes stayed boxes, as their middle may lie outside the object: {count}.")
+        elif self.reading.options.weak == "point" and box:
+            self.reading.reporter.note(
+                "Boxes stayed boxes, as their middle may lie outside the object: {count}."
+            )
         return AnnotatedObject(
             id=f"imported-{number}",
             class_id=class_id,
             box=box,
             points=[(x, y, 1 if positive else 0) for x, y, positive in points],
             mask=mask,
+            crowd=crowd or None,
+            state="suggested" if suggestion else "confirmed" if mask else None,
+            model=suggestion.model if suggestion else None,
+            score=suggestion.score if suggestion else None,
         )
 
 
-def _has_masks(part: Contribution) -> bool:
-    return any(mark.mask for mark in part.drawing.marks)
+def names_of_boxes_round(marks: Sequence[Mark]) -> Counter[tuple[ClassRef, str]]:
+    """How often a region of a mask's bare value is an object that another file names."""
+    bare = [mark for mark in marks if mark.label.format == "masks" and not mark.label.name]
+    named = [mark for mark in marks if mark.label.format != "masks" and mark.label.name]
+    if not (bare and named):
+        return Counter()
+    fits = coco_mask.iou(
+        *([_coco_box(_extent(mark)) for mark in side] for side in (bare, named)), [0] * len(named)
+    )
+    return Counter(
+        (mark.label, named[row.argmax()].label.name or "")
+        for mark, row in zip(bare, fits, strict=True)
+        if row.max() > 0.5
+    )
+
+
+def _coco_box(window: Window) -> list[int]:
+    return [window.x0, window.y0, window.width, window.height]
 
 
 def _not_yet_among(earlier: list[Placed], marks: list[Placed], *, other_format: bool) -> list[Placed]:

@@ -1,77 +1,109 @@
-"""Stores an import's images: decoded in threads, and entered a batch to a transaction."""
+"""An import's images, as far as the plan needs to know them. None has a row yet."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from functools import partial
+from typing import NamedTuple
 
-from sqlalchemy import select
+from PIL import ExifTags
 
+from fewmask_server.context import Context
+from fewmask_server.errors import Conflict
 from fewmask_server.exchange.importing.groups import grouping
-from fewmask_server.exchange.importing.manifests import Manifests
+from fewmask_server.exchange.importing.pairing import Candidate
 from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.returning import StoredFile
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
-from fewmask_server.images.ingest import PreparedImage, discard_unregistered, prepare, register
-from fewmask_server.images.tables import Image, live_in
-from fewmask_server.jobs.running import RunningJob
+from fewmask_server.images import files
+from fewmask_server.images.decoding import decode_frames
+from fewmask_server.images.frames import known_orientation
+from fewmask_server.images.ingest import PreparedImage, frame_name, prepare
+from fewmask_server.images.stills import open_header
 
-BATCH = 100
-_COPIES = "New images that are copies of another in the project, under a different name: {count}."
+
+class Arrival(NamedTuple):
+    file: SourceFile
+    image: Candidate
+    frame: int | None
+    sha256: str
+    prepared: PreparedImage | None
+    """Its stored files. None where only a plan is asked for."""
 
 
-def store_images(
-    job: RunningJob,
-    files: Sequence[SourceFile],
-    manifests: Manifests,
-    returning: Mapping[str, str],
+class Sent(NamedTuple):
+    file: SourceFile
+    sent_as: str
+    name: str
+    """In the project, which may have it already under another."""
+
+
+def open_images(
+    context: Context,
+    sent: Sequence[Sent],
+    stored: Mapping[str, StoredFile],
     options: ImportOptions,
     reporter: Reporter,
     progress: Callable[[int, int], None],
-) -> dict[str, bool]:
-    """Returns each image's name, and whether the project now has that very image under it."""
-    group_of = grouping(options)
-    arrived: dict[str, bool] = {}
-    # Stored files that no row names: those of conflicts, and those under way when a job is cancelled.
-    rowless: dict[tuple[str, str], PreparedImage] = {}
-    with job.context.database.read() as session:
-        contents = set(session.scalars(select(Image.sha256).where(live_in(job.project_id))))
+    rowless: list[PreparedImage] | None,
+) -> list[Arrival]:
+    """With `rowless`, the files are decoded and stored, and listed there for the caller to clear up."""
+    group_of, done = grouping(options), 0
 
-    def decode(file: SourceFile) -> list[PreparedImage]:
-        sent_as = manifests.image_name(file) or file.name
-        name = returning.get(sent_as, sent_as)
+    def open_file(item: Sent) -> list[Arrival]:
+        file, name = item.file, item.name
         with reporter.attempt(file.shown):
-            prepared = prepare(job.context, name, file.read(), group_of(sent_as), options.frame_step)
-            rowless.update({(image.name, image.sha256): image for image in prepared})
-            return prepared
-        arrived.setdefault(name, False)
+            data, group = file.read(), group_of(item.sent_as)
+            if name in stored and stored[name].sha256 != hashlib.sha256(data).hexdigest():
+                raise _taken(name)
+            # A long video is one file, and must not hold up Cancel.
+            on_frame = partial(progress, done, len(sent))
+            if rowless is None:
+                return _measured(context, item, data, options.frame_step, on_frame)
+            rowless.extend(prepared := prepare(context, name, data, group, options.frame_step, on_frame))
+            images = (Candidate(p.name, p.width, p.height, p.orientation, file.source) for p in prepared)
+            return [
+                Arrival(file, image, p.frame, p.sha256, p) for image, p in zip(images, prepared, strict=True)
+            ]
         return []
 
-    def enter(batch: list[tuple[SourceFile, PreparedImage]]) -> None:
-        with job.write() as session:
-            results = register(job.context, session, job.project_id, [image for _, image in batch])
-        for (file, image), result in zip(batch, results, strict=True):
-            arrived[image.name] = result.problem is None and arrived.get(image.name, True)
-            if result.problem:
-                reporter.leave_out(file.shown, result.problem)
-            else:
-                rowless.pop((image.name, image.sha256), None)
-            if result.outcome == "added" and not image.frame:
-                reporter.note(_COPIES, image.sha256 in contents)
-                contents.add(image.sha256)
-            reporter.totals.images_added += result.outcome == "added"
-            reporter.totals.images_present += result.outcome == "existing"
-            if options.group_by and image.group is None:
-                reporter.note(f"Images with no {options.group_by} were not grouped: {{count}}.")
+    arrivals: dict[str, Arrival] = {}
+    with closing(map_ahead(open_file, sent)) as opened:
+        for done, found in enumerate(opened, 1):
+            progress(done, len(sent))
+            for arrival in found:
+                if arrivals.setdefault(arrival.image.name, arrival).sha256 != arrival.sha256:
+                    reporter.leave_out(arrival.file.shown, _taken(arrival.image.name).detail)
+                    # Labels of that name may be for either file, so the one that stays takes none.
+                    name = arrival.image.name
+                    arrivals[name] = arrivals[name]._replace(image=Candidate(name, source=""))
+    return list(arrivals.values())
 
-    waiting: list[tuple[SourceFile, PreparedImage]] = []
-    try:
-        with closing(map_ahead(decode, files)) as decoded:
-            for done, (file, prepared) in enumerate(zip(files, decoded, strict=True), 1):
-                progress(done, len(files))
-                waiting += [(file, image) for image in prepared]
-                while len(waiting) >= BATCH or (waiting and done == len(files)):
-                    enter(waiting[:BATCH])
-                    del waiting[:BATCH]
-    finally:
-        discard_unregistered(job.context, list(rowless.values()))
-    return arrived
+
+def _measured(
+    context: Context, item: Sent, data: bytes, frame_step: int, on_frame: Callable[[], None]
+) -> list[Arrival]:
+    sha256, limit, found = hashlib.sha256(data).hexdigest(), context.settings.max_image_pixels, []
+    if data.startswith((b"\xff\xd8", b"\x89PNG")):  # Their headers say enough, and they are most files.
+        header = open_header(data, limit)
+        tag = header.getexif().get(ExifTags.Base.Orientation) if "exif" in header.info else 1
+        width, height = header.size[::-1] if known_orientation(tag) > 4 else header.size
+        image = Candidate(item.name, width, height, known_orientation(tag), item.file.source)
+        return [Arrival(item.file, image, None, sha256, None)]
+    with closing(decode_frames(data, limit, frame_step)) as frames:
+        for frame in frames:
+            on_frame()
+            view_type = files.JPEG if frame.lossy else files.PNG
+            name = item.name if frame.index is None else frame_name(item.name, frame.index, view_type)
+            image = Candidate(name, *frame.size, frame.orientation, item.file.source)
+            found.append(Arrival(item.file, image, frame.index, sha256, None))
+    return found
+
+
+def _taken(name: str) -> Conflict:
+    return Conflict(
+        f"The project already has a different image named {name!r}: rename the file, or"
+        " delete that image first."
+    )

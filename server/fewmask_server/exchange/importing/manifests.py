@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
-from fewmask_server.exchange.manifest import MANIFEST, ManifestClass, ManifestHead, ManifestImage
+from fewmask_server.exchange.manifest import (
+    MANIFEST,
+    ManifestClass,
+    ManifestHead,
+    ManifestImage,
+    ManifestObject,
+)
 from fewmask_server.exchange.readers.parsing import json_head, json_items, json_keys
 from fewmask_server.images.names import clean_name
 
@@ -23,13 +29,18 @@ class Manifest:
         self.label_files: dict[str, str] = {}
         self.label_names: dict[str, str] = {}
         self.incomplete: set[str] = set()
+        self.objects: dict[str, list[ManifestObject]] = {}
+        """Of the images whose label files cannot be read rightly without them."""
         for image in map(ManifestImage.model_validate, json_items(file, "images.item")):
             name = clean_name(image.name)
             if image.image_file:
                 self.image_files[posixpath.join(file.folder, image.image_file)] = name
             self.label_files.update((posixpath.join(file.folder, path), name) for path in image.label_files)
             self.label_names[image.label_name] = name
-            if not image.complete:
+            has_suggestions = any(each.state == "suggested" for each in image.objects)
+            if has_suggestions or self.head.format == "instances":
+                self.objects[name] = image.objects
+            if has_suggestions or not image.complete:
                 self.incomplete.add(name)
 
 

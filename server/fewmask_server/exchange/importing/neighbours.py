@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from fewmask_server.exchange.importing.naming import words
 from fewmask_server.exchange.importing.sources import SourceFile
 
 Parsed = TypeVar("Parsed")
@@ -18,7 +19,9 @@ class Neighbours:
     def __init__(self, files: Sequence[SourceFile]) -> None:
         self._by_name = {(file.source, file.name): file for file in files}
         self._by_folder: dict[Place, list[SourceFile]] = defaultdict(list)
+        self._by_base: dict[str, list[SourceFile]] = defaultdict(list)
         for file in self._by_name.values():
+            self._by_base[file.base].append(file)
             self._by_folder[file.source, file.folder].append(file)
         self._below, self._first_below = cache(self._find_below), cache(self._find_first_below)
         self._result: Callable[[Callable[[Any], object], Any], object] = cache(lambda read, file: read(file))
@@ -28,6 +31,12 @@ class Neighbours:
 
     def named(self, file: SourceFile, name: str) -> SourceFile | None:
         return self._by_name.get((file.source, name))
+
+    def called(self, file: SourceFile, path: str) -> SourceFile | None:
+        """The file of that name in any source whose folder is most like this file's own path."""
+        own = set(words(file.shown))
+        found = self._by_base.get(posixpath.basename(path), [])
+        return max(found, key=lambda other: len(own & set(words(other.shown))), default=None)
 
     def nearest(
         self, file: SourceFile, wanted: Wanted, parse: Callable[[SourceFile], Parsed]

@@ -1,21 +1,21 @@
 """What a format's reader is given: a way to find each image, and a place for what it draws on it."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
 
-from fewmask_ml.mask_files.meanings import Meanings
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
-from fewmask_server.exchange.importing.matching import Candidate, ImageIndex, Match
+from fewmask_server.exchange.importing.naming import splits
 from fewmask_server.exchange.importing.neighbours import Neighbours
+from fewmask_server.exchange.importing.pairing import Candidate, ImageIndex, Match
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.turning import turned
-from fewmask_server.exchange.labels import ClassRef, Drawing, Mark
+from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.manifest import ManifestClass
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.exchange.spool import Spool
@@ -24,30 +24,18 @@ Size = tuple[int, int]
 """Width, then height."""
 
 
-class Use(NamedTuple):
-    """A class as a file named it, with what its meaning may depend on."""
-
-    source: str
-    folder: str
-    label: ClassRef
-
-
 @dataclass
 class Contribution:
-    """One file's labels for one image, upright."""
+    """One file's labels for one image. Its drawing, which is upright, waits on disk."""
 
-    file: str
-    image: str
-    source: str
+    file: SourceFile
     format: str
-    drawing: Drawing
-    complete: bool
-    exact: bool
-    incidental: bool
-    """It was given as the labels of other images, and this one is from an earlier import."""
-
-    def use(self, mark: Mark) -> Use:
-        return Use(self.source, posixpath.basename(posixpath.dirname(self.file)), mark.label)
+    match: Match
+    drawing_key: str | None = None
+    """None if it could not be read, which leaves the image incomplete."""
+    classes: tuple[ClassRef, ...] = ()
+    awaits_meaning: bool = False
+    """Its drawing has only a mask's values so far."""
 
 
 class Reading:
@@ -61,25 +49,22 @@ class Reading:
         options: ImportOptions,
         max_pixels: int,
         reporter: Reporter,
-        drawings: Spool[Contribution],
+        drawings: Spool[Drawing],
         progress: Callable[[int, int], None],
     ) -> None:
-        self.manifests, self.max_pixels, self.reporter = manifests, max_pixels, reporter
-        self.drawings, self._index, self._progress = drawings, index, progress
-        self._done, self._expected = count(1), max(len(files), index.fresh_count)
-        self.mask_values = {file.source: Meanings(options.background, options.ignore) for file in files}
+        self.index, self.manifests, self.options, self.max_pixels = index, manifests, options, max_pixels
+        self.reporter, self._drawings, self.progress = reporter, drawings, progress
+        fresh = sum(image.source is not None for image in index.by_name.values())
+        self._keys, self._done, self._expected = count(), count(1), max(len(files), fresh)
+        self.parts: dict[str, list[Contribution]] = defaultdict(list)
+        """By the image's name."""
         self.declared: dict[ClassRef, ManifestClass | None] = {
             ClassRef(entry.name): entry for entry in manifests.classes()
         }
-        self.used: set[Use] = set()
-        self.formats: set[str] = set()
-        self.consumed: set[SourceFile] = set()
-        """Files that a reader has used beside its own."""
+        self.formats: dict[SourceFile, str] = {}
+        """Of each file that was recognised as labels."""
         self.neighbours = Neighbours(files)
         self._declared_lists: dict[int, object] = {}
-
-    def has_image(self, name: str) -> bool:
-        return bool(self._index.namesakes(name))
 
     def declare(self, classes: Iterable[ClassRef]) -> None:
         """Classes that the data set has, in its own order, whether or not an object uses them."""
@@ -95,10 +80,9 @@ class Reading:
     def label(
         self,
         file: SourceFile,
-        format_name: str,
         draw: Callable[[Drawing], None],
         *,
-        image: str | None = None,
+        image: str | Match | None = None,
         size: Size | None = None,
         own_name_first: bool = False,
     ) -> None:
@@ -107,49 +91,69 @@ class Reading:
         `image` is what the file calls the image; without it, the file is named after the image. `size` is the
         size that the file says it has.
         """
-        done = next(self._done)
-        self._progress(done, max(done, self._expected))
-        place = "" if image is None or own_name_first else f"Labels of {image!r}: "
+        self.progress(done := next(self._done), max(done, self._expected))
+        place = f"Labels of {image!r}: " if isinstance(image, str) and not own_name_first else ""
         with self.reporter.attempt(file.shown, place):
-            match = self._find(file, image, own_name_first)
-            if match.image.id is None:
-                raise BadInput(f"The image {match.image.name!r} was left out: import it, then this again.")
+            match = image if isinstance(image, Match) else self.find(file, image, own_name_first)
+            if not match.image.width:
+                cause = (
+                    "is a stack or video: name a frame" if match.image.frames else "was left out: import it"
+                )
+                raise BadInput(f"The image {match.image.name!r} {cause}, then import these labels again.")
+            part = Contribution(file, self.formats[file], match)
+            self.parts[match.image.name].append(part)
             drawing = self._draw(match.image, size, draw)
             for problem in drawing.problems:
                 self.reporter.leave_out(file.shown, place + problem)
-            if drawing.problems and not drawing.marks:
-                return
-            manifest = self.manifests.over(file)
-            complete = not drawing.problems and not (manifest and match.image.name in manifest.incomplete)
-            self.formats.add(format_name)
-            incidental = file.role == "labels" and self._index.fresh_count > 0 and not match.image.fresh
-            contribution = Contribution(
-                file.shown,
-                match.image.name,
-                file.source,
-                format_name,
-                drawing,
-                complete,
-                match.exact,
-                incidental,
-            )
-            self.used.update([contribution.use(mark) for mark in drawing.marks])
-            self.drawings.add(str(match.image.id), contribution)
+            if drawing.marks or not drawing.problems:
+                self.keep(part, drawing)
 
-    def _find(self, file: SourceFile, image: str | None, own_name_first: bool) -> Match:
-        if manifest := self.manifests.over(file):
-            name = manifest.label_files.get(file.name) or manifest.label_names.get(image or "")
-            if name and name in self._index:
-                return self._index.exactly(name)
-            if name:
-                return self._index.named(name, "")
+    def keep(self, part: Contribution, drawing: Drawing) -> None:
+        part.drawing_key, part.awaits_meaning = str(next(self._keys)), drawing.values is not None
+        part.classes = tuple({mark.label for mark in drawing.marks})
+        self._drawings.add(part.drawing_key, drawing)
+
+    def drawing(self, part: Contribution) -> Drawing:
+        return self._drawings.get(part.drawing_key or "")[0]
+
+    def find(self, file: SourceFile, image: str | None = None, own_name_first: bool = False) -> Match:
+        manifest = self.manifests.over(file)
+        if manifest and (
+            name := manifest.label_files.get(file.name) or manifest.label_names.get(image or "")
+        ):
+            return self.index.named(name, "")
         if image is None:
-            return self._index.paired(file.name)
+            return self.index.paired(self._as_paired(file.name))
         if own_name_first:
             # Files are often renamed in pairs, which leaves a stale name inside the label.
             with suppress(BadInput):
-                return self._index.paired(file.name)
-        return self._index.named(image, file.folder)
+                if not (match := self.index.paired(self._as_paired(file.name))).numbered:
+                    return match
+        return self.index.named(image, file.folder)
+
+    def drop_namesakes_labels(self) -> None:
+        """Of files that fit an image alike, some are for an image of that name in another folder or split."""
+        for name, parts in self.parts.items():
+            parts.sort(key=lambda part: part.file.shown)
+            for rivals in (
+                [part for part in parts if part.format == each] for each in {p.format for p in parts}
+            ):
+                for part, reason in _namesakes_labels(rivals) if len(rivals) > 1 else ():
+                    self.reporter.leave_out(
+                        part.file.shown, f"The only image of this name, {name!r}, {reason}."
+                    )
+                    parts.remove(part)
+
+    def _as_paired(self, path: str) -> str:
+        """With the person's rule, the label's name as its image has it."""
+        theirs, _, ours = (self.options.pair or "*=*").partition("=")
+        (before, after), (folder, base) = ours.split("*"), posixpath.split(path)
+        name, ending = posixpath.splitext(base)
+        if not (name.startswith(before) and name.endswith(after)):
+            return path
+        return posixpath.join(
+            folder, theirs.replace("*", name.removeprefix(before).removesuffix(after)) + ending
+        )
 
     def _draw(self, image: Candidate, size: Size | None, draw: Callable[[Drawing], None]) -> Drawing:
         upright = image.width, image.height
@@ -159,7 +163,7 @@ class Reading:
                 f"It is for an image of {size[0]} x {size[1]} pixels, but {image.name!r} has"
                 f" {image.width} x {image.height}: make the labels at the image's own size."
             )
-        drawing = Drawing(*(size or upright))
+        drawing = Drawing(*(size or upright), unturned=unturned)
         draw(drawing)
         if unturned:
             self.reporter.note("Labels made on a photo's unrotated pixels were turned with it: {count}.")
@@ -170,3 +174,16 @@ class Reading:
                 " be so: {count}."
             )
         return drawing
+
+
+def _namesakes_labels(rivals: Sequence[Contribution]) -> Iterator[tuple[Contribution, str]]:
+    image, said = rivals[0].match.image, [splits(part.file.shown) for part in rivals]
+    common, own = set.intersection(*said), splits(f"{image.source or ''}/{image.name}")
+    splits_differ = len({frozenset(each - common) for each in said if each - common}) > 1
+    kinds = [(part.file.source, posixpath.basename(part.match.pattern)) for part in rivals]
+    exact = {kind: part.file.shown for kind, part in zip(kinds, rivals, strict=True) if part.match.exact}
+    for part, kind, its in zip(rivals, kinds, said, strict=True):
+        if not part.match.exact and kind in exact:
+            yield part, f"is labelled by {exact[kind]!r}: import this one's image too"
+        elif splits_differ and its - common and not (its - common) & own:
+            yield part, "has labels in several splits: import each split by itself, or --skip the others"

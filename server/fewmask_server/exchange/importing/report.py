@@ -2,10 +2,9 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from fewmask_server.exchange.problems import BAD_FILE, explain
+from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.schemas import FileRemark, ImportReport
 
 _LONGEST = 1200
@@ -16,6 +15,7 @@ class Reporter:
         self.totals = ImportReport()
         self._left_out: list[tuple[str, str]] = []
         self._notes: Counter[str] = Counter()
+        self._sets: dict[str, list[str]] = {}
         self._lock = threading.Lock()
 
     def leave_out(self, file: str, reason: str) -> None:
@@ -26,22 +26,27 @@ class Reporter:
         with self._lock:
             self._notes[text] += count
 
-    @contextmanager
-    def attempt(self, file: str, place: str = "") -> Iterator[None]:
+    def leave_out_set(self, file: str, reason: str) -> None:
+        """For a reason that a whole set of files shares, and that is told once."""
+        self._sets.setdefault(reason, []).append(file)
+
+    def attempt(self, file: str, place: str = "") -> AbstractContextManager[None]:
         """A bad file is reported, and the import goes on."""
-        try:
-            yield
-        except BAD_FILE as error:
-            self.leave_out(file, place + explain(error))
+        return tolerating(lambda problem: self.leave_out(file, place + problem))
 
     def finished(self) -> ImportReport:
-        remarks = sorted(dict.fromkeys(self._left_out), key=lambda remark: remark[0])
+        sets = [
+            (_printable(files[0] + f" and {len(files) - 1:,} more" * (len(files) > 1)), _printable(reason))
+            for reason, files in self._sets.items()
+        ]
+        remarks = sets + sorted(dict.fromkeys(self._left_out), key=lambda remark: remark[0])
         notes = [text.replace("{count}", f"{count:,}") for text, count in self._notes.items() if count]
         return self.totals.model_copy(
             update={
                 "left_out": [FileRemark(file=file, reason=reason) for file, reason in remarks],
                 "left_out_count": len(remarks),
                 "notes": [_printable(note) for note in notes],
+                "formats": sorted({each.format for each in self.totals.sets if each.format}),
             }
         )
 

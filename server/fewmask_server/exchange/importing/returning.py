@@ -1,13 +1,15 @@
-"""Knows a file again when it is sent from a folder above or below the one that it first came from."""
+"""Knows a file again when it is sent from a renamed folder, or from one above or below the first."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.names import suffix
 from fewmask_server.exchange.parallel import map_ahead
-from fewmask_server.exchange.problems import BAD_FILE
+from fewmask_server.exchange.problems import tolerating
 
 
 class StoredFile(NamedTuple):
@@ -16,30 +18,36 @@ class StoredFile(NamedTuple):
 
 
 def find_returning(sent: Mapping[str, SourceFile], stored: Mapping[str, StoredFile]) -> dict[str, str]:
-    """From a sent name to the stored one, where the bytes are equal and one path is the end of the other.
+    """From a sent name to the stored one, where the file's own name and its bytes are equal.
 
-    Two files that are sent together are never taken for one.
+    Two files that are sent together are never taken for one. Nor is one black frame of a new clip: either
+    one path is the end of the other, or most of the folder returns.
     """
-    new, unclaimed = sent.keys() - stored.keys(), stored.keys() - sent.keys()
-    pairs = [(name, ending) for name in new for ending in _endings(name) if ending in unclaimed]
-    pairs += [(ending, name) for name in unclaimed for ending in _endings(name) if ending in new]
-    pairs = sorted((name, known) for name, known in pairs if sent[name].size == stored[known].size)
-    names = sorted({name for name, _ in pairs})
-    hashes = dict(zip(names, map_ahead(_sha256, map(sent.__getitem__, names)), strict=True))
+    unclaimed: dict[tuple[str, int], dict[str, list[str]]] = defaultdict(dict)
+    for name in sorted(stored.keys() - sent.keys()):
+        unclaimed[posixpath.basename(name), stored[name].size].setdefault(stored[name].sha256, []).append(
+            name
+        )
+    likely = {
+        name: unclaimed[key]
+        for name in sorted(sent.keys() - stored.keys())
+        if (key := (posixpath.basename(name), sent[name].size)) in unclaimed
+    }
+    hashes = map_ahead(_sha256, map(sent.__getitem__, likely))
+    twins = {name: likely[name].get(sha256 or "", []) for name, sha256 in zip(likely, hashes, strict=True)}
+    returning = Counter(posixpath.dirname(name) for name in twins if twins[name])
+    alike = Counter((posixpath.dirname(name), suffix(name)) for name in sent)
     found: dict[str, str] = {}
-    for name, known in pairs:
-        if name not in found and known in unclaimed and hashes[name] == stored[known].sha256:
-            found[name] = known
-            unclaimed.remove(known)
+    for name, known in twins.items():
+        nested = [each for each in known if name.endswith(f"/{each}") or each.endswith(f"/{name}")]
+        folder = posixpath.dirname(name)
+        if choice := nested or (known if 2 * returning[folder] >= alike[folder, suffix(name)] else []):
+            found[name] = choice[0]
+            known.remove(choice[0])
     return found
 
 
-def _endings(name: str) -> Iterator[str]:
-    while name := name.partition("/")[2]:
-        yield name
-
-
 def _sha256(file: SourceFile) -> str | None:
-    with suppress(*BAD_FILE):  # Storing it reports what is wrong.
+    with tolerating():  # Storing it reports what is wrong.
         return hashlib.sha256(file.read()).hexdigest()
     return None

@@ -1,175 +1,144 @@
-"""Tells the images of an import from its masks and other label files."""
+"""Tells the images of an import from its labels. Files that are named alike are judged together."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from pathlib import PurePosixPath
 
-from fewmask_server.exchange.importing.conventions import folder_kind, without_mask_affix
+from fewmask_ml.mask_files.pixels import read_masks
 from fewmask_server.exchange.importing.manifests import Manifests
-from fewmask_server.exchange.importing.matching import Candidate, ImageIndex
-from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.naming import cuts, role_of
+from fewmask_server.exchange.importing.pairing import Candidate, ImageIndex
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import stem, suffix
-from fewmask_server.exchange.parallel import map_ahead
-from fewmask_server.exchange.problems import BAD_FILE
-from fewmask_server.exchange.readers.mask_pixels import Look, look_of
+from fewmask_server.exchange.problems import tolerating
+from fewmask_server.exchange.schemas import SetRole
 from fewmask_server.images.names import STILL_SUFFIXES, is_image_name
 
-LookTest = Callable[[SourceFile], Look]
-
-_LOSSLESS = {".png", ".bmp", ".tif", ".tiff"}
-_PAIRS_OF_A_CUSTOM = 3
-_DICOM_MAGIC = slice(128, 132)
-
-
-class Sorted(NamedTuple):
-    images: list[SourceFile]
-    labels: list[SourceFile]
+_LOSSLESS = {".png", ".bmp", ".gif", ".tif", ".tiff"}
+_SAMPLE = 3
+_Partners = dict[SourceFile, list[SourceFile | None]]
+"""For each file, the pictures that it could be the mask of. None is one that the project has."""
 
 
 def sort_files(
     files: Sequence[SourceFile],
     stored: Mapping[str, int],
     manifests: Manifests,
+    chosen: Mapping[str, SetRole],
     max_pixels: int,
-    reporter: Reporter,
-) -> Sorted:
-    """`stored` gives the size in bytes of each image that the project has, by name."""
-    images: list[SourceFile] = []
-    pictures: list[SourceFile] = []
-    labels, sent_as_labels = [], []
-    for file in files:
-        if file in manifests.files:
-            continue
-        if manifests.image_name(file):
-            if file.role == "auto":
-                images.append(file)
-        elif manifests.is_label(file) or not (is_image_name(file.name) or _is_dicom(file)):
-            labels.append(file)
-        elif file.role == "labels":
-            sent_as_labels.append(file)
-        else:
-            (pictures if suffix(file.name) in STILL_SUFFIXES else images).append(file)
+) -> dict[SourceFile, SetRole]:
+    """`stored` has the size in bytes of the project's images. `chosen` are a person's patterns of paths."""
 
-    def look(file: SourceFile) -> Look:
-        with suppress(*BAD_FILE):
-            return look_of(file.read(), max_pixels)
-        return Look.PHOTO
+    @cache
+    def is_flat(file: SourceFile) -> bool:
+        with tolerating():
+            runs = next(read_masks(file.read(), max_pixels))
+            return len(runs.starts) < 0.4 * runs.height * runs.width
+        return False
 
-    masks = _masks_by_name(pictures, stored, look)
-    plain = [file for file in pictures if file not in masks]
+    roles = {file: _evident_role(file, manifests, chosen) for file in files}
+    pictures = [file for file, role in roles.items() if role is None and file.role == "auto"]
     given = {(file.base, file.size) for file in files if file.role == "labels"}
-    by_look = _masks_by_look(plain, stored, look, given, reporter)
-    images += [file for file in plain if file not in by_look]
+    sets = _possible_masks(pictures, stored)
+    lone = {suffix(file.name) for file in set(pictures).difference(*sets)}
+    for members in sorted(sets, key=lambda members: _named_as(next(iter(members))) == "skip"):
+        sample = list(members)[:: -(-len(members) // _SAMPLE)]
+        first, partners = sample[0], members[sample[0]]
+        if (role := _named_as(first)) == "skip":
+            is_so = bool(partners and (given or "labels" in roles.values()))
+        elif role:  # Photos of face masks have such names too.
+            is_so = bool(partners and suffix(first.name) in _LOSSLESS) or any(map(is_flat, sample))
+        else:
+            is_stray = len(members) < _SAMPLE and (suffix(first.name) in lone or len(partners) > 2)
+            is_stray |= bool(given) and (first.base, first.size) not in given
+            is_so = (
+                not (is_stray and any(partner and partner.folder == first.folder for partner in partners))
+                and 2 * sum(map(is_flat, sample)) > len(sample)
+                and not all(partner and is_flat(partner) for partner in partners)
+            )
+        roles |= dict.fromkeys(members if is_so else (), role or "labels")
 
-    # A folder of labels often has the images in it too.
-    known = {(file.base, file.size) for file in images}
-    known |= {(posixpath.basename(name), size) for name, size in stored.items()}
-    for file in sent_as_labels:
-        is_copy = (file.base, file.size) in known or folder_kind(file.folder) == "images"
-        if not is_copy or look(file):
-            labels.append(file)
-        elif (file.base, file.size) not in known:
-            reporter.leave_out(file.shown, "It is an image among the labels: import it as an image.")
-    labels += [file for file in pictures if file in masks or file in by_look]
-    return Sorted(images, labels)
+    # A folder of labels often has the images in it too, or pictures of the labels drawn on them.
+    images = {(file.base, file.size) for file in pictures if not roles[file]}
+    images |= {(posixpath.basename(name), size) for name, size in stored.items()}
+    for file in (file for file in files if file.role == "labels" and roles[file] is None):
+        may_be_photo = (file.base, file.size) in images or _named_as(file) in ("images", "skip")
+        roles[file] = "skip" if may_be_photo and not is_flat(file) else "labels"
+    return {file: role or "images" for file, role in roles.items()}
 
 
-def _masks_by_name(
-    pictures: Sequence[SourceFile], stored: Mapping[str, int], look: LookTest
-) -> set[SourceFile]:
-    """A name like a mask's settles it if there is an image for it. Else it may be a photo of a face mask."""
-    named = {file for file in pictures if _named_like_mask(file) and stored.get(file.name) != file.size}
-    if not named:
-        return named
-    index = ImageIndex(map(Candidate, [*stored, *(file.name for file in pictures if file not in named)]))
-    # Photos are sorted into folders like `with_mask`, and numbered from 1 in each.
-    unsure = [file for file in named if not index.namesakes(file.name) or _may_be_photo(file)]
-    return named - {file for file, seen in zip(unsure, map_ahead(look, unsure), strict=True) if not seen}
-
-
-def _masks_by_look(
-    plain: Sequence[SourceFile],
-    stored: Mapping[str, int],
-    look: LookTest,
-    given: set[tuple[str, int]],
-    reporter: Reporter,
-) -> set[SourceFile]:
-    """Files like `x.png` for `x.jpg`, which may be masks or images of their own.
-
-    A flat one is a mask on two of three signs: it has a mask's values, its namesake is a photo, and such
-    pairs are the custom of the set. Where labels are `given` apart, a file beside its namesake is a mask
-    only if it is among them. Where none are, a stray one beside its namesake stays an image if the set has
-    other images in its format.
-    """
-    names = [*stored, *(file.name for file in plain)]
-    uses = Counter(_key(name) for name in names)
+def _possible_masks(pictures: Sequence[SourceFile], stored: Mapping[str, int]) -> list[_Partners]:
+    """In sets that are named alike: those that are named like masks, and those that pair with a picture."""
+    named = {file: _named_as(file) for file in pictures}
+    images = {file: Candidate(file.name) for file in pictures if named[file] in (None, "images")}
     suspects = [
         file
-        for file in plain
-        if suffix(file.name) in _LOSSLESS and uses[_key(file.name)] > 1 and stored.get(file.name) != file.size
+        for file in pictures
+        if file not in images or (not named[file] and suffix(file.name) in _LOSSLESS)
+        if stored.get(file.name) != file.size or named[file]
     ]
-    flat = {file: seen for file, seen in zip(suspects, map_ahead(look, suspects), strict=True) if seen}
-    if not flat:
-        return set()
-    others = {file.name: file for file in plain if file not in flat}
-    index = ImageIndex(map(Candidate, [*stored, *others]))
-    pairs = {
-        file: namesakes
-        for file in flat
-        if (namesakes := [image.name for image in index.namesakes(file.name)])
-        and (not given or (file.base, file.size) in given or posixpath.dirname(namesakes[0]) != file.folder)
-    }
-    is_custom = len(pairs) >= _PAIRS_OF_A_CUSTOM or 2 * len(pairs) > len(others)
-
-    image_formats = {suffix(name) for name in others}
-
-    def is_mask(file: SourceFile) -> bool:
-        is_stray = not (is_custom or given) and posixpath.dirname(pairs[file][0]) == file.folder
-        if is_stray and suffix(file.name) in image_formats:
-            return False
-        if (flat[file] is Look.MASK) == is_custom:
-            return is_custom
-        return all(look(others[name]) is Look.PHOTO for name in pairs[file] if name in others)
-
-    masks = {file for file, mask in zip(pairs, map_ahead(is_mask, pairs), strict=True) if mask}
-    if kept := [file for file in pairs if file not in masks]:
-        reporter.note(
-            "Flat pictures that share an image's name were kept as images: {count}. One is"
-            f" {kept[0].name!r}. If they are masks, delete them here, and import them named like x_mask.png.",
-            len(kept),
-        )
-    if taken := [file for file in pairs if file in masks]:
-        reporter.note(
-            "Files that share an image's name and look like masks were taken for its mask: {count}. One is"
-            f" {taken[0].name!r}. If they are images, give them names of their own.",
-            len(taken),
-        )
-    return masks
+    sent, senders = (
+        {(file.name, file.size) for file in pictures},
+        {id(it): file for file, it in images.items()},
+    )
+    known = [
+        *images.values(),
+        *(Candidate(name) for name, size in stored.items() if (name, size) not in sent),
+    ]
+    index = ImageIndex(((each.name, each) for each in known if suspects), [file.name for file in suspects])
+    sets: dict[tuple[object, ...], _Partners] = defaultdict(dict)
+    for file in suspects:
+        if (found := index.namesakes(file.name, images.get(file))) or named[file]:
+            pattern = re.sub(r"\d+", "0", found[0].pattern) if found else general_pattern(file.name)
+            sets[file.source, pattern, bool(found), named[file]][file] = [
+                senders.get(id(m.image)) for m in found
+            ]
+    return list(sets.values())
 
 
-def _key(name: str) -> str:
-    """Equal for `a.jpg`, `a.png` and `a.jpg.png`."""
-    base = stem(posixpath.basename(name))
-    return (stem(base) if is_image_name(base) else base).casefold()
+def general_pattern(path: str) -> str:
+    """Fits the files of this one's kind, in its folder and in those that differ only in a number."""
+    return "/".join([*(re.sub(r".*\d.*", "*", part) for part in path.split("/")[:-1]), f"*{suffix(path)}"])
 
 
-def _named_like_mask(file: SourceFile) -> bool:
+def fitting_pattern(file: SourceFile, patterns: Collection[str]) -> str | None:
+    """The longest. One with no folder, or that starts with `**/`, fits at any depth."""
+    for pattern in sorted(patterns, key=len, reverse=True):
+        is_anchored = "/" in pattern and not pattern.startswith("**/")
+        glob = "/" * is_anchored + pattern.removeprefix("**/").lstrip("/").replace("[", "[[]")
+        if any(PurePosixPath("/", path).match(glob) for path in (file.shown, file.name)):
+            return pattern
+    return None
+
+
+def _evident_role(file: SourceFile, manifests: Manifests, chosen: Mapping[str, SetRole]) -> SetRole | None:
+    """None for a picture, which may be anything."""
+    if pattern := fitting_pattern(file, chosen):
+        return chosen[pattern]
+    if manifests.image_name(file):
+        return "images" if file.role == "auto" else "skip"
+    if manifests.over(file) and file.base == "classes.csv":  # The manifest says the same.
+        return "skip"
+    if manifests.is_label(file) or not (is_image_name(file.name) or _is_dicom(file)):
+        return "labels"
+    return None if suffix(file.name) in STILL_SUFFIXES else "images" if file.role == "auto" else "skip"
+
+
+def _named_as(file: SourceFile) -> SetRole | None:
+    """By its own name's prefix or suffix, or else by the innermost folder whose name tells."""
     zip_name = posixpath.basename(file.source) if suffix(file.source) == ".zip" else ""
-    in_mask_folder = folder_kind(f"{zip_name}/{file.folder}") == "masks"
-    return in_mask_folder or without_mask_affix(stem(file.base)) is not None
-
-
-def _may_be_photo(file: SourceFile) -> bool:
-    return suffix(file.name) not in _LOSSLESS
+    *_, (_, affix) = sorted(cuts(stem(file.base)), key=lambda cut: -len(cut[0]))
+    if (role := role_of(" ".join(affix))) in ("labels", "skip"):
+        return role
+    return next(filter(None, map(role_of, reversed([zip_name, *file.folder.split("/")]))), role)
 
 
 def _is_dicom(file: SourceFile) -> bool:
     """Scanners write DICOM files with no suffix, or one made of digits."""
-    if not (suffix(file.name)[1:] or "0").isdecimal() and suffix(file.name) != ".ima":
-        return False
-    with suppress(*BAD_FILE), file.open() as stream:
-        return stream.read(_DICOM_MAGIC.stop)[_DICOM_MAGIC] == b"DICM"
+    if (suffix(file.name)[1:] or "0").isdecimal() or suffix(file.name) == ".ima":
+        with tolerating(), file.open() as stream:
+            return stream.read(132)[128:] == b"DICM"
     return False

@@ -1,5 +1,6 @@
 """The files of a staged import, read where they lie in storage."""
 
+import codecs
 import io
 import posixpath
 from collections.abc import Callable, Iterator
@@ -34,6 +35,7 @@ class SourceFile:
     open: Callable[[], IO[bytes]]
     """For formats that are read as a stream, and so may be of any size."""
     limit: int
+    encoding: str
 
     @property
     def shown(self) -> str:
@@ -56,11 +58,14 @@ class SourceFile:
             return file.read(self.size)
 
     def text(self) -> str:
-        return self.read().decode("utf-8-sig")
+        return self.read().decode(self.encoding)
 
 
-def list_files(staged: StagedImport, settings: Settings, reporter: Reporter) -> list[SourceFile]:
+def list_files(
+    staged: StagedImport, settings: Settings, encoding: str | None, reporter: Reporter
+) -> list[SourceFile]:
     """Every file once, by name, with zips replaced by their contents."""
+    encoding = "utf-8-sig" if codecs.lookup(encoding or "utf-8").name == "utf-8" else str(encoding)
     sent: dict[tuple[str, str, str, int], SourceFile] = {}
     for key, batch in staged.batches():
         offset, source = 0, batch.source.replace("\\", "/").rstrip("/")
@@ -68,7 +73,9 @@ def list_files(staged: StagedImport, settings: Settings, reporter: Reporter) -> 
             opener = partial(_open_range, staged.storage, key, offset, size)
             offset += size
             with reporter.attempt(name):
-                file = SourceFile(clean_name(name), source, batch.role, size, opener, settings.max_file_bytes)
+                file = SourceFile(
+                    clean_name(name), source, batch.role, size, opener, settings.max_file_bytes, encoding
+                )
                 if not is_clutter(file.name):
                     sent[file.role, source, file.name, size] = file
     files = []
@@ -89,7 +96,7 @@ def _unpack(file: SourceFile, settings: Settings, reporter: Reporter) -> Iterato
         if entry.problem:
             reporter.leave_out(f"{source}/{entry.name}", entry.problem)
         else:
-            yield SourceFile(entry.name, source, file.role, entry.size, entry.open, file.limit)
+            yield SourceFile(entry.name, source, file.role, entry.size, entry.open, file.limit, file.encoding)
 
 
 def _open_range(storage: Storage, key: str, start: int, size: int) -> IO[bytes]:

@@ -1,13 +1,15 @@
 """Labels that were made on a photo's stored pixels, turned as its EXIF orientation turns the photo."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Point
+from fewmask_ml.mask_files.runs import ValueRuns
 from fewmask_ml.masks import Patch, Rle
-from fewmask_server.exchange.labels import Drawing, Mark
+from fewmask_server.exchange.labels import Drawing
 
 # Each of these orientations transposes, and then perhaps mirrors x and y.
 _MIRRORS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
@@ -35,15 +37,19 @@ def turned(drawing: Drawing, orientation: int) -> Drawing:
         return masks.encode_patch(Patch(int(x), int(y), np.ascontiguousarray(pixels)), height, width)
 
     marks = [
-        Mark(
-            mark.label,
-            mark.box and box(mark.box),
-            list(map(point, mark.points)),
-            mark.mask and mask(mark.mask),
+        mark._replace(
+            box=mark.box and box(mark.box),
+            points=list(map(point, mark.points)),
+            mask=mark.mask and mask(mark.mask),
         )
         for mark in drawing.marks
     ]
-    return Drawing(width, height, marks, drawing.ignore and mask(drawing.ignore), drawing.problems)
+    if values := drawing.values:
+        # Runs go down the columns, so laid out in rows they are the transposed picture.
+        pixels = np.repeat(values.values.astype(np.int32), values.ends - values.starts).reshape(height, width)
+        runs = ValueRuns.of(pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1])
+        values = replace(values, height=height, width=width, starts=runs.starts, values=runs.values)
+    return Drawing(width, height, marks, drawing.ignore and mask(drawing.ignore), drawing.problems, values)
 
 
 def _mirrored(position: float, length: int) -> float:

@@ -1,18 +1,22 @@
 """The small files that give names to YOLO's indexes and to the values of masks."""
 
+import csv
+import json
 import math
 
 import yaml
 from pydantic import BaseModel
 
-from fewmask_ml.mask_files.values import COLOUR
+from fewmask_ml.mask_files.values import colour
 from fewmask_server.errors import TooLarge
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import GAP_NAME, LABEL_MAP, suffix
-from fewmask_server.exchange.readers.parsing import Label
+from fewmask_server.exchange.problems import tolerating
+from fewmask_server.exchange.readers.parsing import Label, json_keys
 
 _BACKGROUND_NAMES = {"background", "_background_", "__background__"}
 _PLAIN_LISTS = {"classes.txt", "class_names.txt", "labels.txt", "_darknet.labels"}
+_VALUE_LISTS = {LABEL_MAP, "_classes.csv", "class_dict.csv", "dataset.json"}
 _IMAGE_LISTS = {"train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "obj.data"}
 _YAML = (".yaml", ".yml")
 _MAX_BYTES = 1024 * 1024
@@ -25,7 +29,17 @@ class _YoloData(BaseModel):
 
 def is_class_list(file: SourceFile) -> bool:
     base = file.base.lower()
-    return base in _PLAIN_LISTS or base == LABEL_MAP or suffix(base) in (".names", *_YAML)
+    return base in _PLAIN_LISTS or suffix(base) in (".names", *_YAML) or _is_value_list(file)
+
+
+def _is_value_list(file: SourceFile) -> bool:
+    """Of any `dataset.json`, only nnU-Net's is one."""
+    base = file.base.lower()
+    if base != "dataset.json":
+        return base in _VALUE_LISTS
+    with tolerating():
+        return file.size < _MAX_BYTES and "labels" in json_keys(file)
+    return False
 
 
 def is_image_list(file: SourceFile) -> bool:
@@ -45,7 +59,7 @@ def is_class(name: str, number: int) -> bool:
 
 def index_names(file: SourceFile) -> dict[int, str]:
     """YOLO's `data.yaml`, or one name a line."""
-    if file.base.lower() == LABEL_MAP:
+    if file.base.lower() in _VALUE_LISTS:
         return {}
     if suffix(file.name) not in _YAML:
         return dict(enumerate(_lines(file)))
@@ -66,7 +80,19 @@ def _yolo_data(file: SourceFile) -> _YoloData:
 
 
 def value_names(file: SourceFile) -> dict[int, str]:
-    """Pascal VOC's `name:r,g,b::` lines, or one name a line from the background on."""
+    """Pascal VOC's `name:r,g,b::` lines, a table, nnU-Net's labels, or names from the background on."""
+    if suffix(file.name) == ".json":
+        pairs = [(str(key), str(value)) for key, value in json.loads(_text(file))["labels"].items()]
+        pairs += [pair[::-1] for pair in pairs]  # Its first version has them the other way round.
+        return {int(number): name for name, number in pairs if number.isdecimal()}
+    if suffix(file.name) == ".csv":
+        rows = [[cell.strip() for cell in row] for row in csv.reader(_lines(file))]
+        values = {int(row[0]): row[1] for row in rows if len(row) == 2 and row[0].isdecimal()}
+        return values | {
+            colour(*map(int, row[1:])): row[0]
+            for row in rows
+            if len(row) == 4 and "".join(row[1:]).isdecimal()
+        }
     if file.base.lower() != LABEL_MAP:
         names = {} if suffix(file.name) in _YAML else index_names(file)
         listed = [name for name in names.values() if name != "__ignore__"]
@@ -80,7 +106,7 @@ def value_names(file: SourceFile) -> dict[int, str]:
         channels = rest.split(":")[0].split(",")
         if len(channels) == 3 and all(part.strip().isdecimal() and int(part) < 256 for part in channels):
             red, green, blue = map(int, channels)
-            names.setdefault(red if red == green == blue else COLOUR + (red << 16 | green << 8 | blue), name)
+            names.setdefault(colour(red, green, blue), name)
     return names
 
 

@@ -46,7 +46,7 @@ def find_header(lines: Iterable[str]) -> tuple[int, str, list[str], dict[str, in
                 return number, delimiter, header, columns
     raise BadInput(
         "It has no header that names an image column and coordinates: use image, class, x0, y0, x1, y1 for"
-        " boxes, or image, class, x, y for points."
+        " boxes, or image, class, x, y for points. Run-length tables are not read: save their masks as PNG."
     )
 
 
@@ -65,7 +65,7 @@ def _columns(header: list[str]) -> dict[str, int] | None:
         # Beside corners, a width and a height may be the image's or the box's, so they go unread.
         geometry = corners | places(_POINTS, "x y")
     else:
-        geometry = sized or places(_POINTS, "x y")
+        geometry = sized or places(_POINTS, "x y") or places(("bbox",), "bbox")
     if "image" not in columns or not geometry:
         return None
     columns |= geometry

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,10 +14,10 @@ from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.readers.csv_header import find_header
-from fewmask_server.exchange.readers.interface import Reader
 from fewmask_server.exchange.readers.parsing import declared_size, require
 from fewmask_server.exchange.spool import Spool
 
+_SIZED = ("x0", "y0", "box_width", "box_height")
 _GEOMETRY = ("x0", "y0", "x1", "y1", "box_width", "box_height", "x", "y")
 _POSITIVE = dict.fromkeys(("", "1", "true", "yes", "y"), True) | dict.fromkeys(
     ("0", "false", "no", "n"), False
@@ -30,7 +31,7 @@ class _Row:
 
 
 def read(file: SourceFile, reading: Reading) -> None:
-    with Spool(_Row) as rows:
+    with Spool[_Row]() as rows:
         numbers = _gather(file, rows, reading)
         for image in rows.list_keys():
             own = rows.get(image)
@@ -39,12 +40,12 @@ def read(file: SourceFile, reading: Reading) -> None:
                     numbers.optional(own[0].cells, key) for key in ("image_width", "image_height")
                 )
                 size = declared_size(int(width or 0), int(height or 0))
-                reading.label(file, "csv", partial(_draw, own, numbers, reading), image=image, size=size)
+                reading.label(file, partial(_draw, own, numbers, reading), image=image, size=size)
 
 
 def _lines(file: SourceFile) -> Iterator[str]:
     with file.open() as stream:
-        yield from io.TextIOWrapper(stream, "utf-8-sig", newline="")
+        yield from io.TextIOWrapper(stream, file.encoding, newline="")
 
 
 def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
@@ -61,6 +62,12 @@ def _gather(file: SourceFile, rows: Spool[_Row], reading: Reading) -> Numbers:
         if not any(cells) or cells[: len(header)] == header:
             continue
         row = {key: unguarded(cells[place]) if place < len(cells) else "" for key, place in columns.items()}
+        if "bbox" in row:  # As in COCO, and in the tables that are made from it.
+            sides = re.findall(r"[^\s,;()\[\]]+", row["bbox"]) or [""] * 4
+            row |= dict(zip(_SIZED, sides, strict=False))
+            row |= (
+                {"problem": "Its bbox is not [x, y, width, height]: correct it."} if len(sides) != 4 else {}
+            )
         if any(cells[len(header) :]):
             row["problem"] = (
                 "It has more cells than the header: put quotes round numbers with a decimal comma."
@@ -93,6 +100,11 @@ def _draw(rows: list[_Row], numbers: Numbers, reading: Reading, drawing: Drawing
             lines = [_without_image_size(row.cells, numbers, drawing) for row in own]
             boxes = [box for cells in lines if (box := _box(cells, numbers))]
             points = [point for cells in lines if (point := _point(cells, numbers))]
+            require(
+                "bbox" not in own[0].cells
+                or all(x <= drawing.width + 1 and y <= drawing.height + 1 for *_, x, y in boxes),
+                "As [x, y, width, height], its bbox leaves the image: give columns x0, y0, x1, y1.",
+            )
             # A line with only an image says that nothing is in it.
             if name or boxes or points:
                 require(len(boxes) < 2, "Its object has several boxes: give each its own object number.")
@@ -127,6 +139,3 @@ def _point(cells: dict[str, str], numbers: Numbers) -> Point | None:
     sign = cells.get("positive", "").lower()
     require(sign in _POSITIVE, f"Positive is {sign!r}: give 1 or 0.")
     return Point(values[0], values[1], _POSITIVE[sign]) if values else None
-
-
-READER = Reader([".csv", ".tsv"], read)

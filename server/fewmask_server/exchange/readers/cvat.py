@@ -1,5 +1,8 @@
 """CVAT for images 1.1: one XML file, read and written an image at a time."""
 
+import posixpath
+import re
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 from xml.etree.ElementTree import Element
@@ -10,12 +13,14 @@ from pydantic import BaseModel, BeforeValidator, Field
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Point, enclosing
 from fewmask_ml.masks import Patch
+from fewmask_server.errors import BadInput
+from fewmask_server.exchange.importing.pairing import Match
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
-from fewmask_server.exchange.readers.interface import Reader
+from fewmask_server.exchange.readers.class_lists import is_class
 from fewmask_server.exchange.readers.parsing import Coordinate, Length, declared_size, require, xml_events
-from fewmask_server.exchange.readers.shapes import ellipse, fill_coco, upright_box
+from fewmask_server.exchange.readers.shapes import ellipse, fill_coco, upright_box, with_boxes
 
 _AREAS = ("mask", "polygon", "ellipse")
 
@@ -26,6 +31,7 @@ def _split_points(text: Any) -> list[list[str]]:
 
 class _Image(BaseModel):
     name: str
+    subset: str = ""
     width: Length | None = None
     height: Length | None = None
 
@@ -70,15 +76,32 @@ def read(file: SourceFile, reading: Reading) -> None:
     for event, element in events:
         if event == "end" and element.tag == "meta":
             reading.declare(
-                ClassRef(name.text) for name in element.iterfind(".//labels/label/name") if name.text
+                ClassRef(name.text)
+                for name in element.iterfind(".//labels/label/name")
+                if name.text and is_class(name.text, -1)
             )
         elif event == "end" and element.tag == "image":
             with reading.reporter.attempt(file.shown):
                 image = _Image.model_validate(element.attrib)
                 size = declared_size(image.width, image.height)
-                reading.label(file, "cvat", partial(_draw, element), image=image.name, size=size)
+                if found := _image(image, file, reading):
+                    reading.label(file, partial(_draw, element), image=found, size=size)
             root.clear()
         require(element.tag != "track", "It holds video tracks: export it as “CVAT for images” instead.")
+
+
+def _image(image: _Image, file: SourceFile, reading: Reading) -> str | Match | None:
+    """A project's images lie in a folder for each subset, and a video's frames go by their numbers."""
+    if not reading.manifests.over(file):
+        with suppress(BadInput):
+            return reading.index.named(posixpath.join(image.subset, image.name), file.folder)
+    frame, videos = re.fullmatch(r"frame_(\d+)", image.name), reading.index.videos
+    if not frame or len(videos) != 1:
+        return image.name
+    if name := videos[0].frames.get(int(frame[1])):
+        return name
+    reading.reporter.note("Labelled frames that were not taken: {count}. To have them, give --frame-step 1.")
+    return None
 
 
 def _draw(image: Element, drawing: Drawing) -> None:
@@ -95,10 +118,14 @@ def _draw(image: Element, drawing: Drawing) -> None:
         groups.setdefault((shape.label, shape.group_id or -number), []).append(element)
     for (name, _), elements in groups.items():
         with drawing.attempt(f"A {elements[0].tag} of {name!r}"):
-            if patches := [_pixels(element, drawing) for element in elements if element.tag in _AREAS]:
-                drawing.add_mask(ClassRef(name), masks.union(patches))
-                continue
             boxes = [_box(element) for element in elements if element.tag == "box"]
+            if patches := [_pixels(element, drawing) for element in elements if element.tag in _AREAS]:
+                patch = masks.union(with_boxes(patches, boxes, drawing))
+                if is_class(name, -1):
+                    drawing.add_mask(ClassRef(name), patch)
+                else:
+                    drawing.erase(patch)
+                continue
             points = [
                 Point(x, y)
                 for element in elements
@@ -126,9 +153,8 @@ def _pixels(element: Element, drawing: Drawing) -> Patch:
         and max(abs(mask.top), mask.height) <= 2 * drawing.height
     )
     require(fits, "It reaches far outside the image: export it again.")
+    if sum(mask.rle) == (mask.width + 1) * (mask.height + 1):  # Older releases left out the last pixel.
+        mask.width, mask.height = mask.width + 1, mask.height + 1
     require(sum(mask.rle) == mask.width * mask.height, "Its runs do not fill its box: export it again.")
     pixels = np.repeat(np.arange(len(mask.rle)) % 2 == 1, mask.rle).reshape(mask.height, mask.width)
     return Patch(int(mask.left), int(mask.top), pixels)
-
-
-READER = Reader(["xml:annotations"], read)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import unquote
@@ -15,7 +16,6 @@ from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
-from fewmask_server.exchange.readers.interface import Reader
 from fewmask_server.exchange.readers.parsing import (
     Coordinate,
     Label,
@@ -27,8 +27,9 @@ from fewmask_server.exchange.readers.parsing import (
 from fewmask_server.exchange.readers.shapes import ellipse, fill_coco, upright_box
 from fewmask_server.images.names import is_image_name
 
-_SHAPES = ("rectangle", "polygon", "brush", "keypoint", "ellipse")
-_UNREAD_SHAPES = ("bitmask", "vector", "videorectangle")
+_SHAPES = ("rectangle", "polygon", "brush", "magicwand", "keypoint", "ellipse")
+_PLACES = {"x", "points", "rle", "imageDataURL", "vertices", "sequence"}
+"""A result with one of these marks a region."""
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 _DAMAGED = "Its brush strokes are damaged, or are for an image of another size: export it again."
 
@@ -37,6 +38,7 @@ class _Result(BaseModel):
     id: Label | None = None
     type: str
     value: dict[str, Any] = {}
+    is_positive: bool | None = None
     original_width: Length | None = None
     original_height: Length | None = None
 
@@ -92,19 +94,22 @@ def read(file: SourceFile, reading: Reading) -> None:
                 )
             results = max(done[::-1], key=lambda one: (one.ground_truth, one.updated_at or "")).result
             sizes = (declared_size(result.original_width, result.original_height) for result in results)
-            image, size = _image_name(task, reading), next(filter(None, sizes), None)
-            reading.label(file, "label-studio", partial(_draw, results), image=image, size=size)
+            image, size = _image_name(task, file, reading), next(filter(None, sizes), None)
+            reading.label(file, partial(_draw, results), image=image, size=size)
 
 
-def _image_name(task: _Task, reading: Reading) -> str:
+def _image_name(task: _Task, file: SourceFile, reading: Reading) -> str:
     """From `/data/upload/1/0a1b2c3d-x.jpg`, `/data/local-files/?d=x.jpg` or any address. None is fetched."""
     for value in task.data.values():
         if isinstance(value, str):
             path = unquote(value.partition("?d=")[2] or value.partition("?")[0])
             if is_image_name(path):
                 base = posixpath.basename(path)
-                is_renamed = "/upload/" in path and not reading.has_image(base)
-                return _UPLOAD_PREFIX.sub("", base) if is_renamed else path
+                if "/upload/" not in path:
+                    return path
+                with suppress(BadInput):
+                    return reading.index.named(base, file.folder).image.name
+                return _UPLOAD_PREFIX.sub("", base)
     raise BadInput("It names no image: export a project of images as JSON.")
 
 
@@ -115,23 +120,31 @@ def _draw(results: list[_Result], drawing: Drawing) -> None:
         regions.setdefault(result.id or number, []).append(result)
     for key, parts in regions.items():
         with drawing.attempt(f"Region {key}"):
-            lists = [part.value.get(part.type) for part in parts if part.type.endswith("labels")]
-            label = ClassRef(
-                next((str(names[0]) for names in lists if isinstance(names, list) and names), None)
-            )
-            for part in parts:
-                kind = part.type.removesuffix("labels")
-                require(kind not in _UNREAD_SHAPES, f"Regions of type {kind!r} are not read: export as COCO.")
-                if kind in _SHAPES:
-                    _draw_shape(kind, part.value, label, drawing)
-                    break
+            kinds = {part.type.removesuffix("labels"): part for part in parts}
+            if kind := next((kind for kind in kinds if kind in _SHAPES), None):
+                require(
+                    kinds[kind].is_positive is not False, "It is a negative prompt, and no object: delete it."
+                )
+                _draw_shape(kind, kinds[kind].value, _label(parts), drawing)
+            else:
+                is_region = any(_PLACES & part.value.keys() for part in parts)
+                require(not is_region, f"Regions of type {parts[0].type!r} are not read: export as COCO.")
+
+
+def _label(parts: list[_Result]) -> ClassRef:
+    """Its label, or else the choice that was made for it."""
+    for ending in ("labels", "choices", "taxonomy"):
+        for names in (part.value.get(part.type) for part in parts if part.type.endswith(ending)):
+            if isinstance(names, list) and names:
+                return ClassRef(str(names[0][-1] if isinstance(names[0], list) else names[0]))
+    return ClassRef()
 
 
 def _draw_shape(kind: str, value: dict[str, Any], label: ClassRef, drawing: Drawing) -> None:
     def pixels(x: float, y: float) -> tuple[float, float]:
         return round(x * drawing.width / 100, 4), round(y * drawing.height / 100, 4)
 
-    if kind == "brush":
+    if kind in ("brush", "magicwand"):
         packed = bytes(_Brush.model_validate(value).rle)
         drawing.add_mask(label, Patch(0, 0, _unpack_brush(packed, drawing.height, drawing.width)))
     elif kind == "polygon":
@@ -177,6 +190,3 @@ def _unpack_brush(packed: bytes, height: int, width: int) -> Mask:
             pixels[done // 4 : end // 4] = words[(3 - done) % 4 :: 4]
         done = end
     return pixels.reshape(height, width)
-
-
-READER = Reader(["json:[]annotations", "json:[]data"], read)

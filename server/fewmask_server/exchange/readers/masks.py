@@ -1,64 +1,48 @@
-"""Mask files: one picture an image, whose values are classes."""
+"""Mask files: a picture for an image, or a stack for a stack. What their values mean is settled later."""
 
-import numpy as np
+from functools import partial
 
-from fewmask_ml import masks
-from fewmask_ml.masks import Patch
-from fewmask_server.errors import BadInput
-from fewmask_server.exchange.importing.reading import Reading
+from fewmask_ml.mask_files.meanings import BACKGROUND, IGNORED
+from fewmask_ml.mask_files.pixels import read_masks
+from fewmask_ml.mask_files.runs import ValueRuns
+from fewmask_server.exchange.importing.manifests import Manifest
+from fewmask_server.exchange.importing.reading import Contribution, Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
-from fewmask_server.exchange.readers.class_lists import is_class, is_class_list, value_names
-from fewmask_server.exchange.readers.interface import Reader
-from fewmask_server.exchange.readers.mask_pixels import read_mask
-from fewmask_server.exchange.readers.value_patches import value_patches
-
-MAX_REGIONS = 5000
-"""Of one class in one file. Any further ones, the smallest, make one object together."""
+from fewmask_server.exchange.readers.parsing import require
 
 
 def read(file: SourceFile, reading: Reading) -> None:
-    if "SegmentationObject" in file.folder.split("/"):
-        raise BadInput(
-            "It numbers objects, but no Pascal VOC file lists them: add that, or use the class masks."
+    match, manifest = reading.find(file), reading.manifests.over(file)
+    frames = [reading.index.by_name[name] for _, name in sorted(match.image.frames.items())]
+    matches = [match._replace(image=image) for image in frames or [match.image]]
+    try:
+        is_exact = manifest is not None or reading.options.masks == "instances"
+        pages = list(read_masks(file.read(), reading.max_pixels, exact=is_exact))
+        require(
+            len(pages) == len(matches),
+            f"It has {len(pages):,} pages, but {match.image.name!r} has {len(matches):,}: give one for each.",
         )
-    manifest, meanings = reading.manifests.over(file), reading.mask_values[file.source]
-    mask = read_mask(file.read(), reading.max_pixels, as_stored=manifest is not None)
-    names = (
-        manifest.class_names
-        if manifest
-        else reading.neighbours.nearest(file, is_class_list, value_names) or {}
-    )
-    background = 0 if manifest else meanings.background
-    ignore = manifest.head.ignore_value if manifest else meanings.ignore
-
-    def draw(drawing: Drawing) -> None:
-        # Only now that the file has an image, so that a stray one cannot change what the others mean.
-        if not manifest:
-            meanings.see(mask.values, lossy=mask.lossy)
-            listed = (item for item in names.items() if item[0] not in (background, ignore))
-            classes = (ClassRef(name, "masks", value) for value, name in listed if is_class(name, value))
-            reading.declare_list(names, classes)
-        if mask.snapped:
-            reading.reporter.note("Masks whose soft edges or JPEG noise went to the nearest value: {count}.")
-        marked = (value for value in mask.values if value == ignore or value != background)
-        for value, patch in value_patches(mask, marked):
-            name = names.get(value)
-            if value == ignore:
-                drawing.ignore = drawing.encode(patch)
-            elif manifest or not name or not value or is_class(name, value):
-                for region in _regions(patch):
-                    drawing.add_mask(ClassRef(name, "masks", value), region)
-
-    reading.label(file, "masks", draw, size=(mask.pixels.shape[1], mask.pixels.shape[0]))
+    except Exception:
+        for each in matches:
+            reading.parts[each.image.name].append(Contribution(file, "masks", each))
+        raise
+    for each, runs in zip(matches, pages, strict=True):
+        draw = partial(_draw, runs, manifest, manifest.label_files.get(file.name, "") if manifest else "")
+        reading.label(file, draw, image=each, size=(runs.width, runs.height))
 
 
-def _regions(patch: Patch) -> list[Patch]:
-    regions = [Patch(patch.x + x, patch.y + y, pixels) for x, y, pixels in masks.regions(patch.pixels)]
-    if len(regions) <= MAX_REGIONS:
-        return regions
-    regions.sort(key=lambda region: -np.count_nonzero(region.pixels))
-    return [*regions[: MAX_REGIONS - 1], masks.union(regions[MAX_REGIONS - 1 :])]
+def _draw(runs: ValueRuns, manifest: Manifest | None, name: str, drawing: Drawing) -> None:
+    if manifest is None:
+        drawing.values = runs
+        return
+    is_numbered = manifest.head.format == "instances"
+    classes = {n: each.class_id for n, each in enumerate(manifest.objects.get(name, ()), 1) if is_numbered}
+    unmarked = {0: BACKGROUND} | ({} if is_numbered else {manifest.head.ignore_value: IGNORED})
+    runs = runs.mapped({value: unmarked.get(value, value) for value in runs.areas()})
 
+    def label(value: int) -> ClassRef:
+        class_id = classes.get(value, value)
+        return ClassRef(manifest.class_names.get(class_id), "masks", class_id)
 
-READER = Reader(["picture"], read)
+    drawing.add_values(runs, label, runs.values if is_numbered else None)

@@ -1,6 +1,7 @@
 """Streams of JSON and XML, and telling one format's files from another's."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -18,6 +19,7 @@ from fewmask_server.images.names import STILL_SUFFIXES
 
 MAX_NESTING = 64
 _CHUNK_BYTES = 64 * 1024
+_NOT_A_NUMBER = re.compile(r'(?<=":)\s*(NaN|-?Infinity)\b')
 
 Coordinate = Annotated[FiniteFloat, Field(ge=-1e7, le=1e7)]
 Length = Annotated[int, Field(ge=0, le=10**7)]
@@ -40,7 +42,7 @@ def json_keys(file: SourceFile) -> Iterator[str]:
     """The keys of the top object; for a list, `[]` with each key of its first object."""
     depth = 0
     with file.open() as stream:
-        events = ijson.basic_parse(_utf8(stream))
+        events = ijson.basic_parse(_utf8(stream, file))
         prefix = "[]" if next(events)[0] == "start_array" else ""
         for event, value in events:
             depth += event.startswith("start_") - event.startswith("end_")
@@ -56,7 +58,7 @@ def json_head(file: SourceFile, stop_key: str) -> Any:
     """The top object, up to the key that holds the bulk of it."""
     builder = ijson.ObjectBuilder()
     with file.open() as stream:
-        for prefix, event, value in ijson.parse(_utf8(stream)):
+        for prefix, event, value in ijson.parse(_utf8(stream, file)):
             if (prefix, event, value) == ("", "map_key", stop_key):
                 break
             builder.event(event, value)
@@ -66,7 +68,7 @@ def json_head(file: SourceFile, stop_key: str) -> Any:
 def json_items(file: SourceFile, path: str) -> Iterator[Any]:
     """The values at an ijson path, one in memory at a time."""
     with file.open() as stream:
-        yield from ijson.items(_utf8(stream), path, use_float=True)
+        yield from ijson.items(_utf8(stream, file), path, use_float=True)
 
 
 def xml_events(file: SourceFile) -> Iterator[tuple[str, Element]]:
@@ -93,7 +95,17 @@ def require(condition: object, problem: str) -> None:
         raise BadInput(problem)
 
 
-def _utf8(stream: IO[bytes]) -> object:
-    """ijson takes only bytes, and no byte-order mark."""
-    texts = codecs.iterdecode(iter(partial(stream.read, _CHUNK_BYTES), b""), "utf-8-sig")
-    return ijson.from_iter(map(str.encode, texts))
+def _utf8(stream: IO[bytes], file: SourceFile) -> object:
+    """ijson takes only bytes, no byte-order mark, and not the NaN that Python writes."""
+
+    def chunks() -> Iterator[bytes]:
+        rest = ""
+        for chunk in codecs.iterdecode(iter(partial(stream.read, _CHUNK_BYTES), b""), file.encoding):
+            text = rest + chunk
+            if "NaN" in text or "Infinity" in text:
+                text = _NOT_A_NUMBER.sub("null", text)
+            rest = text[-16:]  # It may hold the start of one.
+            yield from filter(None, [text[:-16].encode()])
+        yield rest.encode()
+
+    return ijson.from_iter(chunks())

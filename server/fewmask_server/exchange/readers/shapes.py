@@ -58,6 +58,16 @@ def draw_pillow(
     return Patch(window.x0, window.y0, np.asarray(canvas, bool))
 
 
+def with_boxes(patches: list[Patch], boxes: Sequence[Box], drawing: Drawing) -> list[Patch]:
+    """A box in an object's group is a part of it, unless it only lies round the object's outlines."""
+    whole, parts = masks.union(patches), list(patches)
+    for box in boxes:
+        window = Window.covering(box).overlap(Window(0, 0, drawing.width, drawing.height))
+        if window and 2 * np.count_nonzero(whole.crop(window)) < np.count_nonzero(whole.pixels):
+            parts.append(Patch(window.x0, window.y0, np.ones((window.height, window.width), bool)))
+    return parts
+
+
 def ellipse(centre: Vertex, radii: Vertex, degrees: float) -> list[Vertex]:
     angles = (2 * math.pi * step / _ELLIPSE_VERTICES for step in range(_ELLIPSE_VERTICES))
     outline = [(centre[0] + radii[0] * math.cos(a), centre[1] + radii[1] * math.sin(a)) for a in angles]

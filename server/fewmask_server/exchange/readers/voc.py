@@ -3,25 +3,22 @@
 Boxes count pixels from 1 and include their last pixel.
 """
 
-from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from pydantic import BaseModel
 
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Window
+from fewmask_ml.mask_files.pixels import read_masks
 from fewmask_ml.masks import Patch
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.manifest import ignore_value
 from fewmask_server.exchange.names import stem
-from fewmask_server.exchange.problems import BAD_FILE
-from fewmask_server.exchange.readers.interface import Reader
-from fewmask_server.exchange.readers.mask_pixels import read_mask
+from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.readers.parsing import Coordinate, Length, declared_size, require, xml_events
 from fewmask_server.exchange.readers.shapes import fill_opencv, pairs
-from fewmask_server.exchange.readers.value_patches import value_patches
 from fewmask_server.images.ingest import check_file_size
 
 _BOX_SLACK = 0.5
@@ -62,9 +59,7 @@ def read(file: SourceFile, reading: Reading) -> None:
                     drawing.add_prompts(ClassRef(name), _box(element))
 
     name = _texts(root).get("filename")
-    reading.label(
-        file, "voc", draw, image=name, size=declared_size(size.width, size.height), own_name_first=True
-    )
+    reading.label(file, draw, image=name, size=declared_size(size.width, size.height), own_name_first=True)
 
 
 def _texts(element: Element | None) -> dict[str, str]:
@@ -99,33 +94,29 @@ def _twin(file: SourceFile, folder: str, reading: Reading) -> SourceFile | None:
 def _object_masks(
     file: SourceFile, objects: list[Element], reading: Reading, drawing: Drawing
 ) -> dict[int, Patch]:
-    """Value n of the object mask is the n-th object. If they disagree, the class mask is read instead."""
+    """Value n of the object mask is the n-th object. If they disagree, the masks are read by themselves."""
     twin = _twin(file, "SegmentationObject", reading)
     if twin is None:
         return {}
     class_mask = _twin(file, "SegmentationClass", reading)
-    if class_mask:
-        reading.consumed.add(twin)
-    mask = read_mask(twin.read(), reading.max_pixels, as_stored=True)
+    runs = next(read_masks(twin.read(), reading.max_pixels, exact=True))
     ignore = ignore_value(len(objects))
-    numbers = [value for value in mask.values if value not in (0, ignore)]
-    if mask.pixels.shape != (drawing.height, drawing.width) or max(numbers, default=0) > len(objects):
+    numbers = runs.areas().keys() - {0, ignore}
+    if (runs.height, runs.width) != (drawing.height, drawing.width) or max(numbers, default=0) > len(objects):
         return {}
-    patches = dict(value_patches(mask, numbers))
+    patches = {value: masks.decode_patch(rle) for value, rle in runs.masks(runs.values - 1)}
+    whole = Window(0, 0, drawing.width, drawing.height)
+    ignored = patches.pop(ignore, masks.union([])).crop(whole)
     for number, patch in patches.items():
         box = Window.covering(_box(objects[number - 1])).overlap(patch.window)
         if box is None or patch.crop(box).sum() < _BOX_SLACK * patch.pixels.sum():
             return {}
-    ignored, whole = mask.pixels == ignore, Window(0, 0, drawing.width, drawing.height)
     for number, element in enumerate(objects, 1):
         # The box of an object with no mask is unknown as it is, and must stay open to a mask.
-        with suppress(*BAD_FILE):
+        with tolerating():
             if number not in patches and (box := Window.covering(_box(element)).overlap(whole)):
                 ignored[box.slices] = False
     if ignored.any():
         drawing.ignore = masks.encode(ignored)
-    reading.consumed.update(filter(None, (twin, class_mask)))
+    reading.formats.update(dict.fromkeys(filter(None, (twin, class_mask)), "voc"))
     return patches
-
-
-READER = Reader(["xml:annotation"], read)

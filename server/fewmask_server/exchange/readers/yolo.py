@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.names import GAP_NAME, suffix
-from fewmask_server.exchange.problems import BAD_FILE
+from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.readers.class_lists import index_names, is_class_list, key_point_values
-from fewmask_server.exchange.readers.interface import Reader
 from fewmask_server.exchange.readers.parsing import require
 from fewmask_server.exchange.readers.shapes import fill_opencv, pairs
 from fewmask_server.exchange.readers.yolo_poses import Shape, is_pose, judge_lines
@@ -19,19 +17,21 @@ from fewmask_server.exchange.readers.yolo_poses import Shape, is_pose, judge_lin
 _SLACK = 0.5
 _MAY_BE_POSES = (
     "YOLO lines that could also be a box with key points were read as polygons: {count}. If they are poses,"
-    " add a data.yaml with their kpt_shape, and import again."
+    " give --yolo poses, or add a data.yaml with their kpt_shape."
 )
 
 
 def read(file: SourceFile, reading: Reading) -> None:
     lines = _lines(file)
-    require(
-        not lines or any(words[0][0].isdigit() for _, words in lines),
-        "It is text, but not YOLO labels (a class index and numbers a line): convert it, if need be.",
-    )
+    if lines and not any(words[0][0].isdigit() for _, words in lines):
+        del reading.formats[file]
+        raise BadInput(
+            "It is text, but not YOLO labels (a class index and numbers a line): convert it, if need be."
+        )
     names = reading.neighbours.nearest(file, is_class_list, index_names) or {}
     after_box = reading.neighbours.nearest(file, is_class_list, key_point_values)
-    shape = None if after_box else reading.neighbours.judged(file, _shape_of_folder)
+    chosen = {"poses": Shape.POSE, "polygons": Shape.POLYGON_OR_BOX}.get(reading.options.yolo or "")
+    shape = chosen or (None if after_box else reading.neighbours.judged(file, _shape_of_folder))
 
     def draw(drawing: Drawing) -> None:
         listed = ((index, name) for index, name in names.items() if name != GAP_NAME.format(index))
@@ -43,14 +43,16 @@ def read(file: SourceFile, reading: Reading) -> None:
         for number, words in lines:
             with drawing.attempt(f"Line {number}"):
                 index, *values = map(_number, words)
-                if is_pose(values, after_box) or (shape is Shape.POSE and len(values) > 5):
+                if shape is Shape.TRACK:
+                    values.pop()
+                elif (not chosen and is_pose(values, after_box)) or (shape is Shape.POSE and len(values) > 5):
                     reading.reporter.note("YOLO pose lines gave their boxes, not their key points: {count}.")
                     del values[4:]
                 elif shape is Shape.EITHER:
                     reading.reporter.note(_MAY_BE_POSES)
                 _draw_line(index, values, names, drawing)
 
-    reading.label(file, "yolo", draw)
+    reading.label(file, draw)
 
 
 def _lines(file: SourceFile) -> list[tuple[int, list[str]]]:
@@ -63,7 +65,7 @@ def _shape_of_folder(files: Sequence[SourceFile]) -> Shape:
     def lines() -> Iterator[list[float]]:
         for file in files:
             if suffix(file.name) == ".txt" and not is_class_list(file):
-                with suppress(*BAD_FILE):  # Reading it reports what is wrong.
+                with tolerating():  # Reading it reports what is wrong.
                     yield from (list(map(_number, words))[1:] for _, words in _lines(file))
 
     return judge_lines(lines())
@@ -101,6 +103,3 @@ def _draw_line(index: float, values: list[float], names: dict[int, str], drawing
         round(edge, 2) for edge in (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
     )
     drawing.add_prompts(label, (x0, y0, x1, y1))
-
-
-READER = Reader([".txt"], read)

@@ -18,6 +18,8 @@ _KEY_POINT_REACH = 0.6
 class Shape(Enum):
     POSE = auto()
     POLYGON_OR_BOX = auto()
+    TRACK = auto()
+    """Each line ends in the id of its track."""
     EITHER = auto()
 
 
@@ -35,11 +37,12 @@ def is_pose(values: list[float], declared: int | None) -> bool:
 
 def judge_lines(lines: Iterable[list[float]]) -> Shape:
     """Poses are all of one length, start with a box round their points, and as outlines cross themselves."""
-    judged: list[list[float]] = []
-    for values in islice(lines, _JUDGED_LINES):
-        if not 6 <= len(values) <= _MOST_NUMBERS or (judged and len(values) != len(judged[0])):
-            return Shape.POLYGON_OR_BOX
-        judged.append(values)
+    judged = list(islice(lines, _JUDGED_LINES))
+    ends_in_ids = all(len(values) == 6 for values in judged) or any(values[-1:] > [1] for values in judged)
+    if judged and ends_in_ids and all(map(_may_be_tracked, judged)):
+        return Shape.TRACK
+    if not all(6 <= len(values) <= _MOST_NUMBERS and len(values) == len(judged[0]) for values in judged):
+        return Shape.POLYGON_OR_BOX
     boxed = [
         (values, points) for values in judged if (points := _key_points(values, 2) or _key_points(values, 3))
     ]
@@ -50,6 +53,13 @@ def judge_lines(lines: Iterable[list[float]]) -> Shape:
         _crosses_itself(values) and (len(boxed) > 2 or _fills_box(values, points)) for values, points in boxed
     )
     return Shape.POSE if telling >= len(boxed) / 4 else Shape.EITHER
+
+
+def _may_be_tracked(values: list[float]) -> bool:
+    """A triangle may end on the image's lower edge, at 1, but its first corners seldom make a box."""
+    if len(values) < 5 or values[-1] < 1 or not values[-1].is_integer() or is_pose(values, None):
+        return False
+    return values[-1] > 1 or len(values) != 6 or bool(_key_points([*values[:4], 0, 0], 2))
 
 
 def _key_points(values: list[float], stride: int, reach: float = _KEY_POINT_REACH) -> list[Vertex]:

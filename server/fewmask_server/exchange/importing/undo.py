@@ -1,0 +1,90 @@
+"""Takes an import back, but for the images that anyone has worked on since."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fewmask_server.annotations import history, store
+from fewmask_server.annotations.batches import in_batches
+from fewmask_server.annotations.document import Document
+from fewmask_server.annotations.imported import import_mark
+from fewmask_server.annotations.schemas import Action
+from fewmask_server.annotations.tables import HistoryEntry
+from fewmask_server.database import Database, now
+from fewmask_server.exchange.importing.classes import unused_classes
+from fewmask_server.exchange.schemas import Footprint, Undone
+from fewmask_server.images.tables import Image, live_in
+from fewmask_server.projects.class_changes import trash_class
+from fewmask_server.projects.classes import class_map
+from fewmask_server.projects.recounts import finish_recounts
+
+_BATCH = 200
+_UNDO = "undo "
+
+
+def undo_import(
+    database: Database, project_id: int, job_id: int, footprint: Footprint, user_id: int
+) -> Undone:
+    """In short transactions that let saves through. Doing it again finishes what an outage cut short."""
+    in_ranges = {image_id for first, last in footprint.image_ids for image_id in range(first, last + 1)}
+    with database.read() as session:
+        query = select(Image.id, Image.mask_count + Image.weak_count).where(live_in(project_id))
+        objects = dict(session.connection().execute(query).all())
+        labelled = query.join(HistoryEntry).where(HistoryEntry.save_id == import_mark(job_id))
+        image_ids = sorted((in_ranges & objects.keys()) | set(session.scalars(labelled)))
+    undone, moment = Undone(), now()
+    event = store.Event(Action.RESTORED, user_id, "The import was undone", _UNDO + import_mark(job_id))
+    for batch in in_batches(image_ids, objects.__getitem__, _BATCH):
+        with database.write() as session:
+            _undo_batch(session, project_id, batch, in_ranges, event, moment, undone)
+    with database.write() as session:
+        live = class_map(session, project_id)
+        for class_id in unused_classes(session, project_id, footprint.class_ids):
+            if list(live.values()).count(class_id) == 1:  # It is live, and none was merged into it.
+                trash_class(session, project_id, class_id)
+                undone.classes_removed += 1
+    finish_recounts(database, project_id)
+    return undone
+
+
+def _undo_batch(
+    session: Session,
+    project_id: int,
+    image_ids: Sequence[int],
+    added: set[int],
+    event: store.Event,
+    moment: datetime,
+    undone: Undone,
+) -> None:
+    mark, reverted = (event.save_id or "").removeprefix(_UNDO), []
+    annotations = store.lock_annotations(session, project_id, image_ids)
+    entries: dict[int, list[HistoryEntry]] = defaultdict(list)
+    for entry in session.scalars(
+        select(HistoryEntry).where(HistoryEntry.image_id.in_(image_ids)).order_by(HistoryEntry.id)
+    ):
+        entries[entry.image_id].append(entry)
+    for image_id, locked in annotations.items():
+        marks = {entry.save_id for entry in entries[image_id]}
+        if event.save_id in marks:
+            continue
+        # An import and its undoing cancel out, so that imports can be undone one after another.
+        standing = [
+            e
+            for e in entries[image_id]
+            if not {e.save_id, f"{_UNDO}{e.save_id}"} & {m for m in marks if m and m.startswith(_UNDO)}
+        ]
+        earlier = [entry for entry in standing if entry.save_id != mark]
+        if standing and standing[-1].save_id != mark:
+            undone.images_kept += 1
+        elif image_id in added and not earlier:
+            locked.image.deleted_at = moment
+            undone.images_removed += 1
+        else:
+            before = history.revision_of(session, image_id, earlier[-1].revision) if earlier else None
+            locked.document, locked.image.complete = before or (Document.of([], None), False)
+            reverted.append(locked)
+    store.write(session, reverted, event)
+    undone.labels_reverted += len(reverted)
