@@ -105,6 +105,20 @@ def test_exported_images_carry_nothing_but_their_pixels(desk):
         assert note in files[entry["name"]] and note not in content and b"exif" not in content.lower()
         view = desk.admin.get(f"/api/images/{desk.stored()[entry['name']].image.id}/view").content
         assert np.array_equal(pixels(content), pixels(view)), entry["name"]
+    returned = {name: exported[f"unlabelled/{name}"] for name in ("phone.jpg", "palette.png")}
+    assert desk.bring_all(returned)["images_present"] == 2
+
+
+@pytest.mark.parametrize("format", ["yolo", "masks", "instances"])
+def test_images_named_like_a_formats_own_files_come_back(desk, format):
+    desk, names = desk.another(["thing", "other"]), ["labels.jpg", "classes.png", "train.jpg", "data.jpg"]
+    desk.bring_all({name: photo(seed) for seed, name in enumerate(names)})
+    for radius, name in enumerate(names, 5):
+        desk.label(name, [{"mask": disc(radius=radius), "class_id": 2}])
+    copy = desk.another()
+    copy.bring_all(desk.export(format, images=True))
+    assert copy.classes() == desk.classes()
+    assert all(np.array_equal(copy.flat(name), desk.flat(name)) for name in names)
 
 
 def test_the_longest_names_can_be_restored_and_exported(desk, tmp_path):

@@ -1,9 +1,11 @@
 """Folders and patient keys that keep images on one side of the held-out split."""
 
+import numpy as np
 import pytest
 
 from fewmask_server.exchange.importing.groups import patient_matcher
 from tests.exchange.desk import photo
+from tests.support.media import dicom
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,17 @@ def test_a_group_is_on_one_side_of_the_split(desk):
         assert len({(image.group, image.held_out) for image in images}) == len(
             {image.group for image in images}
         )
+
+
+@pytest.mark.parametrize(
+    ("studies", "ids", "groups"), [(10, ["17"], 10), (3, ["17"], 1), (20, ["17", "18"], 2)]
+)
+def test_one_patient_id_on_many_studies_names_nobody(desk, studies, ids, groups):
+    pixels = np.zeros((8, 8), np.uint8)
+    desk.bring_all(
+        {
+            f"{study}.dcm": dicom(pixels, PatientID=ids[study % len(ids)], StudyInstanceUID=f"1.2.{study}")
+            for study in range(studies)
+        }
+    )
+    assert len({labels.image.group for labels in desk.stored().values()}) == groups

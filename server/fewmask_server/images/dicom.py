@@ -25,8 +25,6 @@ from fewmask_server.images.patients import patient_group
 from fewmask_server.images.pixel_size import PixelSize, known_pixel_size
 from fewmask_server.images.windowing import Pixels, apply_window, to_eight_bits
 
-_PATIENT_KEYS = ("PatientID", "StudyInstanceUID")
-
 dicom_codecs.register()
 
 
@@ -38,7 +36,7 @@ def read_dicom(data: bytes, max_pixels: int) -> Generator[Frame]:
         count = int(header.get("NumberOfFrames") or 1)
         check_frame_count(count, "split the series")
         _check_decodable(header)
-        group = patient_group(*(str(header.get(name) or "").strip() for name in _PATIENT_KEYS))
+        patient, study = (str(header.get(name) or "").strip() for name in ("PatientID", "StudyInstanceUID"))
         plugin = dicom_codecs.PLUGIN * dicom_codecs.is_available(header.file_meta.TransferSyntaxUID)
         rescaled_bytes = header.Columns * header.Rows * np.dtype(np.float64).itemsize
         with room_for(header.Columns, header.Rows, max_pixels, rescaled_bytes):
@@ -49,7 +47,8 @@ def read_dicom(data: bytes, max_pixels: int) -> Generator[Frame]:
                     (header.Columns, header.Rows),
                     DICOM_TYPE,
                     index=index if count > 1 else None,
-                    group=group,
+                    group=patient_group(patient, study),
+                    study_group=patient_group("", study),
                     values=values,
                     pixel_size=_pixel_size(header, index),
                 )

@@ -57,6 +57,8 @@ class Frame:
     """A browser shows the file's own bytes as exactly these pixels."""
     lossy: bool = False
     group: str | None = None
+    study_group: str | None = None
+    """For DICOM, the group that it would have with no patient id."""
     values: Pixels | None = None
     """What was measured, (H, W) or (H, W, C), where `picture` only shows it. Not turned upright."""
     pixel_size: PixelSize | None = None

@@ -47,6 +47,8 @@ class PreparedImage:
     orientation: int
     group: str | None
     descriptor: bytes
+    study_group: str | None = None
+    """No column: what `group` is to be if the DICOM patient id behind it turns out to name nobody."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ def prepare(
                     orientation=frame.orientation,
                     group=group or frame.group or (None if frame.index is None else f"frames-{sha256[:12]}"),
                     descriptor=_describe(frame.picture),
+                    study_group=None if group else frame.study_group,
                 )
             )
             del frame  # Its room goes to another file as soon as the next is asked for.
@@ -138,7 +141,8 @@ def register(
         elif image.name in named:
             results.append(Registered(named[image.name], "existing"))
         else:
-            named[image.name] = new_image(project_id=project_id, **vars(image))
+            columns = {name: value for name, value in vars(image).items() if name != "study_group"}
+            named[image.name] = new_image(project_id=project_id, **columns)
             results.append(Registered(named[image.name], "added"))
     added = [result.image for result in results if result.outcome == "added"]
     needed = {key for image in added for key in (image.view_key, files.original_key(image.sha256))}

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 
 # What anonymisers write for everybody: a word, zeros, or both.
 _PLACEHOLDER = re.compile(
     r"(anon[a-z]*|de\W?id[a-z]*|unknown|none|null|n\W?a|no\W?id|removed|redacted|patient|test|id|[x0\W_])*+",
     re.IGNORECASE,
 )
+_MOST_STUDIES = 9
 
 
 def patient_group(patient_id: str, study_id: str) -> str | None:
@@ -18,3 +20,8 @@ def patient_group(patient_id: str, study_id: str) -> str | None:
     """
     key = study_id if _PLACEHOLDER.fullmatch(patient_id) else patient_id
     return f"patients-{hashlib.sha256(key.encode()).hexdigest()[:4]}" if key else None
+
+
+def share_one_id(groups: Collection[tuple[str | None, str]]) -> bool:
+    """Whether a set's (patient, study) groups show one id that was given to everybody."""
+    return len({patient for patient, _ in groups}) == 1 and len(set(groups)) > _MOST_STUDIES

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +22,11 @@ from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
 from fewmask_server.images.frames import known_orientation
 from fewmask_server.images.ingest import PreparedImage, frame_name, prepare
+from fewmask_server.images.metadata import without_metadata
+from fewmask_server.images.patients import share_one_id
 from fewmask_server.images.stills import open_header
+
+_VIEW_MAGIC = (b"\xff\xd8", b"\x89PNG")
 
 
 class Arrival(NamedTuple):
@@ -57,7 +62,7 @@ def open_images(
         with reporter.attempt(file.shown):
             data, group = file.read(), group_of(item.sent_as)
             if name in stored and stored[name].sha256 != hashlib.sha256(data).hexdigest():
-                raise _taken(name)
+                data = _original_of(context, stored[name], data, name)
             # A long video is one file, and must not hold up Cancel.
             on_frame = partial(progress, done, len(sent))
             if rowless is None:
@@ -79,14 +84,36 @@ def open_images(
                     # Labels of that name may be for either file, so the one that stays takes none.
                     name = arrival.image.name
                     arrivals[name] = arrivals[name]._replace(image=Candidate(name, source=""))
-    return list(arrivals.values())
+    return _regrouped(list(arrivals.values()), reporter)
+
+
+def _original_of(context: Context, stored: StoredFile, data: bytes, name: str) -> bytes:
+    """An export gives an image out without its metadata, and it is still that image when it comes back."""
+    original = context.storage.get(files.original_key(stored.sha256))
+    if data[:2] == original[:2] and data.startswith(_VIEW_MAGIC) and without_metadata(original) == data:
+        return original
+    raise _taken(name)
+
+
+def _regrouped(arrivals: list[Arrival], reporter: Reporter) -> list[Arrival]:
+    """Under one patient id, every image would be held out, or none."""
+    prepared = (arrival.prepared for arrival in arrivals if arrival.prepared)
+    if not share_one_id({(image.group, image.study_group) for image in prepared if image.study_group}):
+        return arrivals
+    reporter.note("Many DICOM studies have one patient id, so each study is a group of its own.")
+    return [
+        arrival._replace(prepared=replace(arrival.prepared, group=arrival.prepared.study_group))
+        if arrival.prepared and arrival.prepared.study_group
+        else arrival
+        for arrival in arrivals
+    ]
 
 
 def _measured(
     context: Context, item: Sent, data: bytes, frame_step: int, on_frame: Callable[[], None]
 ) -> list[Arrival]:
     sha256, limit, found = hashlib.sha256(data).hexdigest(), context.settings.max_image_pixels, []
-    if data.startswith((b"\xff\xd8", b"\x89PNG")):  # Their headers say enough, and they are most files.
+    if data.startswith(_VIEW_MAGIC):  # Their headers say enough, and they are most files.
         header = open_header(data, limit)
         tag = header.getexif().get(ExifTags.Base.Orientation) if "exif" in header.info else 1
         width, height = header.size[::-1] if known_orientation(tag) > 4 else header.size

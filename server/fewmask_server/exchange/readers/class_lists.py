@@ -29,7 +29,20 @@ class _YoloData(BaseModel):
 
 def is_class_list(file: SourceFile) -> bool:
     base = file.base.lower()
-    return base in _PLAIN_LISTS or suffix(base) in (".names", *_YAML) or _is_value_list(file)
+    is_named_so = base in _PLAIN_LISTS or suffix(base) in (".names", *_YAML) or _is_value_list(file)
+    return is_named_so and not _holds_yolo_labels(file)
+
+
+def _holds_yolo_labels(file: SourceFile) -> bool:
+    """As those of an image called `labels.jpg` or `classes.png` do. They are empty if it has no objects."""
+    with tolerating():
+        rows = (line.split() for line in file.text().splitlines()) if file.size < _MAX_BYTES else [[""]]
+        return file.base.lower().endswith(".txt") and all(_is_yolo_row(row) for row in rows if row)
+    return False
+
+
+def _is_yolo_row(words: list[str]) -> bool:
+    return len(words) >= 5 and all(word[0].isdigit() for word in words)
 
 
 def _is_value_list(file: SourceFile) -> bool:
