@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from fewmask_server.exchange.names import with_suffix_unique
+from fewmask_server.exchange.names import unique_stems
 from tests.exchange.desk import HEIGHT, WIDTH, binary, block, coco, disc, photo, zipped
 from tests.support.pictures import encoded
 
@@ -51,7 +51,7 @@ def test_namesakes_stay_six_images_and_clutter_is_passed_over(desk):
 
 
 def test_each_namesake_gets_its_own_mask(desk):
-    names = with_suffix_unique(SIX, ".png")
+    names = [f"{stem}.png" for stem in unique_stems(SIX)]
     assert names == ["a.jpg.png", "a.png.png", "x/a.png", "A.png", "a.rgb.png", "site 1/é.png"]
     decomposed = [name.replace("é", "e\u0301") for name in names]
     desk.bring_all(six_images(), {name: binary(block(0, 0, n + 1, 1)) for n, name in enumerate(decomposed)})
@@ -60,7 +60,7 @@ def test_each_namesake_gets_its_own_mask(desk):
 
 def test_exported_names_differ_even_where_case_is_ignored():
     names = ["a.jpg", "A.JPG", "b.jpg", "b.png", "b.jpg.tif", "B.PNG"]
-    assert len({name.casefold() for name in with_suffix_unique(names, ".png")}) == len(names)
+    assert len({name.casefold() for name in unique_stems(names)}) == len(names)
 
 
 def test_a_mask_that_fits_two_images_is_reported(desk):

@@ -39,8 +39,3 @@ def unique_stems(names: Sequence[str]) -> list[str]:
         taken.add(candidate.casefold())
         chosen[index] = candidate
     return chosen
-
-
-def with_suffix_unique(names: Sequence[str], new_suffix: str) -> list[str]:
-    """`a.jpg` becomes `a.png`; beside another `a`, it becomes `a.jpg.png`."""
-    return [unique + new_suffix for unique in unique_stems(names)]
