@@ -68,11 +68,12 @@ class PlainModel:
     """Stands in for /predict where a test must know the mask, or choose when it comes.
 
     A box is filled, and a point adds or removes the square of 20 pixels round it. As with the real models,
-    only the last point changes a mask that is sent.
+    only the last point changes a mask that is sent. The boxes in `offers` are offered on every image.
     """
 
     def __init__(self, context):
         self.requests, self.prepared, self.held, self.holds = [], [], [], False
+        self.offers = []
         context.route("**/predict", self._ask)
         context.route("**/prepare", self._prepare)
 
@@ -90,6 +91,10 @@ class PlainModel:
         header = f"Content-Type: {route.request.headers['content-type']}\r\n\r\n".encode()
         parts = BytesParser().parsebytes(header + route.request.post_data_buffer).get_payload()
         form = {part.get_param("name", header="content-disposition"): part.get_payload() for part in parts}
+        if "sure" in form:
+            offers = [{"class_id": 1, "score": 0.9, "mask": encode(block(*box))} for box in self.offers]
+            route.fulfill(json={"model": MODEL, "objects": offers})
+            return
         self.requests.append(form)
         pixels = decode(json.loads(form["mask"])) if "mask" in form else block(0, 0, 0, 0)
         if "mask" not in form:

@@ -249,7 +249,7 @@ def test_history_restores_an_earlier_revision_and_that_can_be_undone(site, open_
     assert job.objects() == []
 
 
-def test_a_newcomer_names_a_class_draws_without_weights_and_is_pointed_to_training(site, open_page):
+def test_a_newcomer_names_a_class_and_draws_without_weights(site, open_page):
     job = Job(site, open_page, classes=())
     editor = job.open()
     missing = "The weights are missing. Name their folder."
@@ -267,11 +267,9 @@ def test_a_newcomer_names_a_class_draws_without_weights_and_is_pointed_to_traini
     editor.shows("weak")
 
     button(editor.page, "Brush").click()
-    for x in range(80, 280, 40):
-        editor.click((x, 80))
-        editor.press("Enter")
-    editor.shows(*["confirmed"] * 5)
-    expect(link(editor.page, "train your own model")).to_have_attribute("href", f"{job.path}/training")
+    editor.click((80, 80))
+    editor.shows("confirmed")
+    expect(editor.page.get_by_role("region", name="Model")).to_contain_text("Learning is off")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

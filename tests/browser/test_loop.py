@@ -60,7 +60,7 @@ def test_from_signing_in_to_a_mask_from_the_new_model(site, open_page, serious_f
     button(page, "New project").click()
     fill(page, Name=site.unique("Spots"))
     button(page, "Create project").click()
-    expect(heading(page, "Four steps to your first model")).to_be_visible()
+    expect(heading(page, "Three steps to your first model")).to_be_visible()
     home = page.url
 
     (first, first_centres), (second, second_centres) = spots(0), spots(1)
@@ -84,6 +84,7 @@ def test_from_signing_in_to_a_mask_from_the_new_model(site, open_page, serious_f
         assert (item["model"], overlap(item, centre) > 0.8) == ("sam", True)
 
     page.goto(f"{home}/training")
+    page.get_by_role("tab", name="Models and training runs").click()
     expect(page.get_by_label("Method")).to_have_value("auto")
     page.get_by_label("Method").select_option("prompt")
     page.route("**/train", with_fixed_steps)
@@ -108,7 +109,7 @@ def test_from_signing_in_to_a_mask_from_the_new_model(site, open_page, serious_f
     assert item["model"] == "prompt-1"
     assert overlap(item, second_centres[0]) > 0.7
 
-    page.goto(f"{home}/training")
+    page.goto(f"{home}/training?tab=models")
     move_versions_about(page, box_model)
 
 

@@ -50,7 +50,7 @@ def page(site, open_page):
         masks = {"truth": encode(block(0, 0, 200, 240)), "predicted": encode(block(100, 0, 300, 240))}
         scored = {"model": "prompt-3", "slot": "box", "labels": "", "iou": 1 / 3, **masks}
         session.add(ImageScoreRow(image_id=worst, project_id=project["id"], **scored))
-    return open_page(site.new_person(project), f"/projects/{project['id']}/training")
+    return open_page(site.new_person(project), f"/projects/{project['id']}/training?tab=models")
 
 
 def test_the_page_shows_scores_the_curve_the_worst_images_and_the_disputed(page, serious_faults):
@@ -74,6 +74,7 @@ def test_the_page_shows_scores_the_curve_the_worst_images_and_the_disputed(page,
     assert (missed.index(max(missed)), min(agreed), added.index(max(added))) == (2, 255, 0)
     assert serious_faults(page) == []
 
+    page.get_by_role("tab", name="Progress").click()
     link(page, "See them").click()
     expect(page.get_by_test_id("tile")).to_contain_text(["spots-000.png"])
 

@@ -79,7 +79,7 @@ def test_a_deleted_project_is_restored_whole(project, visit):
 
 
 def test_training_is_refused_with_a_reason_started_and_cancelled(site, project, visit):
-    page = visit("training")
+    page = visit("training?tab=models")
     page.get_by_label("Method").select_option("pnl")
     button(page, "Advanced").click()
     page.get_by_label("size", exact=True).fill("huge")
@@ -107,7 +107,7 @@ def test_the_pages_say_when_the_worker_the_weights_or_the_server_are_missing(ope
     with Site(tmp_path, {"FEWMASK_WEIGHTS_DIR": str(tmp_path)}, "--no-worker") as bare:
         project = bare.new_project("spot")
         person = bare.new_person(project)
-        page = open_page(person, f"/projects/{project['id']}/training", on=bare)
+        page = open_page(person, f"/projects/{project['id']}/training?tab=models", on=bare)
         expect(page.get_by_text("Tell the person who runs this server")).to_have_count(2)
         bare.api.patch(f"/api/users/{person.id}", json={"is_admin": True})
         page.reload()

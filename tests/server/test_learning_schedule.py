@@ -160,3 +160,39 @@ def test_sure_takes_no_prompt_and_offers_nothing_before_any_model(api, project):
     form = {"image_id": image_id, "sure": "true"}
     assert ok(api.admin.post("/predict", data=form))["objects"] == []
     assert "no prompt" in refused(api.admin.post("/predict", data={**form, "boxes": "[[1, 1, 9, 9]]"}), 422)
+
+
+@pytest.mark.parametrize("newer", [0, 1, 3])
+def test_a_roll_back_undoes_the_version_that_was_shown_and_those_since(api, project, newer):
+    with api.context.database.write() as session:
+        add_live_version(session, project, ["box", "click"])
+        for _ in range(1 + newer):
+            add_live_version(session, project, ["box", "click"], learnt=True)
+            drop_superseded(session, api.context.storage, project.id)
+    path, shown = f"{project.path}/models/roll-back", {"slots": ["box"], "version": "learnt-1"}
+    live = ok(api.admin.post(path, json=shown))["live"]
+    assert (live["box"], live["click"]) == ("prompt-1", f"learnt-{1 + newer}")
+    assert "already" in refused(api.admin.post(path, json=shown), 409)
+    assert "slots" in refused(api.admin.post(path, json={"version": "prompt-1"}), 422)
+
+
+def test_where_it_learns_the_advice_is_never_to_train(api, project, monkeypatch):
+    monkeypatch.setattr(api.context.settings, "learning", True)
+
+    def advice():
+        return {
+            each["code"]: each["text"] for each in ok(api.admin.get(f"{project.path}/model-report"))["advice"]
+        }
+
+    label(project, 1, weak=True)
+    assert "starts by itself" in advice()["confirm-masks"]
+    label(project, 6, 1)
+    assert advice() == {}
+    # As after an import, which saves nothing through the editor's route.
+    with api.context.database.write() as session:
+        session.execute(delete(LearningRow))
+    assert advice() == {"learn": "The models have not learnt from the masks of 6 images yet."}
+    ok(api.admin.put(f"{project.path}/learning", json={"enabled": True}))
+    assert advice() == {}
+    ok(api.admin.put(f"{project.path}/learning", json={"enabled": False}))
+    assert list(advice()) == ["train"]

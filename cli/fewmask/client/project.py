@@ -29,6 +29,7 @@ from fewmask_server.exchange.schemas import (
 from fewmask_server.gallery.schemas import ImagePage, ImageSummary
 from fewmask_server.images.schemas import Upload, UploadedImage
 from fewmask_server.jobs.schemas import Job
+from fewmask_server.learning.schemas import EffortPoint, Learning
 from fewmask_server.models.schemas import Models, PrelabelResult, TrainRequest, Version
 from fewmask_server.projects.schemas import ClassOut, ProjectOut
 
@@ -271,6 +272,16 @@ class Project:
 
     def models(self) -> Models:
         return self._connection.fetch(Models, "GET", f"{self._path}/models")
+
+    def learning(self) -> Learning:
+        return self._connection.fetch(Learning, "GET", f"{self._path}/learning")
+
+    def switch_learning(self, enabled: bool) -> Learning:
+        """Switching it on also has it learn from the masks that are there, such as imported ones."""
+        return self._connection.fetch(Learning, "PUT", f"{self._path}/learning", json={"enabled": enabled})
+
+    def learning_effort(self) -> list[EffortPoint]:
+        return self._connection.fetch_list(EffortPoint, f"{self._path}/learning/effort")
 
     def promote(self, version: str, slots: Sequence[Slot] | None = None) -> Models:
         """Make a version, or `sam`, live: in every slot that it can answer in, unless `slots` are given."""

@@ -87,9 +87,13 @@ class Client:
         project: str | None = None,
         class_name: str | None = None,
         model: str | None = None,
+        sure: bool = False,
     ) -> Predictions:
-        """One object a box; or one from the points; or, with no prompt, what the automatic model finds."""
-        fields = {"project": project, "class": class_name, "model": model}
+        """One object a box; or one from the points; or, with no prompt, what the automatic model finds.
+
+        With `sure`, only the finds that the editor would offer.
+        """
+        fields = {"project": project, "class": class_name, "model": model, "sure": "true" if sure else None}
         reply = predictions.ask(self.connection, image, boxes, points, **fields)
         return Predictions.model_validate_json(reply.content)
 

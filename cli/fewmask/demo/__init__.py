@@ -14,8 +14,8 @@ PROJECT = "Demo: leaf disease"
 IMAGES, MASKED, BOXED = 30, 8, 8
 
 _DESCRIPTION = (
-    f"Generated images. {MASKED} have masks and {BOXED} have only boxes. Label one or two, then train,"
-    " and see the masks improve."
+    f"Generated images. {MASKED} have masks and {BOXED} have only boxes. It learns from them by itself:"
+    " soon the other images open with masks on offer."
 )
 _CLASSES = {
     BLIGHT: ("#e64980", "The dead brown patch, without the yellow halo round it."),

@@ -1771,7 +1771,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "add-images" | "odd-labels" | "confirm-masks" | "train" | "unchecked" | "correct-held-out" | "weak-labels" | "prelabel" | "second-look" | "held-back" | "more-masks" | "plateau";
+            code: "add-images" | "odd-labels" | "confirm-masks" | "learn" | "train" | "unchecked" | "correct-held-out" | "weak-labels" | "prelabel" | "second-look" | "held-back" | "more-masks" | "plateau";
             /** Text */
             text: string;
             /**
@@ -3656,6 +3656,19 @@ export interface components {
         RoleChange: {
             role: components["schemas"]["Role"];
         };
+        /** RollBack */
+        RollBack: {
+            /**
+             * Slots
+             * @description Unless given, every slot that it applies to.
+             */
+            slots?: ("box" | "click" | "automatic")[] | null;
+            /**
+             * Version
+             * @description The version to undo, with any that has gone live since. Unless given, the live one.
+             */
+            version?: string | null;
+        };
         /** SaveAnnotation */
         SaveAnnotation: {
             /**
@@ -4065,6 +4078,12 @@ export interface components {
              * @default false
              */
             learnt?: boolean;
+            /**
+             * Pinned
+             * @description It was promoted by hand.
+             * @default false
+             */
+            pinned?: boolean;
             /**
              * Unchecked
              * @description It has no score on held-out images that it never saw.
@@ -6546,7 +6565,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["SlotChoice"] | null;
+                "application/json": components["schemas"]["RollBack"] | null;
             };
         };
         responses: {

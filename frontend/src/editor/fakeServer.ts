@@ -48,6 +48,8 @@ export class FakeServer {
   latency = 20;
   thinking = 200;
   isDown = false;
+  /** What it offers on every image. */
+  offers: Box[] = [];
   /** Images that the queue gives to someone else. */
   readonly taken = new Set<number>();
   readonly annotations = new Map<number, Annotation>();
@@ -113,6 +115,12 @@ export class FakeServer {
         const [image = null, ...upcoming] = free.map((id) => this.details(id));
         return { image, upcoming, skipped: 0 };
       }),
+    );
+    server.fetchOffers.mockImplementation(() =>
+      this.reply(() => {
+        const objects = this.offers.map((box) => ({ class_id: 1, score: 0.8, mask: block(box) }));
+        return { model: "learnt-3", objects } as Awaited<ReturnType<typeof calls.predict>>;
+      }, this.thinking),
     );
     server.predict.mockImplementation(({ box }) =>
       this.reply(() => {

@@ -123,7 +123,18 @@ export function prepareImage(imageId: number) {
   return unwrap(api.POST("/api/images/{image_id}/prepare", image(imageId)));
 }
 
-export async function predict({ imageId, model, classId, box, points, mask }: Question) {
+function askModel(body: Schemas["PredictForm"], signal?: AbortSignal) {
+  return unwrap(api.POST("/predict", { body, bodySerializer: asForm, signal })) as Promise<
+    Schemas["Predictions"]
+  >;
+}
+
+/** The server takes what it answers to have been shown, so this is only for an image that a person has opened. */
+export function fetchOffers(imageId: number, signal: AbortSignal) {
+  return askModel({ image_id: imageId, sure: true }, signal);
+}
+
+export function predict({ imageId, model, classId, box, points, mask }: Question, signal?: AbortSignal) {
   const body = {
     image_id: imageId,
     model,
@@ -132,5 +143,5 @@ export async function predict({ imageId, model, classId, box, points, mask }: Qu
     points: points?.length ? JSON.stringify(points) : null,
     mask: mask && JSON.stringify(mask),
   };
-  return unwrap(api.POST("/predict", { body, bodySerializer: asForm })) as Promise<Schemas["Predictions"]>;
+  return askModel(body, signal);
 }

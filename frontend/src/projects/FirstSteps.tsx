@@ -1,8 +1,9 @@
-import { Button, Group, Stack, Text, TextInput, Timeline, VisuallyHidden } from "@mantine/core";
+import { Anchor, Button, Group, Stack, Text, TextInput, Timeline, VisuallyHidden } from "@mantine/core";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link, useNavigate } from "react-router";
+import { Link } from "react-router";
 
+import type { Schemas } from "../api/client";
 import { useAction } from "../api/useAction";
 import { createClass } from "../classes/actions";
 import { Form } from "../components/Form";
@@ -11,10 +12,8 @@ import { Section } from "../components/Page";
 import { useFields } from "../components/useFields";
 import { DropZone } from "../exchange/DropZone";
 import { useOpenImport } from "../exchange/Importer";
-import { JobProgress } from "../jobs/JobProgress";
-import { isActive, useJobs } from "../jobs/queries";
-import { useTrain } from "../training/actions";
-import { FIRST_MASKS, isReadyToTrain } from "../training/readiness";
+import { LearnNow } from "../training/LearnNow";
+import { useLearning } from "../training/queries";
 import { type LabelClass, useOpenProject, useProjectId } from "./queries";
 
 function FirstClass() {
@@ -35,19 +34,27 @@ function FirstClass() {
   );
 }
 
-function FirstTraining() {
-  const train = useTrain();
-  const navigate = useNavigate();
-  const running = useJobs(useProjectId()).data?.find((job) => job.kind === "train" && isActive(job));
-  if (running) return <JobProgress job={running} canCancel />;
+function FirstMasks({ advice }: { advice: Schemas["Advice"][] }) {
+  const { id, counts } = useOpenProject();
+  const learning = useLearning(id).data;
+  const unlearnt = advice.find(({ code }) => code === "learn");
   return (
     <Group>
-      <Button
-        loading={train.isPending}
-        onClick={() => train.mutate({}, { onSuccess: () => void navigate("training") })}
-      >
-        Train the first model
+      {unlearnt && <LearnNow />}
+      <Button component={Link} to="label" variant={unlearnt ? "default" : "filled"}>
+        {counts.masked === 0 ? "Start labelling" : "Go on labelling"}
       </Button>
+      <Text size="sm" c="dimmed" role="status">
+        {unlearnt?.text ?? learning?.message}
+        {learning && (learning.state === "off" || learning.state === "failed") && (
+          <>
+            {". "}
+            <Anchor component={Link} to="training" underline="always" inherit>
+              Go to Training
+            </Anchor>
+          </>
+        )}
+      </Text>
     </Group>
   );
 }
@@ -61,9 +68,8 @@ interface Step {
 }
 
 /** Leads an admin from an empty project to its first model. */
-export function FirstSteps({ classes }: { classes: LabelClass[] }) {
-  const project = useOpenProject();
-  const { counts } = project;
+export function FirstSteps({ classes, advice }: { classes: LabelClass[]; advice: Schemas["Advice"][] }) {
+  const { counts } = useOpenProject();
   const openImport = useOpenImport();
   const steps: Step[] = [
     {
@@ -79,31 +85,16 @@ export function FirstSteps({ classes }: { classes: LabelClass[] }) {
       action: <FirstClass />,
     },
     {
-      title: `Confirm masks on ${FIRST_MASKS} images`,
-      done: isReadyToTrain(project) && plural(counts.masks, "confirmed mask"),
-      help: "Draw a box round an object, and a mask appears. Correct it if need be, then press Enter.",
-      action: (
-        <Group>
-          <Button component={Link} to="label">
-            {counts.masked === 0 ? "Start labelling" : "Go on labelling"}
-          </Button>
-          <Text size="sm" c="dimmed">
-            {counts.masked} of {FIRST_MASKS} so far
-          </Text>
-        </Group>
-      ),
-    },
-    {
-      title: "Train your own model",
+      title: "Label a few images",
       done: false,
-      help: "It learns from those masks, so that your next box or click brings a better one.",
-      action: <FirstTraining />,
+      help: "Draw a box round an object, and a mask appears. Correct it if need be, and press A when all are marked. Fewmask learns as you go, and soon offers masks before you draw.",
+      action: <FirstMasks advice={advice} />,
     },
   ];
   const current = steps.findIndex(({ done }) => !done);
 
   return (
-    <Section title="Four steps to your first model">
+    <Section title="Three steps to your first model">
       <Timeline active={current} bulletSize={26} lineWidth={2}>
         {steps.map(({ title, done, help, action }, index) => (
           <Timeline.Item
@@ -120,7 +111,7 @@ export function FirstSteps({ classes }: { classes: LabelClass[] }) {
             }
           >
             <Stack gap="sm">
-              <Text size="sm" c="dimmed" lineClamp={3}>
+              <Text size="sm" c="dimmed" lineClamp={done ? 3 : undefined}>
                 {done && <VisuallyHidden>Done: </VisuallyHidden>}
                 {done || help}
               </Text>

@@ -23,12 +23,16 @@ import { useOpenImport } from "../exchange/Importer";
 import { NoWorkerNotice } from "../jobs/NoWorkerNotice";
 import { LiveModels } from "../training/LiveModels";
 import { NextSteps } from "../training/NextSteps";
+import { OddLabels } from "../training/OddLabels";
 import { useModelReport, useModels } from "../training/queries";
 import { WeightsNotice } from "../training/WeightsNotice";
 import classes from "./cards.module.css";
 import { FirstSteps } from "./FirstSteps";
 import { ProgressSection } from "./Progress";
 import { useCan, useClasses, useOpenProject } from "./queries";
+
+/** The first model comes by itself, and ends the first steps. */
+const MODELS_POLL_MS = 10_000;
 
 function Way({
   to,
@@ -116,13 +120,18 @@ function ReviewerOverview() {
   const labelClasses = useClasses(project.id);
   const advice = useModelReport(project.id).data?.advice ?? [];
   return (
-    <Loaded query={useModels(project.id)}>
+    <Loaded query={useModels(project.id, MODELS_POLL_MS)}>
       {(models) => {
         const trained = models.versions.length > 0;
         const guided = isAdmin && !trained;
         return (
           <>
-            {guided && <Loaded query={labelClasses}>{(loaded) => <FirstSteps classes={loaded} />}</Loaded>}
+            <OddLabels advice={advice} />
+            {guided && (
+              <Loaded query={labelClasses}>
+                {(loaded) => <FirstSteps classes={loaded} advice={advice} />}
+              </Loaded>
+            )}
             {project.counts.images > 0 ? <Work /> : !guided && <DropZone onChoose={openImport} />}
             {trained && <LiveModels models={models} />}
             {trained && <NextSteps advice={advice} />}

@@ -6,7 +6,7 @@ import { ALL_SLOTS, modelName, scoreIn, type Slot, SLOTS, STOCK } from "./slots"
 import { UncheckedBadge } from "./UncheckedBadge";
 
 function explanation(name: string | null, scored: Schemas["SlotScore"] | undefined): string {
-  if (name === null) return "Training makes one that finds objects by itself.";
+  if (name === null) return "One that finds objects by itself is made from your masks.";
   if (name === STOCK) return "A general model, which has not seen your images.";
   if (scored?.basis !== "held-out") return "It has no score yet on images of this project that it never saw.";
   const beside = scored.stock_iou === null ? "" : `, where stock SAM scores ${score(scored.stock_iou)}`;
@@ -34,7 +34,7 @@ function LiveModel({ slot, models: { live, versions } }: { slot: Slot; models: S
           )}
           {version && !checked && <UncheckedBadge />}
         </Group>
-        <Text size="xs" c="dimmed">
+        <Text size="xs" c="dimmed" mih="2lh">
           {explanation(live[slot], scored)}
         </Text>
       </Stack>

@@ -25,7 +25,7 @@ export function Quality({ models, report }: { models: Schemas["Models"]; report:
       description={
         isLine
           ? "While the line still climbs, confirming more masks pays off. Once it is flat, look at the worst images."
-          : "Confirm more masks and train again, and a line will show whether they paid off."
+          : "Two training runs on different numbers of masks make a line, which shows whether more pay off."
       }
       actions={
         slots.length > 1 && (

@@ -15,7 +15,7 @@ import { useMethods } from "./queries";
 
 type Rule = Required<Schemas["Retraining"]>;
 
-const TITLE = "Retrain by itself";
+const TITLE = "Repeat training runs";
 
 function useSaveRule(options?: { inline: boolean; onSuccess: () => void }) {
   const params = { path: { project_id: useProjectId() } };
@@ -71,7 +71,7 @@ function RuleState({ saved }: { saved: Rule }) {
   return (
     <>
       <Text size="sm" role="status">
-        {saved.enabled ? `On: trains after every ${plural(saved.every, "more image")} with masks.` : "Off."}
+        {saved.enabled ? `On: a run after every ${plural(saved.every, "more image")} with masks.` : "Off."}
       </Text>
       <Group gap="xs">
         <Button variant="default" onClick={() => setEditing(true)}>
@@ -96,7 +96,10 @@ export function Retraining() {
       unwrap(api.GET("/api/projects/{project_id}/retraining", { params: { path: { project_id } } })),
   });
   return (
-    <Section title={TITLE} description="The model keeps up with the team, and nobody has to press Train.">
+    <Section
+      title={TITLE}
+      description="Starts a whole training run after every so many masked images. Learning does not need this, and waits while one runs."
+    >
       <Loaded query={rule}>{(saved) => <RuleState saved={saved as Rule} />}</Loaded>
     </Section>
   );

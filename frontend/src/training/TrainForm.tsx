@@ -11,13 +11,21 @@ import { asText, SettingField, settingValue } from "./SettingField";
 
 const NO_CHANGES = { preset: "default", typed: {} as Record<string, string> };
 const PAPER_NEEDS = "Meant for a GPU. It too stops when the minutes are up, so raise them.";
+/** What the papers define or vary. The rest tune our own additions, and are for the API. */
+const PAPERS_SETTINGS = [
+  ...["network", "encoder", "size"],
+  ...["pns", "psm", "pnmxp", "pvrmxp", "radius", "teacher_lambda", "student_lambda", "mirror_weight"],
+  ...["averaging", "round_passes", "teacher_epochs", "student_epochs"],
+  ...["box_weight", "max_steps"],
+];
 
 export function TrainForm({ methods, disabled }: { methods: Schemas["MethodInfo"][]; disabled: boolean }) {
   const [plan, setPlan] = useState<Plan>({ method: "auto", minutes: null });
   const [{ preset, typed }, setAdvanced] = useState(NO_CHANGES);
   const [seed, setSeed] = useState<number | null>(null);
-  const train = useTrain({ inline: true });
-  const { presets, settings } = methods.find(({ method }) => method === plan.method)!;
+  const train = useTrain();
+  const { presets, settings: all } = methods.find(({ method }) => method === plan.method)!;
+  const settings = all.filter(({ name }) => PAPERS_SETTINGS.includes(name));
   const published = methods.filter((method) => "paper" in method.presets);
 
   /** A preset fills the fields that it sets, so an empty field always means the method's default. */

@@ -78,7 +78,7 @@ export function TrainSection({ jobs, canTrain }: { jobs: Job[]; canTrain: boolea
   return (
     <Section
       title="Train"
-      description="Learns from every confirmed mask, box and click. People can go on labelling meanwhile."
+      description="A longer run from the start, on every confirmed mask, box and click: for a final model, or a paper's method. People can go on labelling meanwhile."
     >
       {canTrain && (
         <Loaded query={methods}>

@@ -1,59 +1,61 @@
-import { SimpleGrid } from "@mantine/core";
+import { Stack, Tabs } from "@mantine/core";
+import { useSearchParams } from "react-router";
 
 import { Loaded } from "../components/Loaded";
 import { Page } from "../components/Page";
 import { NoWorkerNotice } from "../jobs/NoWorkerNotice";
 import { isActive, useJobs } from "../jobs/queries";
-import { WorkersSection } from "../jobs/WorkersSection";
-import { useCan, useProjectId } from "../projects/queries";
-import { LiveModels } from "./LiveModels";
+import { useProjectId } from "../projects/queries";
+import { CurrentFinds } from "./CurrentFinds";
+import { Effort } from "./Effort";
+import { LearningSection } from "./LearningSection";
+import { ModelsTab } from "./ModelsTab";
 import { NextSteps } from "./NextSteps";
-import { Prelabel } from "./Prelabel";
-import { Quality } from "./Quality";
+import { OddLabels } from "./OddLabels";
 import { useModelReport, useModels } from "./queries";
-import { Retraining } from "./Retraining";
-import { TrainSection } from "./TrainSection";
-import { Versions } from "./Versions";
 import { WeightsNotice } from "./WeightsNotice";
 
-/** One run can make two versions, and the first is in use long before the run ends. */
-const VERSIONS_POLL_MS = 3000;
-const REPORT_POLL_MS = 15_000;
+const VERSIONS_POLL_MS = 4000;
+const REPORT_POLL_MS = 30_000;
 
 export default function TrainingPage() {
   const projectId = useProjectId();
-  const isAdmin = useCan("admin");
+  const [search, setSearch] = useSearchParams();
   const jobs = useJobs(projectId).data ?? [];
-  const trainings = jobs.filter(({ kind }) => kind === "train");
-  const isTraining = trainings.some(isActive);
-  const modelsQuery = useModels(projectId, isTraining && VERSIONS_POLL_MS);
-  const report = useModelReport(projectId, isTraining && REPORT_POLL_MS).data;
+  const isTraining = jobs.some((job) => job.kind === "train" && isActive(job));
+  const modelsQuery = useModels(projectId, VERSIONS_POLL_MS);
+  const report = useModelReport(projectId, REPORT_POLL_MS).data;
   const advice = (report?.advice ?? []).filter(({ code }) => !(isTraining && code === "train"));
   return (
-    <Page
-      title="Training"
-      description="A score is how much a model's masks overlap confirmed ones (IoU), out of 100. With no box or click, each missed, false or fused object lowers it too."
-    >
+    <Page title="Training">
       <NoWorkerNotice />
       <WeightsNotice />
+      <OddLabels advice={advice} />
       <Loaded query={modelsQuery}>
         {(models) => (
-          <>
-            <LiveModels models={models} />
-            <NextSteps advice={advice} />
-            <TrainSection jobs={trainings} canTrain={isAdmin} />
-            {report && <Quality models={models} report={report} />}
-            <Versions models={models} />
-            {isAdmin && (
-              <>
-                <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
-                  <Prelabel lastJob={jobs.find(({ kind }) => kind === "prelabel")} />
-                  <Retraining />
-                </SimpleGrid>
-                <WorkersSection />
-              </>
-            )}
-          </>
+          <Tabs
+            keepMounted={false}
+            value={search.get("tab") === "models" ? "models" : "learning"}
+            onChange={(tab) => setSearch(tab === "models" ? { tab } : {}, { replace: true })}
+          >
+            <Tabs.List mb="lg">
+              <Tabs.Tab value="learning">Progress</Tabs.Tab>
+              <Tabs.Tab value="models">Models and training runs</Tabs.Tab>
+            </Tabs.List>
+            <Tabs.Panel value="learning">
+              <Stack gap="lg">
+                <LearningSection live={models.live} advice={advice} />
+                <Effort />
+                {models.live.automatic !== null && <CurrentFinds live={models.live.automatic} />}
+                <NextSteps advice={advice.filter(({ code }) => code !== "learn")} />
+              </Stack>
+            </Tabs.Panel>
+            <Tabs.Panel value="models">
+              <Stack gap="lg">
+                <ModelsTab models={models} report={report} jobs={jobs} />
+              </Stack>
+            </Tabs.Panel>
+          </Tabs>
         )}
       </Loaded>
     </Page>

@@ -12,17 +12,26 @@ import { PruneDialog } from "./PruneDialog";
 import { ALL_SLOTS, modelName, type Slot, SLOTS, STOCK } from "./slots";
 
 const answerer = (name: string | null) => (name === null ? "no model" : modelName(name));
+const trainedSlots = (live: Schemas["Live"]) =>
+  ALL_SLOTS.filter((slot) => live[slot] !== null && live[slot] !== STOCK);
 
 /** What an admin can do to the versions as a whole. */
-export function VersionActions({ models: { versions, live, previous } }: { models: Schemas["Models"] }) {
+export function VersionActions({ models }: { models: Schemas["Models"] }) {
   const params = { path: { project_id: useProjectId() } };
   const [pruning, setPruning] = useState(false);
   const forgetFile = useRef<() => void>(null);
+  // The open menu holds still, and acts on what it shows, though newer versions go live meanwhile.
+  const [{ live, previous }, show] = useState(models);
   const promote = usePromote();
   const rollBack = useAction(
     (slot: Slot) =>
-      unwrap(api.POST("/api/projects/{project_id}/models/roll-back", { params, body: { slots: [slot] } })),
-    { onSuccess: (models, slot) => notify(`${SLOTS[slot].title}: now ${answerer(models.live[slot])}.`) },
+      unwrap(
+        api.POST("/api/projects/{project_id}/models/roll-back", {
+          params,
+          body: { slots: [slot], version: live[slot] },
+        }),
+      ),
+    { onSuccess: (after, slot) => notify(`${SLOTS[slot].title}: now ${answerer(after.live[slot])}.`) },
   );
   const upload = useAction(
     (file: File) =>
@@ -33,7 +42,6 @@ export function VersionActions({ models: { versions, live, previous } }: { model
       onSuccess: ({ name }) => notify(`Added as ${name}. Choose “Put to use” in its menu when you want it.`),
     },
   );
-  const trained = ALL_SLOTS.filter((slot) => live[slot] !== null && live[slot] !== STOCK);
 
   function send(file: File | null) {
     if (file) upload.mutate(file);
@@ -54,16 +62,18 @@ export function VersionActions({ models: { versions, live, previous } }: { model
           </Button>
         )}
       </FileButton>
-      {trained.length > 0 && (
-        <Menu position="bottom-end" shadow="md">
+      {trainedSlots(models.live).length > 0 && (
+        <Menu position="bottom-end" shadow="md" onOpen={() => show(models)}>
           <Menu.Target>
             <Button variant="default" size="xs" rightSection={<ChevronDown size={14} />}>
               Roll back
             </Button>
           </Menu.Target>
           <Menu.Dropdown maw="95vw">
-            <Menu.Label>For everyone, at once. No version is erased, and labels stay as they are.</Menu.Label>
-            {trained.map((slot) => (
+            <Menu.Label>
+              For everyone, at once. Labels stay as they are, and learning then leaves your choice alone.
+            </Menu.Label>
+            {trainedSlots(live).map((slot) => (
               <Menu.Item key={slot} onClick={() => rollBack.mutate(slot)}>
                 {SLOTS[slot].title}: from {live[slot]} back to {answerer(previous![slot])}
               </Menu.Item>
@@ -72,7 +82,7 @@ export function VersionActions({ models: { versions, live, previous } }: { model
           </Menu.Dropdown>
         </Menu>
       )}
-      {versions.length > 0 && (
+      {models.versions.length > 0 && (
         <Button variant="default" size="xs" onClick={() => setPruning(true)}>
           Erase old versions
         </Button>

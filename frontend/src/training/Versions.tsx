@@ -39,12 +39,21 @@ function InUse({ version: { live_slots, slots } }: { version: Version }) {
   return <Badge ml="xs">In use{only}</Badge>;
 }
 
+const isPassing = ({ learnt, pinned }: Version) => learnt && !pinned;
+
+/** Learnt versions replace each other every few seconds, so only the live ones show, each in a row that stays. */
+function listed({ versions, live }: Schemas["Models"]): Version[] {
+  const answering = ALL_SLOTS.flatMap((slot) => versions.filter(({ name }) => name === live[slot]));
+  return [...new Set(answering.filter(isPassing)), ...versions.filter((version) => !isPassing(version))];
+}
+
 export function Versions({ models }: { models: Schemas["Models"] }) {
   const project_id = useProjectId();
   const isAdmin = useCan("admin");
   const [opened, open] = useState<Version | null>(null);
   const [confirmation, confirm] = useConfirm();
   const promote = usePromote();
+  const rows = listed(models);
 
   const erase = (name: string) =>
     confirm({
@@ -105,14 +114,14 @@ export function Versions({ models }: { models: Schemas["Models"] }) {
   return (
     <Section
       title="Versions"
-      description="Scored on images that they never saw. A new one is held back if it does clearly worse than the one before."
+      description="A score is how much a model's masks overlap confirmed ones (IoU), out of 100, on images that it never saw. With no box or click, each missed, false or fused object lowers it too. A new version is held back if it does clearly worse than the one before."
       actions={isAdmin && <VersionActions models={models} />}
     >
-      {models.versions.length > 0 && (
+      {rows.length > 0 && (
         <DataTable
           label="Model versions"
-          rows={models.versions}
-          rowKey={({ name }) => name}
+          rows={rows}
+          rowKey={(version) => (isPassing(version) ? version.live_slots[0] : version.name)}
           columns={[
             { title: "Version", cell: title },
             { title: "Added", cell: ({ created_at }) => <When time={created_at} /> },

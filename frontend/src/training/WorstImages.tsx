@@ -1,5 +1,5 @@
 import { Anchor, ColorSwatch, Group, SimpleGrid, Stack, Text, Title } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 
 import { api, unwrap } from "../api/client";
@@ -15,6 +15,8 @@ export function WorstImages({ name, slot }: { name: string; slot: Slot }) {
   const worst = useQuery({
     queryKey: ["worst", params],
     queryFn: () => unwrap(api.GET("/api/projects/{project_id}/models/{name}/worst", { params })),
+    // A learnt version gives way to the next while the page is open.
+    placeholderData: keepPreviousData,
   });
   return (
     <Stack gap="xs">

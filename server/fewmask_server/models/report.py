@@ -12,6 +12,8 @@ from fewmask_ml.evaluation.gate import LEAST_IMAGES
 from fewmask_server.annotations.reader import labelled_object, read_labels
 from fewmask_server.context import Context
 from fewmask_server.images.tables import DISPUTED, LIVE, MASKED, WEAK, Image
+from fewmask_server.learning.service import offer_threshold
+from fewmask_server.learning.tables import LearningRow
 from fewmask_server.models import service
 from fewmask_server.models.pool import (
     CHECKED_FROM,
@@ -41,11 +43,16 @@ def build_report(context: Context, project_id: int) -> Report:
         untouched = count_images(
             session, project_id, LIVE, Image.state == "unlabelled", Image.doubt.is_(None)
         )
+        learns = offer_threshold(session, context.settings, project_id) is not None
+        learner = session.get(LearningRow, project_id)
+        at_rest = not (learner and (learner.due or learner.chosen_slots))
+    # Learnt versions come and go, and so would their points.
+    lasting = [version for version in versions if version.pinned or not version.learnt]
     newest_measure = {s.slot: s.measure for v in reversed(versions) for s in v.scores}
     curve = sorted(
         (
             LearningPoint(version=v.name, slot=s.slot, masks=v.masks, iou=s.iou, stock_iou=s.stock_iou)
-            for v in reversed(versions)
+            for v in reversed(lasting)
             for s in v.scores
             # Scores by another measure, from an earlier release, would bend the curve.
             if s.measure == newest_measure[s.slot]
@@ -54,13 +61,20 @@ def build_report(context: Context, project_id: int) -> Report:
         key=lambda point: point.masks,
     )
     live = {slot: version for version in versions for slot in version.live_slots}
+    # Where it learns, an untouched image opens with offers.
+    to_prelabel = bare + untouched * ("automatic" in live and not learns)
     advice = [
         *_on_odd_labels(context, project_id),
-        *_on_training(counts, versions, finished),
+        *(_on_learning(counts, live, at_rest) if learns else _on_training(counts, versions, finished)),
+        *_on_scores(counts, versions),
         *_on_held_out(context, project_id, counts, live),
-        *_on_labelling(counts, live, disputed, bare + untouched * ("automatic" in live)),
+        *_on_labelling(counts, live, disputed, to_prelabel),
         *_on_curve(curve),
     ]
+    if not counts.images:
+        advice = [
+            Advice(code="add-images", text="Add some images: drop files, a folder or a zip on the project.")
+        ]
     return Report(pool=counts, learning_curve=curve, advice=advice)
 
 
@@ -105,27 +119,52 @@ def _on_odd_labels(context: Context, project_id: int) -> Iterator[Advice]:
         )
 
 
+def _on_learning(counts: PoolCounts, live: Mapping[Slot, Version], at_rest: bool) -> Iterator[Advice]:
+    """Saving starts the learner, so only masks that came another way, as by an import, can be waiting."""
+    learnt = max((version.masked_images for version in live.values()), default=0)
+    if not counts.masked_images:
+        yield Advice(
+            code="confirm-masks", text="Finish an image with its masks, and learning starts by itself."
+        )
+    elif at_rest and (new := _worth_learning(counts, learnt) if learnt else counts.masked_images):
+        yield Advice(code="learn", text=f"The models have not learnt from the masks of {_images(new)} yet.")
+
+
 def _on_training(counts: PoolCounts, versions: Sequence[Version], finished: int) -> Iterator[Advice]:
-    trained = [version for version in versions if not version.uploaded]
-    if not counts.images:
-        yield Advice(code="add-images", text="Add some images: drop files, a folder or a zip on the project.")
-    elif not trained and counts.masked_images < FIRST_MASKS:
+    """For a project whose learning is switched off."""
+    own = [version for version in versions if not version.uploaded]
+    if not own and counts.masked_images < FIRST_MASKS:
         missing = FIRST_MASKS - counts.masked_images
         yield Advice(code="confirm-masks", text=f"Confirm masks on {_images(missing, 'more ')}, then train.")
-    elif not trained:
-        yield Advice(code="train", text="There are enough masks for a first model. Train now.")
-    if not trained:
-        return
-    newest = trained[0]
+    elif not own:
+        yield Advice(
+            code="train", text="There are enough masks for a first model. Learning is off, so train one."
+        )
+    elif new := _worth_learning(counts, own[0].masked_images):
+        more = _images(new, "more masked ")
+        yield Advice(code="train", text=f"There are {more} than {own[0].name} learnt from. Train again.")
+    elif counts.weak_images >= CHECKED_FROM and not any(map(_learnt_from_weak_labels, own)):
+        cure = (
+            "Train with the recommended method."
+            if finished
+            else "Finish some images, so that it can learn the background."
+        )
+        yield Advice(code="train", text=f"No version has learnt from the boxes and points yet. {cure}")
+
+
+def _worth_learning(counts: PoolCounts, learnt: int) -> int:
+    """How many masked images there are beyond those learnt from, or 0 if too few to make a difference."""
     checked = holds_out(counts.masked_images, counts.held_out_masked_images)
     usable = counts.masked_images - counts.held_out_masked_images * checked
-    if usable >= max(newest.masked_images * _MORE_MASKS, newest.masked_images + FIRST_MASKS):
-        new = _images(usable - newest.masked_images, "more masked ")
-        yield Advice(code="train", text=f"There are {new} than {newest.name} learnt from. Train again.")
-    elif counts.weak_images >= CHECKED_FROM and not any(map(_learnt_from_weak_labels, trained)):
-        cure = "Train with Auto." if finished else "Finish some images, so that it can learn the background."
-        yield Advice(code="train", text=f"No version has learnt from the boxes and points yet. {cure}")
-    if not newest.live_slots and (lost := next((score for score in newest.scores if not score.passed), None)):
+    return usable - learnt if usable >= max(learnt * _MORE_MASKS, learnt + FIRST_MASKS) else 0
+
+
+def _on_scores(counts: PoolCounts, versions: Sequence[Version]) -> Iterator[Advice]:
+    newest = next((version for version in versions if not version.uploaded), None)
+    if newest is None:
+        return
+    lost = next((score for score in newest.scores if not score.passed), None)
+    if lost and not (newest.live_slots or newest.learnt):
         yield Advice(code="held-back", text=f"{newest.name} is not live. {lost.reason}")
     if counts.masked_images < CHECKED_FROM:
         yield Advice(
@@ -175,7 +214,7 @@ def _on_labelling(
         return
     unlabelled = counts.images - counts.masked_images - counts.weak_images
     if unlabelled > counts.masked_images > counts.weak_images:
-        text = "Sweep more images with one box or one click an object (the quick pass), then train again."
+        text = "Sweep more images with one box or one click an object (the quick pass)."
         yield Advice(code="weak-labels", text=text)
     if without_suggestions:
         text = f"Pre-label, to get suggested masks for up to {_images(without_suggestions)}."

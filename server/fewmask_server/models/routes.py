@@ -93,12 +93,13 @@ def upload_model(context: AppContext, user: CurrentUser, project_id: Id, file: U
 
 @router.post("/models/roll-back")
 def roll_back_models(
-    context: AppContext, user: CurrentUser, project_id: Id, body: schemas.SlotChoice | None = None
+    context: AppContext, user: CurrentUser, project_id: Id, body: schemas.RollBack | None = None
 ) -> schemas.Models:
     """Gives slots back to the models that were live before. With none named, it undoes the latest change."""
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
-        service.roll_back(session, project_id, body.slots if body else None)
+        asked = body or schemas.RollBack()
+        service.roll_back(session, project_id, asked.slots, asked.version)
         return service.describe(session, project_id)
 
 

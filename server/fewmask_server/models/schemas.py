@@ -1,9 +1,9 @@
 """Training requests, model versions, and the report on them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from fewmask_ml.catalogue import Method, ModelKind, Slot
 from fewmask_ml.masks import Rle
@@ -90,6 +90,7 @@ class Version(BaseModel):
     learnt: bool = Field(
         default=False, description="Made as people labelled. Newer ones replace it, unless it was promoted."
     )
+    pinned: bool = Field(default=False, description="It was promoted by hand.")
     unchecked: bool = Field(description="It has no score on held-out images that it never saw.")
     slots: list[Slot] = Field(description="The slots that it can answer in.")
     live_slots: list[Slot]
@@ -127,6 +128,20 @@ class SlotChoice(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     slots: list[Slot] | None = Field(default=None, description="Unless given, every slot that it applies to.")
+
+
+class RollBack(SlotChoice):
+    version: str | None = Field(
+        default=None,
+        max_length=50,
+        description="The version to undo, with any that has gone live since. Unless given, the live one.",
+    )
+
+    @model_validator(mode="after")
+    def _names_slots(self) -> Self:
+        if self.version and not self.slots:
+            raise ValueError("Name the `slots` in which to undo that version.")
+        return self
 
 
 class PruneRequest(BaseModel):
@@ -168,6 +183,7 @@ class Advice(BaseModel):
         "add-images",
         "odd-labels",
         "confirm-masks",
+        "learn",
         "train",
         "unchecked",
         "correct-held-out",

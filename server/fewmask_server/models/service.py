@@ -1,5 +1,6 @@
 """Versions and slots: listing, adding, promoting, rolling back and pruning."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -65,6 +66,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             job_id=row.job_id,
             uploaded=row.uploaded,
             learnt=row.learnt,
+            pinned=row.pinned,
             unchecked=row.unchecked or row.uploaded,
             slots=list(SLOTS[row.method]),
             live_slots=[slot for slot in ALL_SLOTS if getattr(live, slot) == row.name],
@@ -120,12 +122,18 @@ def promote(session: Session, project_id: int, name: str, slots: Sequence[Slot] 
     session.flush()
 
 
-def roll_back(session: Session, project_id: int, slots: Sequence[Slot] | None) -> None:
+def roll_back(
+    session: Session, project_id: int, slots: Sequence[Slot] | None, name: str | None = None
+) -> None:
     """Gives each slot back to its previous model. With no slots named, it undoes the latest change."""
     lock_models(session, project_id)
     changes = select(SlotChange).where(SlotChange.project_id == project_id).order_by(SlotChange.id)
     tops = {change.slot: change for change in session.scalars(changes)}
-    if slots is None:
+    if name:
+        undone = [change for slot in set(slots or ()) for change in _since(session, project_id, slot, name)]
+        if not undone:
+            raise Conflict(f"{name} has been rolled back or erased already. Look at what is live now.")
+    elif slots is None:
         latest = max(tops.values(), key=lambda change: change.id, default=None)
         undone = [change for change in tops.values() if latest and change.version_id == latest.version_id]
     else:
@@ -136,6 +144,19 @@ def roll_back(session: Session, project_id: int, slots: Sequence[Slot] | None) -
         session.delete(change)
     note_choice(session, project_id, (change.slot for change in undone))
     session.flush()
+
+
+def _since(session: Session, project_id: int, slot: Slot, name: str) -> Sequence[SlotChange]:
+    """The change that last made a version live in the slot, and those after it."""
+    query = select(SlotChange, VersionRow).outerjoin(VersionRow).order_by(SlotChange.id)
+    rows = session.execute(query.where(SlotChange.project_id == project_id, SlotChange.slot == slot)).all()
+    made_live = {place: row.VersionRow for place, row in enumerate(rows) if row.VersionRow}
+    start = max((place for place, version in made_live.items() if version.name == name), default=None)
+    if start is None and (learnt := re.fullmatch(r"learnt-([0-9]+)", name)):
+        # It was dropped for later ones, which went on from it.
+        heirs = (place for place, each in made_live.items() if each.learnt and each.number > int(learnt[1]))
+        start = min(heirs, default=None)
+    return [] if start is None else [row.SlotChange for row in rows[start:]]
 
 
 def delete_version(session: Session, storage: Storage, project_id: int, name: str) -> None:

@@ -18,6 +18,12 @@ export class Camera extends Store<CameraState> {
     super({ view: { scale: 1, x: 0, y: 0 }, screen: NOTHING, image: NOTHING, isFitted: true });
   }
 
+  get showsWholeImage(): boolean {
+    const { view, screen, image, isFitted } = this.state;
+    const [x0, y0, x1, y1] = visibleBox(view, screen);
+    return isFitted || (x0 <= 0 && y0 <= 0 && x1 >= image.width && y1 >= image.height);
+  }
+
   fit(image = this.state.image): void {
     this.set({ image, view: fit(image, this.state.screen), isFitted: true });
   }

@@ -156,3 +156,19 @@ export class MaskPainter {
     }
   }
 }
+
+/** Paints once, over what is on a canvas that is the right way round. */
+export function drawMasks(
+  context: CanvasRenderingContext2D,
+  masks: readonly PaintedMask[],
+  view: View,
+  size: Size,
+): void {
+  const layer = document.createElement("canvas");
+  new MaskPainter(layer.getContext("2d")!).paint(masks, view, size);
+  context.save();
+  // The swapped axes undo the painter's transposition.
+  context.setTransform(0, 1, 1, 0, 0, 0);
+  context.drawImage(layer, 0, 0);
+  context.restore();
+}

@@ -1,5 +1,6 @@
 import { Store } from "../store";
-import type { Labels } from "./labels";
+import { isGuess, type LabelObject, type Labels, withObject, without } from "./labels";
+import { markSameThing } from "./overlap";
 
 const UNDO_STEPS = 200;
 
@@ -11,14 +12,54 @@ interface Versions {
   readonly step: number;
 }
 
-/** One image's labels, with undo. */
+/** One image's labels, with undo. Among them may be offers, which are on this screen only. */
 export class LabelDocument extends Store<Versions> {
+  private readonly offered = new Set<string>();
+
   constructor(labels: Labels) {
     super({ labels, past: [], future: [], step: 0 });
   }
 
   get labels(): Labels {
     return this.state.labels;
+  }
+
+  /** What there is to store. */
+  get work(): Labels {
+    return without(this.labels, this.isOffer);
+  }
+
+  get hasOffers(): boolean {
+    return this.labels.objects.some(this.isOffer);
+  }
+
+  get hasHadOffers(): boolean {
+    return this.offered.size > 0;
+  }
+
+  /** It is an offer until the person accepts or corrects it. */
+  readonly isOffer = (object: LabelObject): boolean =>
+    this.offered.has(object.id) && isGuess(object) && object.origin === null;
+
+  /** Adds those that mark something new. */
+  offer(offers: readonly LabelObject[]): void {
+    for (const { id } of offers) this.offered.add(id);
+    this.amend((labels) => {
+      const fresh = offers.filter((offer) => !labels.objects.some((object) => markSameThing(object, offer)));
+      return labels.complete ? labels : { ...labels, objects: [...labels.objects, ...fresh] };
+    });
+  }
+
+  withdrawOffers(): void {
+    if (this.hasHadOffers) this.amend((labels) => without(labels, this.isOffer));
+    this.offered.clear();
+  }
+
+  /** `labels` with the object in its new shape, which takes the place of any offer of the same thing. */
+  reshaped(labels: Labels, object: LabelObject): Labels {
+    const next = withObject(labels, object);
+    if (this.isOffer(object) || !next.objects.includes(object)) return next;
+    return without(next, (other) => this.isOffer(other) && markSameThing(object, other));
   }
 
   /** Makes one undo step. */

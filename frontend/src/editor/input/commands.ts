@@ -1,4 +1,5 @@
 /** Everything that has a key. The buttons, the keyboard and the list of keys all read this table. */
+import { toImage } from "../canvas/viewport";
 import { extent } from "../document/labels";
 import { clamp, moveBox } from "../geometry";
 import type { Editor } from "../session/editor";
@@ -86,6 +87,20 @@ export const OBJECT_COMMANDS = {
     label: "Delete",
     keys: ["Delete", "Backspace"],
     run: unlessBusy(onImage((labeller) => labeller.selected && labeller.remove(labeller.selected.id))),
+  },
+  dismiss: {
+    label: "Dismiss the offer under the pointer",
+    keys: ["W"],
+    run: unlessBusy(
+      onImage((labeller, { camera, cursor }) =>
+        labeller.dismiss(cursor && toImage(camera.state.view, cursor)),
+      ),
+    ),
+  },
+  dismissAll: {
+    label: "Dismiss all",
+    keys: ["Shift+W"],
+    run: unlessBusy(onImage((labeller) => labeller.dismissAll())),
   },
   setClass: {
     label: "Class",

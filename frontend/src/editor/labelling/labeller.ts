@@ -12,7 +12,7 @@ import {
   without,
 } from "../document/labels";
 import { confirmed, editedByHand } from "../document/provenance";
-import { type Box, boxArea, boxContains, distance, type Size, wholeImage } from "../geometry";
+import { type Box, boxArea, boxContains, distance, type Position, type Size, wholeImage } from "../geometry";
 import { area, contains, EMPTY_MASK, type Mask, subtract, union } from "../mask/mask";
 import { maskOf } from "../mask/rle";
 import { POINT_RADIUS, type Pointer } from "../pointer";
@@ -30,6 +30,11 @@ function nearPoint({ points }: LabelObject, { at, scale }: Pointer): Point | und
   return points.findLast(([x, y]) => distance({ x, y }, at) * scale <= POINT_RADIUS);
 }
 
+function smallest(objects: readonly LabelObject[]): LabelObject | undefined {
+  const size = (object: LabelObject) => boxArea(extent(object));
+  return objects.toSorted((a, b) => size(b) - size(a)).at(-1);
+}
+
 /**
  * Everything that a person can do to the objects of one image. An action finds its object through `selected`,
  * `selectedBox` or `visibleObjects`, which are also what is drawn, so none can land on something out of sight.
@@ -40,6 +45,8 @@ export class Labeller extends Store<Selection> {
     private readonly document: LabelDocument,
     private readonly prompter: Prompter,
     readonly bench: Workbench,
+    /** Whether all that is on the screen has been there for long enough to be looked at. */
+    private readonly isSeen: () => boolean,
   ) {
     super({ selectedId: null, hidden: new Set() });
   }
@@ -86,11 +93,7 @@ export class Labeller extends Store<Selection> {
       if (object.mask) return contains(maskOf(object.mask), pointer.at);
       return object.box ? boxContains(object.box, pointer.at) : nearPoint(object, pointer) !== undefined;
     };
-    const size = (object: LabelObject) => boxArea(extent(object));
-    return this.visibleObjects
-      .filter(isHit)
-      .sort((a, b) => size(b) - size(a))
-      .at(-1);
+    return smallest(this.visibleObjects.filter(isHit));
   }
 
   objectTouching(shape: Mask): LabelObject | undefined {
@@ -183,10 +186,26 @@ export class Labeller extends Store<Selection> {
     this.document.commit(without(this.labels, (object) => object.id === id));
   }
 
+  /** Needs no selecting first: it takes the guess at a place in the image or, failing that, the selected one. */
+  dismiss(at: Position | undefined): void {
+    const guesses = this.visibleObjects.filter(isGuess);
+    const under = smallest(guesses.filter(({ mask }) => at && contains(maskOf(mask!), at)));
+    const target = under ?? guesses.find((guess) => guess === this.selected);
+    this.bench.tell(target ? null : "Point at an offer to dismiss it.");
+    if (target) this.remove(target.id);
+  }
+
+  dismissAll(): void {
+    const guesses = new Set(this.visibleObjects.filter(isGuess));
+    if (guesses.size > 0) this.document.commit(without(this.labels, (object) => guesses.has(object)));
+  }
+
   /** Confirms the selected object, and moves on to the next that a model found by itself. */
   confirm(): void {
     if (this.bench.state.masksHidden) return this.bench.tell("The objects are hidden. Shift+H shows them.");
-    const waiting = this.visibleObjects.filter(({ state }) => state === "suggested");
+    const waiting = this.visibleObjects.filter(
+      (object) => object.state === "suggested" && !this.isUnseen(object),
+    );
     const target = this.selected ?? (waiting.length === 1 ? waiting[0] : undefined);
     // A mask that is still on its way arrives as a suggestion, and the person can begin the next object.
     if (target?.state === "suggested" && !this.prompter.isAwaited(target)) this.put(confirmed(target));
@@ -205,6 +224,10 @@ export class Labeller extends Store<Selection> {
     const visible = new Set(this.visibleObjects);
     if (labels.objects.some((object) => prompter.isAwaited(object))) {
       bench.tell("A mask is still on its way. Look at it, then press A again.");
+      return false;
+    }
+    if (labels.objects.some((object) => this.isUnseen(object))) {
+      bench.tell("Offers have just come. Look at them, then press A again.");
       return false;
     }
     if (labels.objects.some((object) => object.state === "suggested" && !visible.has(object))) {
@@ -241,6 +264,10 @@ export class Labeller extends Store<Selection> {
     return object.class_id === this.bench.classId && !(this.isQuickPass && isGuess(object));
   }
 
+  private isUnseen(object: LabelObject): boolean {
+    return this.document.isOffer(object) && !this.isSeen();
+  }
+
   /** A model's reply may have changed the object during a gesture. */
   private latest(object: LabelObject): LabelObject {
     return this.labels.objects.find(({ id }) => id === object.id) ?? object;
@@ -266,7 +293,10 @@ export class Labeller extends Store<Selection> {
   private put(object: LabelObject): void {
     this.bench.tell(null);
     this.reveal(object.id);
-    this.document.commit(withObject(this.labels, object));
+    const { labels } = this;
+    // Accepting one offer says nothing against another that overlaps it.
+    const keepsMask = object.mask !== null && labels.objects.some(({ mask }) => mask === object.mask);
+    this.document.commit(keepsMask ? withObject(labels, object) : this.document.reshaped(labels, object));
     this.select(object.id);
   }
 }

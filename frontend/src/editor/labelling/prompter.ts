@@ -1,7 +1,8 @@
 import type { LabelDocument } from "../document/document";
-import { isGuess, type LabelObject, type Labels, newObject, withObject, without } from "../document/labels";
+import { isGuess, type LabelObject, type Labels, newObject, without } from "../document/labels";
+import { isMostlyInside } from "../document/overlap";
 import { correctedByClick, type ModelMask, suggested, uncorrected } from "../document/provenance";
-import { area, isEmpty, subtract } from "../mask/mask";
+import { isEmpty } from "../mask/mask";
 import { maskOf, type Rle } from "../mask/rle";
 import { predict } from "../server";
 import type { Workbench } from "../workbench/workbench";
@@ -22,11 +23,6 @@ const unchanged: Change = (object) => object;
 /** Whether an object is still as it was when the model was asked. If not, the reply is late and is dropped. */
 function isAsAsked({ id, box, points, mask }: LabelObject, asked: LabelObject): boolean {
   return id === asked.id && box === asked.box && points === asked.points && mask === asked.mask;
-}
-
-function isMostlyInside(inner: Rle, outer: Rle | null): boolean {
-  const mask = maskOf(inner);
-  return outer !== null && area(subtract(mask, maskOf(outer))) < area(mask) / 2;
 }
 
 /** Asks the models about one image, and puts their replies where they still belong. */
@@ -148,7 +144,7 @@ export class Prompter extends Store<{
     const change = await question.outcome;
     document.amend((labels) => {
       const object = find(labels);
-      return object ? withObject(labels, change(object)) : labels;
+      return object ? document.reshaped(labels, change(object)) : labels;
     });
     this.set({ questions: this.state.questions.filter((other) => other !== question) });
   }

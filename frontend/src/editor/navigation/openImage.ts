@@ -4,6 +4,7 @@ import type { ImageDetails } from "../server";
 import type { Workbench } from "../workbench/workbench";
 import { createTools } from "../tools";
 import { Labeller } from "../labelling/labeller";
+import { Offers } from "../labelling/offers";
 import { Prompter } from "../labelling/prompter";
 
 /** The open image and all that belongs to it. A model's reply goes to the one that asked, never to another. */
@@ -14,10 +15,12 @@ export function createOpenImage(
   source: ImageSource,
   autosave: Autosave,
   bench: Workbench,
+  isSeen: () => boolean,
 ) {
   const { document, effort } = autosave;
   const prompter = new Prompter(image.id, document, bench);
-  const labeller = new Labeller(image, document, prompter, bench);
+  const labeller = new Labeller(image, document, prompter, bench, isSeen);
+  const offers = new Offers(autosave, bench);
   const tools = createTools(labeller, document);
   const stepAtOpening = document.state.step;
   const isEdited = () => document.state.step !== stepAtOpening;
@@ -28,5 +31,17 @@ export function createOpenImage(
       tool.cancel();
     }
   }
-  return { image, source, autosave, document, effort, prompter, labeller, tools, isEdited, settleGesture };
+  return {
+    image,
+    source,
+    autosave,
+    document,
+    effort,
+    prompter,
+    offers,
+    labeller,
+    tools,
+    isEdited,
+    settleGesture,
+  };
 }

@@ -159,6 +159,7 @@ export class Pager extends Store<PagerState> {
   lookAhead(): void {
     const { library, moves, navigator, steadyImage } = this;
     if (!steadyImage) return;
+    void this.bringOffers(steadyImage);
     const asksModels = this.bench.state.mode !== "quick";
     prefetch(steadyImage.image.id, navigator, library, asksModels, () => moves === this.moves).catch(
       () => {},
@@ -200,7 +201,13 @@ export class Pager extends Store<PagerState> {
       throw new Error("This image belongs to another project.");
     const source = await this.library.source(image);
     this.bench.tell(null);
-    return createOpenImage(image, source, this.outbox.open(image, annotation), this.bench);
+    return createOpenImage(
+      image,
+      source,
+      this.outbox.open(image, annotation),
+      this.bench,
+      () => this.state.isSeen,
+    );
   }
 
   private show(openImage: OpenImage | null): void {
@@ -221,6 +228,15 @@ export class Pager extends Store<PagerState> {
       if (!other || this.destination !== openImage.image.id) return;
       this.bench.tell(`${other} has this image open too. Your work and theirs will be merged.`);
     });
+  }
+
+  /** Offers come neither under a gesture that has begun nor out of view, and are then looked at like a new image. */
+  private async bringOffers({ offers, tools }: OpenImage): Promise<void> {
+    const wouldBeSeen = () =>
+      !this.state.isMoving &&
+      this.camera.showsWholeImage &&
+      !Object.values(tools).some(({ isBusy }) => isBusy);
+    if (await offers.bring(wouldBeSeen)) this.beginLook();
   }
 
   private beginLook(): void {
@@ -251,6 +267,7 @@ export class Pager extends Store<PagerState> {
     openImage.settleGesture();
     openImage.effort.pause();
     openImage.prompter.leave();
+    openImage.offers.stop();
     const { autosave } = openImage;
     autosave
       .flush()

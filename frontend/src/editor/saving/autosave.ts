@@ -123,7 +123,7 @@ export class Autosave extends Store<SaveState> {
 
   /** Says whether there is anything to save. */
   private writeDraft(): boolean {
-    const changes = changesSince(this.ancestors, this.document.labels);
+    const changes = changesSince(this.ancestors, this.document.work);
     if (isUnchanged(changes)) {
       this.drafts.remove(this.writer);
       this.set(SAVED);
@@ -142,7 +142,7 @@ export class Autosave extends Store<SaveState> {
       const save = (this.pending ??= {
         id: newId(),
         revision: base.revision,
-        labels: document.labels,
+        labels: document.work,
         spent: effort.take(),
       });
       try {
@@ -196,6 +196,7 @@ export class Autosave extends Store<SaveState> {
     this.base = theirs;
     if (isNews) {
       this.arrivals++;
+      document.withdrawOffers();
       document.amend((labels) => merge(labels).labels);
     }
     this.warnOf(clashes);

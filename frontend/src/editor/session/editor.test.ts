@@ -4,10 +4,11 @@ import type { LabelClass } from "../../projects/queries";
 import { newObject } from "../document/labels";
 import { block, drawn, FakeServer, pass } from "../fakeServer";
 import type { Box } from "../geometry";
+import { maskOf } from "../mask/rle";
 import type { Pointer } from "../pointer";
 import { Drafts } from "../saving/drafts";
 import { Outbox } from "../saving/outbox";
-import { predict, releaseImage, reviewImage, withdrawReview } from "../server";
+import { fetchOffers, predict, prepareImage, releaseImage, reviewImage, withdrawReview } from "../server";
 import type { Mode } from "../workbench/workbench";
 import { Editor } from "./editor";
 
@@ -243,5 +244,132 @@ describe("prompting", () => {
     void editor.pager.next(true);
     await pass(20_000);
     expect(vi.mocked(predict).mock.calls.length).toBeLessThan(10);
+  });
+});
+
+describe("offers", () => {
+  const OTHER: Box = [200, 40, 280, 120];
+  const stored = () => server.stored().objects.map(({ state, origin, model }) => [state, origin, model]);
+  const masks = () => objects().map(({ mask }) => mask);
+
+  beforeEach(() => void (server.offers = [BOX, OTHER]));
+
+  it("are asked for on opened images only, while the next are prepared", async () => {
+    await open();
+    expect(masks()).toEqual([block(BOX), block(OTHER)]);
+    expect(vi.mocked(fetchOffers).mock.calls.map(([id]) => id)).toEqual([1]);
+    expect(vi.mocked(prepareImage).mock.calls.flat()).toEqual([1, 2, 3]);
+  });
+
+  it("store nothing when looked at or dismissed, and dismissed ones do not come back", async () => {
+    await open();
+    editor.openImage!.labeller.dismiss({ x: 80, y: 80 });
+    expect(masks()).toEqual([block(OTHER)]);
+    editor.openImage!.labeller.dismissAll();
+    for (const imageId of [2, 1]) {
+      void editor.pager.goTo(imageId);
+      await pass(1000);
+    }
+    expect([masks(), server.stored(1).revision, server.stored(2).revision]).toEqual([[], 0, 0]);
+    editor.undo();
+    expect(masks()).toEqual([block(OTHER)]);
+  });
+
+  it("are saved as accepted or corrected, and never while they are only offers", async () => {
+    await open();
+    click(50, 50, { negative: true });
+    await pass(1000);
+    expect(stored()).toEqual([["suggested", "corrected", "prompt-1"]]);
+    editor.verdicts.finish(true);
+    await pass(1000);
+    expect(stored()).toEqual([
+      ["confirmed", "corrected", "prompt-1"],
+      ["confirmed", "accepted", "learnt-3"],
+    ]);
+    expect(server.stored().objects.map(({ points }) => points)).toEqual([[[50.5, 50.5, 0]], []]);
+    void editor.verdicts.undo();
+    await pass(1000);
+    expect([objects().length, stored().length]).toEqual([2, 1]);
+  });
+
+  it.each<[string, Box]>([
+    ["round it", [30, 30, 125, 125]],
+    ["on a part of it", [40, 40, 70, 70]],
+  ])("give way to a box drawn %s, until that is undone", async (_, box) => {
+    await open();
+    drag(box);
+    await pass(1000);
+    expect(masks()).toEqual([block(OTHER), block(box)]);
+    editor.undo();
+    expect(masks()).toEqual([block(BOX), block(OTHER)]);
+  });
+
+  it("wait for a gesture to end, and leave out what it marked", async () => {
+    server.thinking = 1200;
+    await open();
+    const at = (x: number) => ({ at: { x, y: x }, scale: 1, negative: false, resizes: false });
+    editor.tool!.down(at(40));
+    await pass(1000);
+    expect(masks()).toEqual([]);
+    editor.tool!.up(at(120));
+    await pass(200);
+    expect(masks()).toEqual([null, block(OTHER)]);
+  });
+
+  it("wait until the whole image is in view", async () => {
+    server.thinking = 1200;
+    await open();
+    editor.camera.zoomTo(8);
+    await pass(1000);
+    expect(masks()).toEqual([]);
+    editor.camera.fit();
+    await pass(200);
+    expect(masks()).toHaveLength(2);
+  });
+
+  it.each([
+    [100, [true, 1]],
+    [400, [false, 1]],
+    [1000, [true, 2]],
+  ])("are accepted only once seen: finishing %i ms after the person's own mask", async (delay, expected) => {
+    server.offers = [OTHER];
+    server.thinking = 1250;
+    await open();
+    const { labeller } = editor.openImage!;
+    labeller.paint(labeller.blankObject(), maskOf(block(BOX)), false);
+    editor.confirm();
+    await pass(delay);
+    editor.confirm();
+    editor.verdicts.finish(true);
+    await pass(2000);
+    expect([server.stored().complete, stored().length]).toEqual(expected);
+  });
+
+  it("go when a colleague's work comes, or a quick pass begins", async () => {
+    await open();
+    editor.setMode("quick");
+    expect(masks()).toEqual([]);
+    editor.setMode("label");
+    await pass(1000);
+    expect(masks()).toHaveLength(2);
+    server.store({ objects: [drawn("a", BOX)] });
+    void editor.pager.refresh();
+    await pass(1000);
+    expect([objects().map(({ id }) => id), server.stored().revision]).toEqual([["a"], 1]);
+  });
+
+  it.each(["quick", "label"] as const)(
+    "are not asked for in a quick pass, or after work (%s)",
+    async (mode) => {
+      if (mode === "label") server.store({ objects: [] });
+      await open(mode);
+      expect([openId(), vi.mocked(fetchOffers).mock.calls]).toEqual([1, []]);
+    },
+  );
+
+  it("fail without a word", async () => {
+    vi.mocked(fetchOffers).mockRejectedValue(new Error("No weights."));
+    await open();
+    expect([openId(), masks(), editor.bench.state.notice]).toEqual([1, [], null]);
   });
 });

@@ -28,6 +28,8 @@ function hint({ bench, selected, labels, isQuickPass }: Labeller): string {
   if (selected?.box && tool === "box")
     return "Click to add, right-click to remove, Shift+drag to resize. Enter confirms.";
   if (selected) return "Click to add a missed part, right-click to remove one. Enter confirms.";
+  if (labels.objects.some(isGuess))
+    return "Dashed masks are offers: A accepts all. Point at one and press W to dismiss it, or click it to correct it.";
   if (labels.objects.some(({ state }) => state === "suggested"))
     return "Dashed masks are suggestions. Enter steps through them; A accepts all.";
   if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
@@ -66,7 +68,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
   const editor = useEditor();
   const { mode } = editor.bench.state;
   const { objects } = labeller.labels;
-  const { confirm } = OBJECT_COMMANDS;
+  const { confirm, dismissAll } = OBJECT_COMMANDS;
   const { finish, nothingHere } = IMAGE_COMMANDS;
   const isConfirming =
     mode !== "quick" &&
@@ -93,6 +95,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
           </CommandButton>
         </>
       )}
+      {mode === "label" && objects.some(isGuess) && <CommandButton command={dismissAll} />}
       {mode !== "review" && objects.every(isGuess) && <CommandButton command={nothingHere} />}
       {mode === "quick" && !objects.every(isGuess) && (
         <CommandButton command={confirm} variant="filled">

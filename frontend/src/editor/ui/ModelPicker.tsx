@@ -1,9 +1,7 @@
 import { NativeSelect, Text } from "@mantine/core";
-import { Link } from "react-router";
+import { useEffect } from "react";
 
-import type { Project } from "../../projects/queries";
-import { useModels } from "../../training/queries";
-import { FIRST_MASKS, isReadyToTrain } from "../../training/readiness";
+import { useLearning, useModels } from "../../training/queries";
 import { modelName, STOCK } from "../../training/slots";
 import { IMAGE_COMMANDS } from "../input/commands";
 import type { OpenImage } from "../navigation/openImage";
@@ -13,39 +11,41 @@ import { useEditor, useStore } from "./useStore";
 
 const POLL_MS = 30_000;
 
-export function ModelPicker({ openImage, project }: { openImage: OpenImage; project: Project }) {
-  const { bench } = useEditor();
+export function ModelPicker({ openImage }: { openImage: OpenImage }) {
+  const { bench, options } = useEditor();
   const { model } = useStore(bench);
   const { isSearching } = useStore(openImage.prompter);
   const { objects } = useStore(openImage.document).labels;
-  const models = useModels(project.id, POLL_MS).data;
-  if (!models) return null;
-  const { versions, live } = models;
-  const liveNames = [...new Set([live.box, live.click])].map(modelName).join(", ");
-  const canSuggest = live.automatic !== null || model !== null || objects.some(({ mask }) => mask === null);
-  const invitesToTrain =
-    versions.length === 0 &&
-    project.role === "admin" &&
-    isReadyToTrain(project) &&
-    project.counts.masks >= FIRST_MASKS;
+  const models = useModels(options.projectId, POLL_MS).data;
+  const learning = useLearning(options.projectId).data;
+  // Any other learnt version would be gone within seconds of being picked.
+  const names = models?.versions.filter(({ learnt, pinned }) => pinned || !learnt).map(({ name }) => name);
+  const isErased = model !== null && model !== STOCK && names?.includes(model) === false;
+  useEffect(() => {
+    if (!isErased) return;
+    bench.set({ model: null });
+    bench.tell(`${model} was erased, so the live models answer now.`);
+  }, [bench, isErased, model]);
+
+  if (!models || !names) return null;
+  const { live } = models;
+  const liveNames = [live.box, live.click].map((name) =>
+    name === STOCK || names.includes(name) ? modelName(name) : "learnt",
+  );
+  const canSuggest =
+    live.automatic !== null ||
+    learning?.offering ||
+    model !== null ||
+    objects.some(({ mask }) => mask === null);
   return (
     <section className={classes.section} aria-label="Model">
-      {invitesToTrain && (
-        <Text size="sm" p="xs" bdrs="md" bg="var(--chosen)">
-          {project.counts.masks} masks are confirmed: enough to{" "}
-          <Link to={`/projects/${project.id}/training`} style={{ color: "inherit", fontWeight: 600 }}>
-            train your own model
-          </Link>
-          .
-        </Text>
-      )}
       <NativeSelect
         label="Model"
         size="xs"
         value={model ?? ""}
         data={[
-          { value: "", label: `Live (${liveNames})` },
-          ...versions.map(({ name }) => name),
+          { value: "", label: `Live (${[...new Set(liveNames)].join(", ")})` },
+          ...names,
           { value: STOCK, label: modelName(STOCK) },
         ]}
         onChange={({ currentTarget }) => {
@@ -54,6 +54,9 @@ export function ModelPicker({ openImage, project }: { openImage: OpenImage; proj
           currentTarget.blur();
         }}
       />
+      <Text size="xs" c="dimmed" mih="1lh" truncate title={learning?.message}>
+        {learning?.message}
+      </Text>
       {canSuggest && <CommandButton command={IMAGE_COMMANDS.suggest} loading={isSearching} />}
     </section>
   );

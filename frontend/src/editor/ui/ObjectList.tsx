@@ -26,6 +26,7 @@ function ObjectRow({ openImage, object, top }: { openImage: OpenImage; object: L
   const { labeller } = openImage;
   const { id, class_id, model } = object;
   const state = object.state ?? "weak";
+  const isOffer = openImage.document.isOffer(object);
   const isHidden = labeller.isHidden(id);
   const isSelected = labeller.state.selectedId === id && !isHidden;
   const name = bench.state.classes.find((item) => item.id === class_id)?.name ?? "Deleted class";
@@ -56,7 +57,7 @@ function ObjectRow({ openImage, object, top }: { openImage: OpenImage; object: L
           {name}
         </Text>
         <Text span size="xs" c="dimmed">
-          {describe(object)}
+          {isOffer ? "offered" : describe(object)}
         </Text>
       </UnstyledButton>
       <ActionIcon
@@ -72,7 +73,7 @@ function ObjectRow({ openImage, object, top }: { openImage: OpenImage; object: L
         variant="subtle"
         color="gray"
         size={26}
-        aria-label={`Delete ${name}`}
+        aria-label={`${isOffer ? "Dismiss" : "Delete"} ${name}`}
         bg={isHidden ? "transparent" : undefined}
         disabled={isHidden}
         onClick={() => labeller.remove(id)}

@@ -2,7 +2,7 @@ import { useEffect, useRef } from "react";
 
 import { Guides } from "../canvas/guides";
 import { drawSource } from "../canvas/imageSource";
-import { MaskPainter } from "../canvas/maskPainter";
+import { drawMasks } from "../canvas/maskPainter";
 import { inDevicePixels } from "../canvas/viewport";
 import type { LabelObject } from "../document/labels";
 import { maskOf } from "../mask/rle";
@@ -34,7 +34,6 @@ export function RevisionPreview({ openImage: { image, source }, objects, changed
     const context = Object.assign(canvas.current!, size).getContext("2d")!;
     drawSource(context, source, image, inDevicePixels(view, ratio));
 
-    const layer = document.createElement("canvas");
     const masks = objects.flatMap(({ id, class_id, mask, state }) =>
       mask === null
         ? []
@@ -46,10 +45,7 @@ export function RevisionPreview({ openImage: { image, source }, objects, changed
             dashed: state === "suggested",
           },
     );
-    new MaskPainter(layer.getContext("2d")!).paint(masks, inDevicePixels(view, ratio), size);
-    // The swapped axes undo the painter's transposition.
-    context.setTransform(0, 1, 1, 0, 0, 0);
-    context.drawImage(layer, 0, 0);
+    drawMasks(context, masks, inDevicePixels(view, ratio), size);
 
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     const guides = new Guides(context, view);

@@ -46,7 +46,7 @@ export function SidePanel({ openImage, project }: { openImage: OpenImage; projec
       <ClassList openImage={openImage} mayAdd={covers(project.role, "reviewer")} />
       <ObjectList openImage={openImage} />
       <Completeness openImage={openImage} />
-      <ModelPicker openImage={openImage} project={project} />
+      <ModelPicker openImage={openImage} />
     </aside>
   );
 }
