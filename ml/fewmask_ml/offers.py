@@ -15,6 +15,8 @@ from fewmask_ml.pool import LabelledObject
 
 BOX_ACTIONS, DRAWING_ACTIONS = 2, 10
 """A click, or a dismissal, is one action."""
+MOST_LOOKS = 48
+"""An image of more tiles takes too long to search unasked."""
 NEVER = 2.0
 """A threshold that no score reaches."""
 

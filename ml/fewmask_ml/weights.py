@@ -11,6 +11,9 @@ SAM_REPOSITORY = "facebook/sam2.1-hiera-tiny"
 DINO_REPOSITORY = "facebook/dinov2-small"
 REVISIONS = {
     SAM_REPOSITORY: "de431c4043854a71d8101e17995dfe596bf101a5",
+    "facebook/sam2.1-hiera-small": "ee5bba1d82bb8749febdf90f45e84b687142ba03",
+    "facebook/sam2.1-hiera-base-plus": "b7320756a13354e7530a63935656d35b2f91a290",
+    "facebook/sam2.1-hiera-large": "665f8e2ad61cf5f53d65644ff27c8ee525124610",
     DINO_REPOSITORY: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
     "timm/convnext_atto.d2_in1k": "435c0a8d02d5b872e90c8cde36887465982cb399",
     "timm/convnext_tiny.fb_in22k": "342f2588bb2ea79d793d0712c9be16ec6ae0149a",

@@ -156,6 +156,14 @@ def test_the_lean_encoder_equals_the_library():
             torch.testing.assert_close(lean, full, atol=1e-3, rtol=1e-3)
 
 
+def test_a_larger_backbone_is_named_in_its_saved_model(tmp_path):
+    options = TrainOptions(steps=2, settings={"backbone": "sam2.1-small", "batch_size": 1})
+    (saved,) = train("prompt", Pool([scene(0)], [3, 7]), tmp_path, options)
+    (answer,) = load_predictor(saved, compiled=False).predict(PICTURE, [Prompt(RED.window)])
+    assert masks.iou(answer.mask, RED) > 0.8
+    assert (saved / "model.safetensors").stat().st_size > 140 << 20
+
+
 def test_examples_keep_pixels_labels_and_prompts_together():
     examples = Examples(Pool([scene(0)], [3, 7]))
     rng = np.random.default_rng(0)

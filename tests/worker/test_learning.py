@@ -48,6 +48,7 @@ def test_finished_images_bring_offers_and_each_restart_goes_on_from_the_last(api
     assert (learning["state"], learning["message"]) == ("resting", "Learnt from 3 images")
     assert ok(api.admin.get(f"{project.path}/jobs")) == []
 
+    ok(api.admin.post(f"/api/images/{unseen}/prepare"))
     offered = offers(api, unseen)
     (offer,) = offered["objects"]
     assert (offered["model"], offer["class_id"]) == ("learnt-1", 1)

@@ -80,6 +80,9 @@ class AutomaticPredictor(DensePredictor):
         super().__init__(class_ids)
         self._infer, self._layout = infer, layout
 
+    def looks(self, picture: Picture) -> int:
+        return len(tiles_of(picture, self._layout))
+
     def segment(self, picture: Picture) -> list[Prediction]:
         layout, pixels, classes = self._layout, picture.load(), len(self.class_ids)
         shape = (picture.height, picture.width)

@@ -68,5 +68,9 @@ class Predictor(ABC):
         Raises `InvalidPrompt` for a request that this model cannot answer.
         """
 
+    def looks(self, picture: Picture) -> int:
+        """How many tiles it must look at to find every object."""
+        return 1
+
     def prepare(self, picture: Picture) -> None:  # noqa: B027
         """Does the per-image work ahead of the first prompt, if any. May run beside `predict`."""

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fewmask_ml.backbones import STOCK_BACKBONE, BackboneName
 from fewmask_ml.models.sam import build_sam, embed_tokens, encode_image, normalised
 
 SIZE = 256
@@ -42,9 +43,9 @@ class Answer(NamedTuple):
 class PromptNetwork(nn.Module):
     """`detail` is the side of the pixels that come in and of the mask that goes out: 256 or 512."""
 
-    def __init__(self, classes: int, detail: int) -> None:
+    def __init__(self, classes: int, detail: int, backbone: BackboneName = STOCK_BACKBONE) -> None:
         super().__init__()
-        self.sam = build_sam(SIZE)
+        self.sam, self.backbone = build_sam(SIZE, backbone), backbone
         self.cell = cell = detail // (2 * GRID)
         width = _HEAD_WIDTH * cell // 2
         self.shrink = detail // SIZE

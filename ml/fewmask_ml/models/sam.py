@@ -1,4 +1,4 @@
-"""SAM 2.1 tiny from transformers, built without the network and fed plain tensors."""
+"""SAM 2.1 from transformers, built without the network and fed plain tensors."""
 
 from pathlib import Path
 
@@ -9,8 +9,8 @@ from torch.nn import functional
 from transformers import Sam2Config, Sam2HieraDetModel, Sam2Model
 from transformers.initialization import no_init_weights
 
+from fewmask_ml.backbones import BACKBONES, STOCK_BACKBONE, BackboneName
 from fewmask_ml.errors import WeightsMissing
-from fewmask_ml.weights import SAM_REPOSITORY
 
 STOCK_SIZE = 1024
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -42,14 +42,23 @@ class _Attention(nn.Module):
         return projected
 
 
-def build_sam(size: int = STOCK_SIZE) -> Sam2Model:
+def build_sam(size: int = STOCK_SIZE, name: BackboneName = STOCK_BACKBONE) -> Sam2Model:
     """The network for `size` pixels square, with its weights still to be loaded."""
     config = Sam2Config(attn_implementation="sdpa" if size == STOCK_SIZE else "eager")
+    backbone, hiera = BACKBONES[name], config.vision_config.backbone_config
+    hiera.hidden_size, hiera.embed_dim_per_stage = backbone.width, [backbone.width << n for n in range(4)]
+    hiera.num_attention_heads_per_stage = [backbone.heads << n for n in range(4)]
+    hiera.blocks_per_stage, hiera.global_attention_blocks = (
+        list(backbone.blocks),
+        list(backbone.global_blocks),
+    )
+    hiera.window_positional_embedding_background_size = [backbone.position_grid] * 2
+    config.vision_config.backbone_channel_list = hiera.embed_dim_per_stage[::-1]
     config.prompt_encoder_config.image_size = size
     config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
     if size != STOCK_SIZE:
         # The stock 14-token windows would pad a small input to three times its area.
-        config.vision_config.backbone_config.window_size_per_stage = [8, 4, size // 16, size // 32]
+        hiera.window_size_per_stage = [8, 4, size // 16, size // 32]
     with no_init_weights():
         sam = Sam2Model(config)
     for block in sam.vision_encoder.backbone.blocks:
@@ -60,7 +69,7 @@ def build_sam(size: int = STOCK_SIZE) -> Sam2Model:
 def load_stock_weights(sam: Sam2Model, weights: Path) -> None:
     # The file also holds the video model's memory, which is not used.
     if sam.load_state_dict(load_file(weights), strict=False).missing_keys:
-        raise WeightsMissing(f"The weights file is not that of {SAM_REPOSITORY}. Download it again.")
+        raise WeightsMissing("The weights file is not that of this size of SAM 2.1. Download it again.")
 
 
 def normalised(pixels: Tensor) -> Tensor:

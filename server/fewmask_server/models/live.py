@@ -7,7 +7,7 @@ from typing import Any, Self
 from sqlalchemy import Row, bindparam, func, select
 from sqlalchemy.orm import Session
 
-from fewmask_ml.catalogue import SLOTS, Slot
+from fewmask_ml.catalogue import SLOTS, ModelKind, Slot
 from fewmask_server.errors import BadInput, Conflict
 from fewmask_server.models import service
 from fewmask_server.models.files import ModelFiles, StockFiles, VersionFiles
@@ -43,6 +43,7 @@ class Model:
     """How many masked images it learnt from."""
     classes: ClassMap = field(default_factory=dict)
     """From its own class ids to the project's present ones."""
+    method: ModelKind | None = None
     learnt: bool = False
 
     @classmethod
@@ -54,6 +55,7 @@ class Model:
             version.size_bytes,
             version.masked_images,
             dict(zip(version.info["class_ids"], version.class_ids, strict=True)),
+            version.method,
             version.learnt,
         ).following(classes)
 

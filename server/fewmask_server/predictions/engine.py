@@ -140,12 +140,12 @@ class Engine:
         self._ahead.add(_work_on(model, picture), prepare)
 
     async def likely_objects(
-        self, offering: Offering, picture: Picture, class_id: int | None, seconds: float
+        self, offering: Offering, picture: Picture, class_id: int | None, *, unasked: bool
     ) -> list[Prediction]:
         for model in (offering.finder, offering.outliner):
             await self._load(model)
         with self._offering.place():
-            return await self.offerer.likely_objects(offering, picture, class_id, seconds)
+            return await self.offerer.likely_objects(offering, picture, class_id, unasked=unasked)
 
     async def _load(self, model: Model) -> None:
         for repository in model.files.pretrained:

@@ -7,18 +7,33 @@ from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from fewmask_ml.inference import Picture, Prediction
+from fewmask_ml.offers import MOST_LOOKS
 from fewmask_server.context import Context
-from fewmask_server.predictions.ahead import STALE_SECONDS, Ahead, Work, pausing
+from fewmask_server.predictions.ahead import Ahead, Work, pausing
 from fewmask_server.predictions.pixels import PixelCache
 from fewmask_server.predictions.service import Offering, PredictionService
 
-_MOST_EXPECTED, _EXPECTED_SECONDS = 4, 120.0
+_MOST_EXPECTED, _EXPECTED_SECONDS = 6, 300.0
+# Of the time. A crowded image is not worked out again for each of the finder's versions.
+_MOST_RENEWING = 0.15
 
 
-class _Abandoned(Exception):
+class _CallerLeft(Exception):
     pass
+
+
+@dataclass
+class _Expected:
+    """An image that somebody is about to open."""
+
+    project_id: int
+    picture: Picture
+    since: float = field(default_factory=time.monotonic)
+    ready: tuple[Offering, list[Prediction]] | None = None
+    renew_at: float = 0.0
 
 
 class Offerer:
@@ -27,72 +42,85 @@ class Offerer:
     ) -> None:
         self._context, self._service, self._ahead, self._pixels = context, service, ahead, pixels
         self._thread = ThreadPoolExecutor(1, "offers")
-        self._expected: OrderedDict[str, tuple[float, int, Picture]] = OrderedDict()
+        self._expected: OrderedDict[tuple[int, str], _Expected] = OrderedDict()
         self._lock = threading.Lock()
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    async def likely_objects(
-        self, offering: Offering, picture: Picture, class_id: int | None, seconds: float
-    ) -> list[Prediction]:
-        """None at all where that would take longer than `seconds`, as on a huge image. Cancel to stop it."""
+    def expect(self, project_id: int, picture: Picture) -> None:
         with self._lock:
-            self._expected.pop(picture.key, None)
+            expected = self._expected.setdefault((project_id, picture.key), _Expected(project_id, picture))
+            if len(self._expected) > _MOST_EXPECTED:
+                self._expected.popitem(last=False)
+        self._prepare(expected)
+
+    def renew(self) -> None:
+        """After a new model has gone live, so that the expected images open with what it knows."""
+        with self._lock:
+            expected = list(self._expected.values())
+        for each in expected:
+            self._prepare(each)
+
+    def take_ready(self, offering: Offering, picture: Picture) -> tuple[Offering, list[Prediction]] | None:
+        """What was worked out ahead, by these models or by learnt ones that they replaced a moment ago."""
+        with self._lock:
+            expected = self._expected.pop((offering.project_id, picture.key), None)
+        if (
+            expected is None
+            or expected.ready is None
+            or time.monotonic() - expected.since > _EXPECTED_SECONDS
+        ):
+            return None
+        then, now = expected.ready[0].finder, offering.finder
+        return (
+            expected.ready
+            if then == now or (then.learnt and now.learnt and then.classes == now.classes)
+            else None
+        )
+
+    async def likely_objects(
+        self, offering: Offering, picture: Picture, class_id: int | None, *, unasked: bool
+    ) -> list[Prediction]:
+        """Cancel to stop it. An image that is too large gets no offers `unasked`."""
         left = threading.Event()
 
         def work() -> list[Prediction]:
             pause = self._ahead.take_over(Work(picture.key, "offers"))
-            return self._work(offering, picture, class_id, pause, seconds, left)
+
+            def pause_or_stop() -> None:
+                pause()
+                if left.is_set():
+                    raise _CallerLeft
+
+            with suppress(_CallerLeft):
+                if not (unasked and self._is_too_large(offering, picture)):
+                    with pausing(pause_or_stop):
+                        return self._service.likely_objects(offering, picture, class_id)
+            return []
 
         try:
             return await asyncio.wrap_future(self._thread.submit(work))
         finally:
             left.set()
 
-    def expect(self, project_id: int, picture: Picture) -> None:
-        """Somebody is about to open this image."""
-        with self._lock:
-            self._expected[picture.key] = (time.monotonic(), project_id, picture)
-            if len(self._expected) > _MOST_EXPECTED:
-                self._expected.popitem(last=False)
-        self._prepare(project_id, picture)
+    def _prepare(self, expected: _Expected) -> None:
+        picture = expected.picture
 
-    def renew(self) -> None:
-        """After a new model has gone live, so that the expected images open with what it knows."""
-        with self._lock:
-            expected = list(self._expected.values())
-        for since, project_id, picture in expected:
-            if time.monotonic() - since < _EXPECTED_SECONDS:
-                self._prepare(project_id, picture)
-
-    def _prepare(self, project_id: int, picture: Picture) -> None:
         def prepare(pause: Callable[[], None]) -> None:
             with self._context.database.read() as session:
-                offering = self._service.offering_now(session, project_id)
-            if offering:
-                self._work(offering, self._pixels.decode_ahead(picture), None, pause, STALE_SECONDS)
+                offering = self._service.offering_now(session, expected.project_id)
+            is_opened = (expected.project_id, picture.key) not in self._expected
+            if is_opened or offering is None or self._is_too_large(offering, picture):
+                return
+            self._service.predictors.get(offering.outliner).result()
+            started, decoded = time.monotonic(), self._pixels.decode_ahead(picture)
+            with pausing(pause):
+                expected.ready = offering, self._service.likely_objects(offering, decoded, None)
+            expected.renew_at = started + (time.monotonic() - started) / _MOST_RENEWING
 
-        self._ahead.add(Work(picture.key, "offers"), prepare)
+        if expected.renew_at <= time.monotonic() < expected.since + _EXPECTED_SECONDS:
+            self._ahead.add(Work(picture.key, "offers"), prepare)
 
-    def _work(
-        self,
-        offering: Offering,
-        picture: Picture,
-        class_id: int | None,
-        pause: Callable[[], None],
-        seconds: float,
-        left: threading.Event | None = None,
-    ) -> list[Prediction]:
-        for model in (offering.finder, offering.outliner):
-            self._service.predictors.get(model).result()
-        ends = time.monotonic() + seconds
-
-        def pause_or_abandon() -> None:
-            pause()
-            if time.monotonic() > ends or (left and left.is_set()):
-                raise _Abandoned
-
-        with suppress(_Abandoned), pausing(pause_or_abandon):
-            return self._service.likely_objects(offering, picture, class_id)
-        return []
+    def _is_too_large(self, offering: Offering, picture: Picture) -> bool:
+        return self._service.predictors.get(offering.finder).result().looks(picture) > MOST_LOOKS

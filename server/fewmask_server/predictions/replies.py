@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from fastapi import Response
@@ -18,8 +19,12 @@ class Reply:
     model_name: str
     picture: Picture
     class_names: dict[int, str]
+    format: Literal["json", "png"]
 
-    def as_json(self, found: Iterable[Prediction]) -> Steps[Response]:
+    def write(self, found: Iterable[Prediction]) -> Steps[Response]:
+        return self._as_png(found) if self.format == "png" else self._as_json(found)
+
+    def _as_json(self, found: Iterable[Prediction]) -> Steps[Response]:
         width, height, objects = self.picture.width, self.picture.height, []
         for each in found:
             class_id = self._class_of(each)
@@ -35,7 +40,7 @@ class Reply:
         reply = {"model": self.model_name, "width": width, "height": height, "objects": objects}
         return Response(json.dumps(reply, separators=(",", ":")), media_type="application/json")
 
-    def as_png(self, found: Iterable[Prediction]) -> Steps[Response]:
+    def _as_png(self, found: Iterable[Prediction]) -> Steps[Response]:
         """Objects are painted in order, last on top. One with no class is painted as 1."""
         depth = np.min_scalar_type(max(self.class_names, default=1))
         canvas = np.zeros((self.picture.height, self.picture.width), depth)

@@ -1,6 +1,6 @@
 import asyncio
-import math
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -13,13 +13,12 @@ from fewmask_ml.catalogue import Slot
 from fewmask_ml.inference import Prompt
 from fewmask_ml.masks import encode_patch
 from fewmask_ml.weights import SAM_REPOSITORY
-from fewmask_server.context import AppContext
+from fewmask_server.context import AppContext, Context
 from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id
 from fewmask_server.learning.records import Find, record_finds
 from fewmask_server.models.live import STOCK_MODEL, Model
 from fewmask_server.models.service import STOCK_SLOTS
-from fewmask_server.predictions.ahead import STALE_SECONDS
 from fewmask_server.predictions.engine import Engine, completed
 from fewmask_server.predictions.replies import Reply
 from fewmask_server.predictions.request import PredictForm, RawPrompts, read_form
@@ -88,30 +87,34 @@ async def predict(
         assert form.image is not None
         picture = await engine.decode(form.image.file, form.image.size or 0)
         prompts = await run_in_threadpool(raw.checked, picture)
-    model = chosen.finder if isinstance(chosen, Offering) else chosen
-    reply = Reply((model or STOCK_MODEL).name, picture, target.class_names)
-    write = reply.as_png if form.format == "png" else reply.as_json
-    if isinstance(chosen, Model):
-        return await engine.predict(chosen, picture, prompts, target.class_id, write)
+    reply = Reply(STOCK_MODEL.name, picture, target.class_names, form.format)
+    if isinstance(chosen, Offering):
+        return await _offer(context, engine, form, chosen, target, reply)
     if chosen is None:
-        return completed(write([]))
-    likely = await engine.likely_objects(
-        chosen, picture, target.class_id, STALE_SECONDS if form.sure else math.inf
+        return completed(reply.write([]))
+    write = replace(reply, model_name=chosen.name).write
+    return await engine.predict(chosen, picture, prompts, target.class_id, write)
+
+
+async def _offer(
+    context: Context, engine: Engine, form: PredictForm, offering: Offering, target: Target, reply: Reply
+) -> Response:
+    picture, threshold = reply.picture, offering.threshold
+    as_in_the_editor = form.sure and not (form.model or target.class_id)
+    ready = engine.offerer.take_ready(offering, picture) if as_in_the_editor else None
+    offering, likely = ready or (
+        offering,
+        await engine.likely_objects(offering, picture, target.class_id, unasked=form.sure),
     )
-    response = await run_in_threadpool(
-        completed, write(each for each in likely if each.score >= chosen.threshold)
+    steps = replace(reply, model_name=offering.finder.name).write(
+        each for each in likely if each.score >= threshold
     )
-    if form.sure and form.image_id and target.project_id and not (form.model or target.class_id):
-        finds = (
-            Find(
-                encode_patch(each.mask, picture.height, picture.width),
-                each.score,
-                each.score >= chosen.threshold,
-            )
-            for each in likely
-        )
+    response = await run_in_threadpool(completed, steps)
+    if as_in_the_editor and form.image_id:
+        size = picture.height, picture.width
+        finds = (Find(encode_patch(each.mask, *size), each.score, each.score >= threshold) for each in likely)
         response.background = BackgroundTask(
-            record_finds, context.database, target.project_id, form.image_id, finds
+            record_finds, context.database, offering.project_id, form.image_id, finds
         )
     return response
 
@@ -126,9 +129,11 @@ def _choose(
             raise BadInput("`sure` chooses among what is found with no prompt. Leave out one or the other.")
         return service.offering_now(session, project_id, target.class_id, form.model) if project_id else None
     model = service.choose(session, project_id, slot, target.class_id, form.model)
-    if slot == "automatic" and model.learnt and not form.model:
+    if project_id and slot == "automatic" and model.method == "finder" and not form.model:
         # A finder's own outlines are rough, so the project's box model goes over them here too.
-        return Offering(model, service.choose(session, project_id, "box", None, None), threshold=0)
+        return Offering(
+            project_id, model, service.choose(session, project_id, "box", None, None), threshold=0
+        )
     return model
 
 

@@ -25,6 +25,7 @@ _LONGEST_STAND_IN = timedelta(seconds=60)
 
 
 class Offering(NamedTuple):
+    project_id: int
     finder: Model
     outliner: Model
     threshold: float
@@ -81,7 +82,7 @@ class PredictionService:
         if threshold is None or not (name or (live and live.knows(class_id))):
             return None
         finder = self.choose(session, project_id, "automatic", class_id, name)
-        return Offering(finder, self.choose(session, project_id, "box", None, None), threshold)
+        return Offering(project_id, finder, self.choose(session, project_id, "box", None, None), threshold)
 
     def likely_objects(self, offering: Offering, picture: Picture, class_id: int | None) -> list[Prediction]:
         """What the finder finds and the box model outlines, whether or not it reaches the threshold."""

@@ -1,16 +1,19 @@
 """Gives the images at the front of the queue the finder's doubt, so that the most doubtful come first."""
 
+import time
 from functools import partial
 from statistics import fmean
 
 from sqlalchemy import select, text, update
 
 from fewmask_ml.inference import Picture, Predictor
+from fewmask_ml.offers import MOST_LOOKS
 from fewmask_server.images.files import load_view, view_version
 from fewmask_server.images.tables import TO_LABEL, Image
 from fewmask_server.jobs.running import RunningJob
 
-_FRONT = 16
+_FRONT = 8
+_REST_SECONDS = 20.0
 
 
 class Doubting:
@@ -18,19 +21,23 @@ class Doubting:
         self._job = job
         self._finder: Predictor | None = None
         self._waiting: list[Image] = []
+        self._rests_until = 0.0
 
     def work(self, finder: Predictor | None) -> bool:
         """Scores one image, if this finder has any left to score."""
         if finder is None:
             return False
-        if finder is not self._finder:
+        if not self._waiting and finder is not self._finder and time.monotonic() > self._rests_until:
             self._finder, self._waiting = finder, self._front()
         if not self._waiting:
             return False
-        image = self._waiting.pop()
+        image, self._rests_until = self._waiting.pop(), time.monotonic() + _REST_SECONDS
         load = partial(load_view, self._job.context.storage, image.view_key)
+        picture = Picture(view_version(image.view_key), image.width, image.height, load)
+        if finder.looks(picture) > MOST_LOOKS:
+            return True
         try:
-            found = finder.predict(Picture(view_version(image.view_key), image.width, image.height, load))
+            found = finder.predict(picture)
         except FileNotFoundError:
             return True
         doubt = 1 - fmean([each.score for each in found] or [0.5])

@@ -17,6 +17,8 @@ from fewmask_worker.learning.versions import Lineage
 _STEPS_AN_IMAGE, _MOST_STEPS_OWED = 60, 800
 # While it is behind, what it has learnt so far goes live this often.
 _FIRST_STEPS, _PUBLISH_SECONDS = 40, 8.0
+# Of the time. Judging a version takes long where images are large.
+_MOST_JUDGING = 0.25
 
 
 class Finding:
@@ -27,14 +29,15 @@ class Finding:
         self._learner: FinderLearner | None = None
         self._pool = Pool([], [])
         self._owed = self._unpublished = 0
-        self._published_at = 0.0
+        self._publish_at = 0.0
         self.latest: Predictor | None = None
         """The last one that went live."""
 
     def study(self, labels: Labels) -> None:
         pool = labels.settled
         # Only a finished image shows what is background.
-        if not any(each.fully_masked and each.has_masks for each in pool.samples):
+        has_background = any(each.fully_masked and each.has_masks for each in pool.samples)
+        if not (has_background and self._lineage.open_slots()):
             self._owed = self._unpublished = 0
             return
         if self._learner is None or self._learner.class_ids != list(pool.class_ids):
@@ -46,21 +49,21 @@ class Finding:
 
     def work(self, labels: Labels) -> bool:
         """Takes a step, if it owes one."""
-        if not (self._learner and self._owed):
-            return False
-        self._learner.step()
-        self._owed, self._unpublished = self._owed - 1, self._unpublished + 1
-        overdue = (
-            self._unpublished >= _FIRST_STEPS and time.monotonic() - self._published_at > _PUBLISH_SECONDS
-        )
-        if overdue or not self._owed:
+        if self._learner and self._owed:
+            self._learner.step()
+            self._owed, self._unpublished = self._owed - 1, self._unpublished + 1
+        is_due = self._unpublished >= _FIRST_STEPS and time.monotonic() > self._publish_at
+        if self._unpublished and (is_due or not self._owed):
             self.publish(labels)
-        return True
+            return True
+        return bool(self._owed)
 
     def publish(self, labels: Labels) -> None:
+        started = time.monotonic()
         if self._learner and self._unpublished:
             predictor = self._learner.predictor()
             save = partial(self._learner.save, training={"steps": self._learner.steps})
             if self._lineage.propose(predictor, save, self._pool, labels):
                 self.latest = predictor
-        self._unpublished, self._published_at = 0, time.monotonic()
+        self._unpublished = 0
+        self._publish_at = started + max(_PUBLISH_SECONDS, (time.monotonic() - started) / _MOST_JUDGING)

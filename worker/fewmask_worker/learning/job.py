@@ -48,11 +48,12 @@ def run_learning(job: RunningJob) -> dict[str, Any]:
                     caught_up = False
                 if slow_work and slow_work.done():
                     slow_work = slow_work.result()
-                if slow_work is None and tuning.is_due(labels):
-                    slow_work = in_background(lambda: tuning.tune(labels, between_steps), "tuning")
-                if (caught_up or looked_at - started > _TURN_SECONDS) and not slow_work and _must_go(job):
+                has_had_its_turn = caught_up or looked_at - started > _TURN_SECONDS
+                if slow_work is None and has_had_its_turn and _must_go(job):
                     finding.publish(labels)
                     break
+                if slow_work is None and tuning.is_due(labels):
+                    slow_work = in_background(lambda: tuning.tune(labels, between_steps), "tuning")
             torch.set_num_threads(max(cores // 2 if slow_work else cores, 1))
             is_finding = finding.work(labels) or doubting.work(finding.latest)
             if is_finding or slow_work or labels.is_unsettled:

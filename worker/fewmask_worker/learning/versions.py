@@ -1,7 +1,7 @@
 """Takes what the learner has made through the gate, and keeps only what goes live."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from fewmask_server.jobs.running import RunningJob
 from fewmask_server.learning.state import chosen_slots
 from fewmask_server.models import service
 from fewmask_server.models.files import VersionFiles, scratch_folder
-from fewmask_server.models.judging import judge_version, new_contender, stored_contender
+from fewmask_server.models.judging import Judgement, judge_version, new_contender, stored_contender
 from fewmask_server.models.live import Model, live_models
+from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.storing import store_version
 from fewmask_worker.learning.labels import Labels
 
@@ -57,14 +58,13 @@ class Lineage:
         job, live = self._job, self.open_slots()
         candidate = new_contender(lambda: predictor, learnt_from, self.seen)
         self.seen = set(candidate.seen)
-        baselines = {
-            slot: self._baseline(model) if model and not self._is_early_draft(model, labels) else None
-            for slot, model in live.items()
-        }
-        judgement = judge_version(candidate, baselines, labels.pool)
-        for verdict in judgement.verdicts:
-            verdict.baseline = replaced.name if (replaced := live[verdict.slot]) else None
-            logger.info("Project %s, %s slot. %s", job.project_id, verdict.slot, verdict.reason)
+        if self._is_early_draft(live, labels):
+            judgement = Judgement(candidate, [_unscored(slot, model) for slot, model in live.items()], [])
+        else:
+            baselines = {slot: self._baseline(model) if model else None for slot, model in live.items()}
+            judgement = judge_version(candidate, baselines, labels.pool)
+            for verdict in judgement.verdicts:
+                logger.info("Project %s, %s slot. %s", job.project_id, verdict.slot, verdict.reason)
         self._contenders = {each.name: each for each in judgement.others}
         if not any(verdict.passed for verdict in judgement.verdicts):
             return False
@@ -75,12 +75,27 @@ class Lineage:
             service.drop_superseded(session, job.context.storage, job.project_id)
         return True
 
-    def _is_early_draft(self, live: Model, labels: Labels) -> bool:
-        """Until images are held out, a finder could only be compared on those that it has learnt by heart."""
-        return self._kind == "finder" and live.learnt and not labels.pool.held_out
+    def _is_early_draft(self, live: Mapping[Slot, Model | None], labels: Labels) -> bool:
+        """Until images are held out, finders could only be compared on those that they know by heart."""
+        follows_its_own = all(model is None or model.learnt for model in live.values())
+        return self._kind == "finder" and follows_its_own and not labels.pool.held_out
 
     def _baseline(self, model: Model) -> Contender:
         """Its scores are remembered. Its predictor is not, since training needs the memory."""
         stored = stored_contender(self._job.context, self._job.project_id, model)
         earlier = self._contenders.get(model.name)
         return replace(stored, scores={**stored.scores, **earlier.scores}) if earlier else stored
+
+
+def _unscored(slot: Slot, replaced: Model | None) -> SlotScore:
+    return SlotScore(
+        slot=slot,
+        basis="own masks",
+        images=0,
+        iou=None,
+        stock_iou=None,
+        baseline=replaced.name if replaced else None,
+        baseline_iou=None,
+        passed=True,
+        reason="Went live: no image is held out yet to compare it on.",
+    )

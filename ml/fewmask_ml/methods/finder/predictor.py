@@ -41,11 +41,14 @@ class Finder(DensePredictor):
         self._encoder, self._layout = encoder, layout
         self._head = head.to(encoder.device.place).eval()
 
+    def looks(self, picture: Picture) -> int:
+        return len(self._tiles(picture))
+
     def segment(self, picture: Picture) -> list[Prediction]:
-        whole, load = Window(0, 0, picture.width, picture.height), cache(lambda: levelled(picture.load()))
+        load = cache(lambda: levelled(picture.load()))
         best, cores = np.zeros((2, picture.height, picture.width), np.uint8)
         channels = np.zeros(best.shape, np.min_scalar_type(len(self.class_ids)))
-        for window, own in tiles(whole, self._layout.span_in(picture.width, picture.height)):
+        for window, own in self._tiles(picture):
             levels = to_levels(self._logits(self._encoder.tile(picture, window, load)))
             cores[own.slices] = project(levels[-1], window, own)
             for channel, plane in enumerate(levels[:-1]):
@@ -63,6 +66,10 @@ class Finder(DensePredictor):
                     )
                     found.append(Prediction(mask, score, self.class_ids[channel]))
         return found
+
+    def _tiles(self, picture: Picture) -> list[tuple[Window, Window]]:
+        width, height = picture.width, picture.height
+        return tiles(Window(0, 0, width, height), self._layout.span_in(width, height))
 
     @torch.inference_mode()
     def _logits(self, tile: Encoded) -> NDArray[np.float32]:

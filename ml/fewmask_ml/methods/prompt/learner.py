@@ -14,7 +14,7 @@ from fewmask_ml.device import Device
 from fewmask_ml.inference import Predictor
 from fewmask_ml.methods.prompt.examples import Examples
 from fewmask_ml.methods.prompt.losses import prompting_loss
-from fewmask_ml.methods.prompt.predictor import PromptPredictor
+from fewmask_ml.methods.prompt.predictor import PromptPredictor, backbone_of
 from fewmask_ml.methods.prompt.settings import Settings
 from fewmask_ml.methods.prompt.training import default_batch_size, parameter_groups
 from fewmask_ml.models.prompt import PromptNetwork
@@ -33,11 +33,14 @@ class PromptLearner:
         self._fetch, self._device = fetch, device
         self._weights: dict[str, Tensor] = {}
         self._class_ids: list[int] = []
+        self._settings = Settings()
         self.steps = 0
 
     def resume(self, folder: Path) -> None:
         """Goes on from a saved prompt model, instead of from stock SAM."""
-        self._weights, self._class_ids = load_file(folder / WEIGHTS_FILE), read_info(folder).class_ids
+        info = read_info(folder)
+        self._weights, self._class_ids = load_file(folder / WEIGHTS_FILE), info.class_ids
+        self._settings = Settings(backbone=backbone_of(info))
 
     def tune(self, pool: Pool, steps: int) -> Iterator[None]:
         """One round. It yields after each step."""
@@ -46,7 +49,7 @@ class PromptLearner:
             self._built(list(pool.class_ids), examples.framing.detail),
             examples.framing,
         )
-        descent = Descent(self._device, parameter_groups(self._network, Settings(), examples))
+        descent = Descent(self._device, parameter_groups(self._network, self._settings, examples))
         stage = Stage("", 0, default_batch_size(self._device), steps, warmup_steps=4, decay_power=0.5)
         rng = np.random.default_rng(self.steps)
         for index in range(steps):
@@ -64,14 +67,14 @@ class PromptLearner:
         return PromptPredictor(self._network, self._framing, self._class_ids, compiled=False)
 
     def save(self, folder: Path) -> Path:
-        settings = {**Settings().model_dump(), **self._framing.model_dump()}
+        settings = {**self._settings.model_dump(), **self._framing.model_dump()}
         training: dict[str, JsonValue] = {"device": str(self._device), "steps": self.steps}
         info = ModelInfo(method="prompt", class_ids=self._class_ids, settings=settings, training=training)
         return save_model(folder, info, self._network, torch.float16)
 
     def _built(self, class_ids: list[int], detail: int) -> PromptNetwork:
         """With every weight so far that still fits. New classes, or thinner objects, change some layers."""
-        network = PromptNetwork(len(class_ids), detail)
+        network = PromptNetwork(len(class_ids), detail, self._settings.backbone)
         if not self._weights:
             load_stock_weights(network.sam, self._fetch(SAM_REPOSITORY))
         own, same_classes = network.state_dict(), class_ids == self._class_ids

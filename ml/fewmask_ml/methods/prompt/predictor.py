@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from torch import Tensor, nn
 
+from fewmask_ml.backbones import STOCK_BACKBONE, BackboneName
 from fewmask_ml.cache import ByteCache
 from fewmask_ml.device import choose_device
 from fewmask_ml.errors import InvalidModel
@@ -48,7 +49,7 @@ class PromptPredictor(InteractivePredictor):
         encoder, decoder = _Half(network, encoder=True), _Half(network, encoder=False)
         if compiled:
             pixels = torch.zeros(1, framing.detail, framing.detail, 3, dtype=torch.uint8)
-            sizes = framing.detail, len(class_ids)
+            sizes = network.backbone, framing.detail, len(class_ids)
             self._encode = compile_module(encoder, [pixels], device, ("prompt encoder", sizes))
             prompts = self._inputs(None, Prompt(), Window(0, 0, SIZE, SIZE), None)
             examples = [*self._encode(pixels), *prompts]
@@ -133,13 +134,19 @@ class PromptPredictor(InteractivePredictor):
         return [torch.from_numpy(tokens)[None], torch.from_numpy(hints)[None], torch.tensor([row])]
 
 
+def backbone_of(info: ModelInfo) -> BackboneName:
+    return TypeAdapter[BackboneName](BackboneName).validate_python(
+        info.settings.get("backbone", STOCK_BACKBONE)
+    )
+
+
 def load(folder: Path, info: ModelInfo, compiled: bool) -> Predictor:
     try:
-        framing = Framing.model_validate(info.settings)
+        framing, backbone = Framing.model_validate(info.settings), backbone_of(info)
     except ValidationError as error:
         raise InvalidModel(
             "The model's settings are not those of a prompt model. Download it again."
         ) from error
-    network = PromptNetwork(len(info.class_ids), framing.detail)
+    network = PromptNetwork(len(info.class_ids), framing.detail, backbone)
     load_weights(folder, network)
     return PromptPredictor(network, framing, info.class_ids, compiled)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from fewmask_ml.backbones import BACKBONES
 from fewmask_ml.device import Device
 from fewmask_ml.methods.prompt.examples import Examples
 from fewmask_ml.methods.prompt.losses import prompting_loss
@@ -16,10 +17,9 @@ from fewmask_ml.saved import ModelInfo, save_model
 from fewmask_ml.training.descent import Groups
 from fewmask_ml.training.loop import Stage, fit
 from fewmask_ml.training.run import Run
-from fewmask_ml.weights import SAM_REPOSITORY
 
 _SAVING_SECONDS = 1.5
-_FROZEN_BLOCKS = 3
+_FROZEN_STAGES = 2
 _NEW_LAYER_RATE = 5e-3
 _MASKS_FOR_FULL_RATE = 100
 _LEAST_LR_SCALE = 0.25
@@ -28,8 +28,8 @@ _MOST_EPOCHS = 400
 
 def train(run: Run, settings: Settings, out_dir: Path) -> Path:
     examples = Examples(run.pool)
-    network = PromptNetwork(len(run.pool.class_ids), examples.framing.detail)
-    load_stock_weights(network.sam, run.pretrained(SAM_REPOSITORY))
+    network = PromptNetwork(len(run.pool.class_ids), examples.framing.detail, settings.backbone)
+    load_stock_weights(network.sam, run.pretrained(BACKBONES[settings.backbone].repository))
     network.to(run.device.place, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     batch_size = settings.batch_size or default_batch_size(run.device)
@@ -60,7 +60,7 @@ def parameter_groups(network: PromptNetwork, settings: Settings, examples: Examp
     sam = network.sam
     backbone = sam.vision_encoder.backbone
     backbone.requires_grad_(False)
-    backbone.blocks[_FROZEN_BLOCKS:].requires_grad_(True)
+    backbone.blocks[sum(BACKBONES[network.backbone].blocks[:_FROZEN_STAGES]) :].requires_grad_(True)
     decoder = [each for name, each in sam.named_parameters() if ".backbone." not in name]
     added = [each for name, each in network.named_parameters() if not name.startswith(("sam.", "classify."))]
     # At the full rates, a handful of images would be learnt by heart at the cost of what SAM knows.
