@@ -1,10 +1,11 @@
 import cv2
 import numpy as np
+import pytest
 
 from fewmask_ml.geometry import Point, Window
-from fewmask_ml.inference.interactive import changed_at, obeying
+from fewmask_ml.inference.interactive import changed_at, leaning, obeying
 from fewmask_ml.inference.windows import Logits, steady_window, tiles
-from fewmask_ml.masks import Patch
+from fewmask_ml.masks import Patch, iou
 
 
 def test_enlarging_part_of_the_logits_equals_enlarging_all():
@@ -62,3 +63,12 @@ def test_specks_go_and_real_parts_stay():
     values = np.full((64, 64), -2, np.float32)
     values[:30, :30], values[40:50, 40:50], values[60, 60] = 2, 2, 2
     assert Logits(Window(0, 0, 64, 64), values).without_specks().mask().pixels.sum() == 900 + 100
+
+
+def test_a_correction_tips_a_timid_answer_out_to_the_far_side_of_the_error():
+    distance = np.hypot(*(np.mgrid[:128, :128] - 63.5))
+    logits = Logits(Window(0, 0, 128, 128), ((30 - distance) / 10).astype(np.float32))
+    previous, click = Patch(0, 0, distance < 20), Point(64 + 32, 64)
+    assert iou(leaning(logits, click, previous, 3).mask(), Patch(0, 0, distance < 43)) > 0.93
+    assert iou(leaning(logits, click, previous, 0.5).mask(), Patch(0, 0, distance < 35)) > 0.98
+    assert leaning(logits, Point(64 + 22, 64), previous, 3).values == pytest.approx(logits.values)

@@ -11,16 +11,20 @@ from fewmask_ml.cache import ByteCache
 from fewmask_ml.errors import InvalidPrompt
 from fewmask_ml.geometry import Point, Window, enclosing, pixel_box
 from fewmask_ml.inference.contract import Picture, Prediction, Predictor, Prompt
-from fewmask_ml.inference.windows import Logits
+from fewmask_ml.inference.windows import Logits, square_mask
 from fewmask_ml.masks import Patch, depth
 
+LEAN = 3.0
+"""In logits: the most that a correction may tip an answer its way."""
 _FORCED_LOGIT = 1.0
+_LEFT_OF_THE_ERROR = 0.03
 
 
 class InteractivePredictor(Predictor):
     slots = ("box", "click")
 
-    def __init__(self) -> None:
+    def __init__(self, lean: float) -> None:
+        self._lean = lean
         self._answers: ByteCache[Prediction] = ByteCache(
             16 << 20, lambda answer: answer.mask.pixels.size + 512
         )
@@ -79,8 +83,24 @@ class InteractivePredictor(Predictor):
     ) -> Prediction:
         logits, score = self.look_again(picture, prompt, last.mask, class_id)
         click = prompt.points[-1]
+        logits = leaning(logits, click, last.mask, self._lean)
         mask = changed_at(click, last.mask, obeying(logits, click), logits.window, prompt.points[:-1])
         return Prediction(mask, score, last.class_id)
+
+
+def leaning(logits: Logits, click: Point, previous: Patch, most: float) -> Logits:
+    """People click in the middle of an error, so it reaches as far beyond the click as the mask lies short.
+
+    A timid answer is tipped until it takes in that disc, and so moves along its own contours.
+    """
+    side, sign = len(logits.values), 1 if click.positive else -1
+    x, y, _ = logits.window.map_point(click, (side, side))
+    row, column = int(y), int(x)
+    radius = depth((square_mask(previous, logits.window, side) >= 0.5) != click.positive)[row, column]
+    down, across = np.ogrid[-row : side - row, -column : side - column]
+    disc = sign * logits.values[down**2 + across**2 <= max(radius, 1) ** 2]
+    tip = float(np.clip(-np.quantile(disc, _LEFT_OF_THE_ERROR), 0, most))
+    return Logits(logits.window, logits.values + np.float32(sign * tip))
 
 
 def obeying(logits: Logits, click: Point) -> Patch:

@@ -10,7 +10,7 @@ from fewmask_ml.cache import ByteCache
 from fewmask_ml.device import choose_device
 from fewmask_ml.geometry import Window, enclosing, pixel_box
 from fewmask_ml.inference.contract import Picture, Prediction, Prompt
-from fewmask_ml.inference.interactive import InteractivePredictor
+from fewmask_ml.inference.interactive import LEAN, InteractivePredictor
 from fewmask_ml.inference.windows import Logits, square_crop, square_mask, steady_window
 from fewmask_ml.masks import Patch
 from fewmask_ml.models.sam import STOCK_SIZE, build_sam, encode_image, load_stock_weights, normalised
@@ -20,7 +20,7 @@ _MASK_PROMPT_LOGIT = 6.0
 
 class StockSam(InteractivePredictor):
     def __init__(self, weights: Path) -> None:
-        super().__init__()
+        super().__init__(LEAN)
         self._device = choose_device()
         self._sam = build_sam()
         load_stock_weights(self._sam, weights)

@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewmask_ml.masks import Patch, area, decode_patch, depth
+from fewmask_ml.geometry import Window
+from fewmask_ml.masks import Patch, Rle, area, bounding_box, decode_patch, depth, union
 from fewmask_ml.pool import Pool, Sample
 
 UPRIGHT_TILT = 0.15
@@ -28,6 +30,7 @@ class _Measure(NamedTuple):
     thickness: float
     depth: float
     height_in_image: float
+    touches: bool
     image_side: float
 
 
@@ -41,6 +44,8 @@ class ClassSurvey:
     depth: float
     image_side: float
     keeps_its_height: bool
+    touching_share: float
+    """Of its objects, those that touch another of the class."""
 
     @property
     def is_thin(self) -> bool:
@@ -89,9 +94,11 @@ def survey(pool: Pool) -> Survey:
             areas = np.array([area(mask) for mask in masks])
             # Specks beside an imported object say nothing about the class.
             worthy = np.flatnonzero(areas > areas.max() * 0.02)
+            boxes = [bounding_box(mask) for mask in masks]
             for chosen in rng.permutation(worthy)[:_MOST_OBJECTS]:
                 patch = decode_patch(masks[chosen])
-                measures[class_id].append(_measure(patch, sample))
+                others = [(masks[other], boxes[other]) for other in worthy if other != chosen]
+                measures[class_id].append(_measure(patch, sample, _touches(patch, others)))
                 pixels[class_id] += patch.pixels.size
             looked_at[class_id] += 1
     return Survey({class_id: _summary(found) for class_id, found in measures.items()})
@@ -107,7 +114,18 @@ def thickness(depths: NDArray[np.float32]) -> float:
     return 4 * float(depths.mean()) - 2
 
 
-def _measure(mask: Patch, sample: Sample) -> _Measure:
+def _touches(mask: Patch, others: Sequence[tuple[Rle, Window | None]]) -> bool:
+    import cv2
+
+    around = Window(mask.x - 1, mask.y - 1, mask.window.x1 + 1, mask.window.y1 + 1)
+    near = union(decode_patch(other) for other, box in others if box and box.overlap(around))
+    if not near.pixels.size:
+        return False
+    grown = cv2.dilate(mask.crop(around).view(np.uint8), np.ones((3, 3), np.uint8))
+    return bool(near.crop(around)[grown > 0].any())
+
+
+def _measure(mask: Patch, sample: Sample, touches: bool) -> _Measure:
     depths = depth(mask.pixels)[mask.pixels]
     rows = mask.pixels.sum(1)
     centre = mask.y + float(rows @ np.arange(rows.size)) / depths.size
@@ -116,12 +134,13 @@ def _measure(mask: Patch, sample: Sample) -> _Measure:
         thickness=thickness(depths),
         depth=float(depths.max()),
         height_in_image=centre / sample.height,
+        touches=touches,
         image_side=math.sqrt(sample.width * sample.height),
     )
 
 
 def _summary(measures: list[_Measure]) -> ClassSurvey:
-    areas, thicknesses, depths, heights, sides = np.array(measures, float).T
+    areas, thicknesses, depths, heights, touches, sides = np.array(measures, float).T
     low, high = np.quantile(heights, [0.1, 0.9])
     return ClassSurvey(
         area=float(np.median(areas)),
@@ -129,5 +148,6 @@ def _summary(measures: list[_Measure]) -> ClassSurvey:
         thickness=float(np.median(thicknesses)),
         depth=float(np.median(depths)),
         image_side=float(np.median(sides)),
+        touching_share=float(touches.mean()),
         keeps_its_height=len(measures) >= 5 and bool(high < 0.35 or low > 0.65),
     )

@@ -21,7 +21,7 @@ from fewmask_server.images.tables import Image
 from fewmask_server.models.files import InProjectClasses, Record
 from fewmask_server.models.live import STOCK_MODEL, Model
 from fewmask_server.models.schemas import SlotScore
-from fewmask_server.models.tables import ImageScoreRow
+from fewmask_server.models.tables import ImageScoreRow, is_learnt
 
 CANDIDATE = "new"
 """Stands for the version being judged, which gets its name only when it is stored."""
@@ -90,7 +90,7 @@ def judge_version(
     stock: Contender | None = None,
 ) -> Judgement:
     """A verdict for each slot of `baselines`. `stock` is scored beside it for people to see, at some cost."""
-    samples = [*pool.held_out, *pool.samples]
+    samples = [_without_offers(sample) for sample in (*pool.held_out, *pool.samples)]
     audited = audit(samples).samples
     # The labels of an unfinished image are expected to change.
     finished = {sample.key for sample in audited if sample.fully_masked}
@@ -118,6 +118,14 @@ def judge_version(
         verdicts.append(score)
     others = {each.name: each for each in (stock, *baselines.values()) if each}
     return Judgement(replace(candidate, first_scores=first_scores), verdicts, list(others.values()))
+
+
+def _without_offers(sample: Sample) -> Sample:
+    """Leaves out masks accepted from learnt versions: whatever was live then had a hand in those."""
+    objects = [
+        replace(each, made_by=CANDIDATE) if is_learnt(each.made_by) else each for each in sample.objects
+    ]
+    return replace(sample, objects=objects)
 
 
 def _measure(

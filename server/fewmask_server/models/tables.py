@@ -16,6 +16,10 @@ def version_name(method: ModelKind, number: int, learnt: bool) -> str:
     return f"{'learnt' if learnt else method}-{number}"
 
 
+def is_learnt(name: str | None) -> bool:
+    return (name or "").startswith("learnt-")
+
+
 class VersionRow(Base):
     """Never changed, except to be pruned. A pruned row stays, so that its name is not used again."""
 

@@ -28,12 +28,10 @@ def paint_cores(chip: Chip) -> Plane:
     return cores
 
 
-def objects_of(marked: Mask, cores: Mask, least_core: float) -> list[Patch]:
-    """Each marked pixel goes to the nearest core that it is joined to."""
-    parts = (
-        part
-        for region in regions(marked | cores)
-        for part in split(region, ~cores[region.window.slices], least_core)
-    )
+def objects_of(marked: Mask, cores: Mask, least_core: float | None) -> list[Patch]:
+    """Each marked pixel goes to the nearest core that it is joined to. With no `least_core`, none parts."""
+    parts = regions(marked | cores)
+    if least_core:
+        parts = [part for whole in parts for part in split(whole, ~cores[whole.window.slices], least_core)]
     found = (Patch(part.x, part.y, part.pixels & marked[part.window.slices]).trimmed() for part in parts)
     return [each for each in found if each.pixels.size]

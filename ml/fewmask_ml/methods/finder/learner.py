@@ -33,6 +33,7 @@ _AVERAGING = 0.95
 # What an object should measure in a tile, in pixels, and how far an image may be enlarged for that.
 _THICKNESS, _WIDTH, _MOST_ENLARGEMENT = 5.0, 22.0, 1.5
 _STEADY_SPAN = 1.35
+_TOUCHING = 0.1
 
 
 class FinderLearner:
@@ -128,4 +129,7 @@ def _layout(found: Survey, last: FinderLayout | None) -> FinderLayout:
     if last and 1 / _STEADY_SPAN < span / last.span < _STEADY_SPAN:
         span = last.span
     areas = [each.small_area * found.scale(key, SIZE, span) ** 2 for key, each in found.classes.items()]
-    return FinderLayout(span=span, least_area=min(areas, default=0) / 8)
+    touching = [
+        key for key, each in found.classes.items() if each.touching_share > _TOUCHING and not each.is_thin
+    ]
+    return FinderLayout(span=span, touching=touching, least_area=min(areas, default=0) / 8)

@@ -59,7 +59,10 @@ class Finder(DensePredictor):
         marked = best >= POSITIVE
         for channel in np.flatnonzero(np.bincount(channels[marked])).tolist():
             own_cores = (cores >= POSITIVE) & (channels == channel)
-            for mask in objects_of(marked & (channels == channel), own_cores, _LEAST_CORE * coarseness):
+            least_core = (
+                _LEAST_CORE * coarseness if self.class_ids[channel] in self._layout.touching else None
+            )
+            for mask in objects_of(marked & (channels == channel), own_cores, least_core):
                 if np.count_nonzero(mask.pixels) >= self._layout.least_area * coarseness:
                     score = _confidence(
                         best[mask.window.slices][mask.pixels], cores[mask.window.slices][mask.pixels]

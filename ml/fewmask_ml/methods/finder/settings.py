@@ -24,6 +24,8 @@ class FinderLayout(BaseModel):
     """The side of a tile in image pixels. A smaller image is one tile."""
     least_area: float = Field(default=0, ge=0)
     """Smaller finds, in a tile's pixels, are specks."""
+    touching: list[int] = []
+    """The classes whose objects touch. Elsewhere, two cores in one region are likelier to be one object."""
 
     def span_in(self, width: int, height: int) -> int:
         """Up to two fifths more, where that covers the image with fewer tiles."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fewmask_ml.cache import ByteCache
 from fewmask_ml.evaluation.simulation import random_click, shaken_box
 from fewmask_ml.geometry import Box, Point, Window, window_around
+from fewmask_ml.inference.interactive import LEAN
 from fewmask_ml.masks import Patch, Pixels, Rle, area, decode_patch, depth
 from fewmask_ml.methods.prompt.framing import LEAST_SPAN, MARGIN, Framing, box_within
 from fewmask_ml.models.prompt import GRID, SIZE
@@ -157,7 +158,7 @@ class Examples:
         # A blob is as thick as it is large, so no window is too large for it.
         most = max(float(np.median(thicknesses)) / _LEAST_THICKNESS, 2) * detail if thin else 1 << 20
         click_span = max(3 * float(np.quantile(spans, 0.9)), LEAST_SPAN)
-        return Framing(detail=detail, click_span=round(click_span), most_span=round(most))
+        return Framing(detail=detail, click_span=round(click_span), most_span=round(most), lean=LEAN)
 
 
 def _random_turn(

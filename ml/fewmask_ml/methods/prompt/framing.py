@@ -29,6 +29,8 @@ class Framing(BaseModel):
     """The first window round a lone click, which holds nearly any object."""
     most_span: int = Field(ge=SIZE)
     """In a larger window the project's thin objects would vanish, so it is cut into tiles."""
+    lean: float = Field(default=0, ge=0, le=10)
+    """How far a correction may tip its answer. A model that was saved without it answers as it did."""
 
     @property
     def thin(self) -> bool:

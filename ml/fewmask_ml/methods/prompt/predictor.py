@@ -40,7 +40,7 @@ class PromptPredictor(InteractivePredictor):
     def __init__(
         self, network: PromptNetwork, framing: Framing, class_ids: list[int], compiled: bool
     ) -> None:
-        super().__init__()
+        super().__init__(framing.lean)
         self._framing, self._class_ids = framing, class_ids
         self._features: ByteCache[tuple[Tensor, ...]] = ByteCache(
             48 << 20, lambda f: sum(t.nbytes for t in f)
