@@ -20,11 +20,10 @@ MOST_LOOKS = 48
 NEVER = 2.0
 """A threshold that no score reaches."""
 
-_LEAST_SCORE = 0.3
 # Redrawing takes as long as a box does, which a crowded image cannot spend on each object.
 _MOST_REDRAWN = 5
 _LEAST_AGREEMENT = 0.5
-_THRESHOLDS = np.arange(_LEAST_SCORE, 0.96, 0.05).round(2)
+_THRESHOLDS = np.arange(0.3, 0.96, 0.05).round(2)
 # What is assumed until a project's own images say otherwise: that offers pay from a score of 0.7 on.
 _ASSUMED = [(score + 0.025, 2 * (score + 0.025 - 0.7)) for score in _THRESHOLDS.tolist()]
 
@@ -40,11 +39,11 @@ class Outcome(NamedTuple):
 def refined(
     finds: Iterable[Prediction], redraw: Callable[[Prompt, int | None], Prediction]
 ) -> list[Prediction]:
-    """The likely finds, outlined again by the prompt model. The more the two agree, the higher the score.
+    """The finds, outlined again by the prompt model. The more the two agree, the higher the score.
 
     In a crowd only a few are tried. They speak for the rest, as on a kind of image that the finder misreads.
     """
-    likely = sorted((each for each in finds if each.score >= _LEAST_SCORE), key=lambda each: -each.score)
+    likely = sorted(finds, key=lambda each: -each.score)
     tried = likely[:: math.ceil(len(likely) / _MOST_REDRAWN) or 1]
     outlines = {id(each): redraw(Prompt(each.mask.window), each.class_id).mask for each in tried}
     agreements = {id(each): iou(outlines[id(each)], each.mask) for each in tried}

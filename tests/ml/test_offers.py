@@ -13,7 +13,7 @@ def square(x, side, score=0.9):
 def test_a_find_takes_the_prompt_models_outline_only_where_the_two_agree():
     outlines = {0: square(0, 11), 100: square(100, 3), 1: square(0, 11)}
     close, apart = refined(
-        [square(0, 10), square(100, 10), square(1, 10, 0.8), square(200, 10, 0.1)],
+        [square(0, 10), square(100, 10), square(1, 10, 0.8)],
         lambda prompt, _: outlines[prompt.box[0]],
     )
     assert (close.mask.pixels.shape, apart.mask.pixels.shape) == ((11, 11), (10, 10))

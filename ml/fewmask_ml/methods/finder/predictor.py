@@ -24,6 +24,7 @@ from fewmask_ml.weights import fetch_weights
 
 # In a tile's pixels. A smaller core is no object of its own.
 _LEAST_CORE = 6
+_LEAST_SCORE = 0.25
 
 
 def load(folder: Path, info: ModelInfo, compiled: bool) -> "Finder":
@@ -68,7 +69,7 @@ class Finder(DensePredictor):
                         best[mask.window.slices][mask.pixels], cores[mask.window.slices][mask.pixels]
                     )
                     found.append(Prediction(mask, score, self.class_ids[channel]))
-        return found
+        return [each for each in found if each.score >= _LEAST_SCORE]
 
     def _tiles(self, picture: Picture) -> list[tuple[Window, Window]]:
         width, height = picture.width, picture.height
