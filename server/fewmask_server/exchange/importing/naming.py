@@ -45,6 +45,7 @@ def splits(text: str) -> set[str]:
     return {found[1] for word in words(text) if (found := _SPLIT.fullmatch(word))}
 
 
+@lru_cache(maxsize=4096)
 def key(text: str) -> str:
     """Equal for `my photo (1).jpg` and `My_photo_1`."""
     joined = " ".join(words(stem(text) if is_image_name(text) else text))
