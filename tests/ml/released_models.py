@@ -19,6 +19,7 @@ from safetensors.torch import load_file, save_file
 from fewmask_ml import Picture, Point, Prompt, load_predictor, masks
 from fewmask_ml.dense.settings import Layout
 from fewmask_ml.models.box_guided import BoxGuided
+from fewmask_ml.models.finder import FinderHead
 from fewmask_ml.models.prompt import PromptNetwork
 from fewmask_ml.models.segmenters import Segmenter
 from fewmask_ml.weights import SAM_REPOSITORY, fetch_weights
@@ -35,6 +36,7 @@ CASES = {
     "box-guided-tiled": ("box-guided", {**ATTO, "window": 80, "decoder_width": 64}),
     "automatic": ("automatic", {**ATTO, "separate": True, "polish": True, "least_area": 4}),
     "automatic-fine-tiled": ("automatic", {**ATTO, "fine": True, "window": 80, "decoder_width": 64}),
+    "finder": ("finder", {"span": 256, "least_area": 3000}),
     "pnl-deeplabv3plus": ("pnl", {**RESNET, "network": "deeplabv3plus"}),
     "pnl-pspnet": ("pnl", {**RESNET, "network": "pspnet"}),
     "pnl-segformer": ("pnl", {**ATTO, "network": "segformer"}),
@@ -73,6 +75,8 @@ def write_model(case, folder):
     if method == "prompt":
         network = PromptNetwork(len(CLASS_IDS), settings["detail"])
         stock = {f"sam.{name}": value for name, value in load_file(fetch_weights(SAM_REPOSITORY)).items()}
+    elif method == "finder":
+        network, stock = FinderHead(len(CLASS_IDS)), {}
     else:
         kind = BoxGuided if method == "box-guided" else Segmenter
         network, stock = kind(Layout(**settings), len(CLASS_IDS)), {}

@@ -5,7 +5,7 @@ import pytest
 from fewmask_ml import masks
 from tests.ml.released_models import CASES, HEIGHT, RECORD, WIDTH, answers, write_model
 
-COMPILED = ["prompt", "box-guided", "automatic"]
+COMPILED = ["prompt", "box-guided", "automatic", "finder"]
 
 
 def mask_of(answer):

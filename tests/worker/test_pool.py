@@ -122,7 +122,10 @@ def test_the_report_does_not_take_a_prompt_model_to_have_learnt_from_boxes(api, 
     with api.context.database.write() as session:
         add_live_version(session, project, ["box"], weak_labels=20)
     advice = ok(api.admin.get(f"{project.path}/model-report"))["advice"]
-    assert advice[0]["text"] == "No version has learnt from the boxes and points yet. Train with the recommended method."
+    assert (
+        advice[0]["text"]
+        == "No version has learnt from the boxes and points yet. Train with the recommended method."
+    )
 
 
 def test_the_report_leads_a_newcomer_on_and_asks_for_fair_held_out_masks(api, project):

@@ -66,7 +66,7 @@ class Dino(nn.Module):
         )
         positions = weights["embeddings.position_embeddings"]
         self.first_token = nn.Buffer(weights["embeddings.cls_token"] + positions[:, :1])
-        square = positions[:, 1:].mT.unflatten(2, (37, 37))
+        square = positions[:, 1:].transpose(1, 2).unflatten(2, (37, 37))
         self.positions = nn.Buffer(functional.interpolate(square, (grid, grid), mode="bicubic"))
         self.blocks = nn.ModuleList(_Block(weights, f"encoder.layer.{index}") for index in range(12))
 
@@ -74,7 +74,9 @@ class Dino(nn.Module):
         """The tapped blocks' tokens, as batch x grid x grid x channels."""
         side = self.grid * _PATCH
         patches = self.patches(functional.interpolate(image, (side, side), mode="bilinear")) + self.positions
-        tokens = torch.cat([self.first_token.expand(len(image), -1, -1), patches.flatten(2).mT], 1)
+        tokens = torch.cat(
+            [self.first_token.expand(len(image), -1, -1), patches.flatten(2).transpose(1, 2)], 1
+        )
         tapped = []
         for index, block in enumerate(self.blocks):
             tokens = block(tokens)

@@ -1,5 +1,6 @@
 """Keeps a process that runs models lean."""
 
+import atexit
 import ctypes
 import gc
 import mmap
@@ -27,6 +28,8 @@ def import_for_good(import_libraries: Callable[[], object]) -> None:
         # Imports leave tracebacks behind, which would keep the caller's variables for ever.
         gc.collect()
         gc.freeze()
+        # Or Triton would list them all as leaks when the process ends.
+        atexit.register(gc.unfreeze)
     finally:
         gc.enable()
 

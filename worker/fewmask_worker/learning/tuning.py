@@ -1,5 +1,6 @@
 """The slow half of the learner: a round of tuning the prompt model, each time that the masks have grown."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 
@@ -8,6 +9,7 @@ from fewmask_ml.methods.prompt.learner import PromptLearner
 from fewmask_ml.pool import Pool
 from fewmask_ml.weights import fetch_weights
 from fewmask_server.jobs.running import RunningJob
+from fewmask_server.predictions.memory import Trimmer
 from fewmask_worker.learning.labels import Labels
 from fewmask_worker.learning.versions import Lineage
 
@@ -19,6 +21,7 @@ class Tuning:
     def __init__(self, job: RunningJob, device: Device) -> None:
         fetch = partial(fetch_weights, weights_dir=job.context.settings.weights_dir)
         self._learner, self._lineage = PromptLearner(fetch, device), Lineage(job, "prompt")
+        self._trimmer = Trimmer()
         self._learnt = self._lineage.resume(self._learner.resume)
 
     def is_due(self, labels: Labels) -> bool:
@@ -30,7 +33,11 @@ class Tuning:
         steps = min(max(self._new_masks(pool) * _STEPS_A_MASK, _LEAST_STEPS), _MOST_STEPS)
         self._learnt = _masks(pool)
         if between_steps() and all(between_steps() for _ in self._learner.tune(pool, steps)):
+            # Training and judging each need most of a gigabyte, which must not add up.
+            self._trimmer.trim()
             self._lineage.propose(self._learner.predictor(), self._learner.save, pool, labels)
+            gc.collect()
+            self._trimmer.trim()
 
     def _new_masks(self, pool: Pool) -> int:
         """0 unless there are enough to be worth a round."""
