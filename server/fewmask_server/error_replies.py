@@ -9,6 +9,7 @@ from fewmask_server.errors import ApiError, BadInput, DiskFull, Unavailable
 from fewmask_server.storage import is_disk_full
 
 _FAULTS_NAMED = 3
+_NO_WEIGHTS = "A model is missing, but drawing by hand works. Tell the person who runs this server."
 
 
 def add_error_replies(app: FastAPI) -> None:
@@ -18,7 +19,12 @@ def add_error_replies(app: FastAPI) -> None:
 
     @app.exception_handler(FewmaskError)
     async def impossible(_request: Request, error: FewmaskError) -> JSONResponse:
-        return _reply((Unavailable if isinstance(error, WeightsMissing) else BadInput)(str(error)))
+        return _reply(BadInput(str(error)))
+
+    @app.exception_handler(WeightsMissing)
+    async def without_weights(request: Request, error: WeightsMissing) -> JSONResponse:
+        """Only those who run the server can act on the cure that the error names."""
+        return _reply(Unavailable(str(error) if request.scope["user"].is_admin else _NO_WEIGHTS))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_request: Request, error: RequestValidationError) -> JSONResponse:

@@ -246,8 +246,11 @@ def test_encoding_ahead_stands_still_during_a_real_request():
 
 def test_without_weights_the_reply_says_what_to_do(new_settings, tmp_path):
     with running_api(new_settings("sqlite", weights_dir=tmp_path)) as api:
-        (image_id,) = api.project().add_images(1)
-        reply = api.admin.post("/predict", data={"image_id": image_id, "boxes": json.dumps([BOX])})
+        project = api.project()
+        form = {"image_id": project.add_images(1)[0], "boxes": json.dumps([BOX])}
+        told = refused(project.member("annotator").post("/predict", data=form), 503)
+        assert "person who runs this server" in told and "FEWMASK" not in told
+        reply = api.admin.post("/predict", data=form)
         assert "FEWMASK_WEIGHTS_DIR" in refused(reply, 503)
         assert "Retry-After" not in reply.headers
         status = ok(api.admin.get("/api/weights"))
