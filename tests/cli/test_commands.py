@@ -163,6 +163,7 @@ def test_a_mistake_gets_one_line(run, arguments, cause):
 def test_training_without_masks_fails_with_the_cause(run, client, name):
     client.create_project(name)
     assert "mask" in run("train", name, fails=True)
+    assert "steps cannot be 0" in run("train", name, "--steps", 0, fails=True)
 
 
 def test_a_local_server_is_found_and_its_token_goes_nowhere_else(run, client, live_server, name, tmp_path):

@@ -214,13 +214,20 @@ class Project:
         method: Method = "auto",
         minutes: float | None = None,
         *,
+        steps: int | None = None,
         preset: str = "default",
         seed: int = 0,
         settings: Mapping[str, object] | None = None,
     ) -> Job:
         """Returns at once: follow the job with `Client.wait`."""
         request = checked(
-            TrainRequest, method=method, minutes=minutes, preset=preset, seed=seed, settings=settings
+            TrainRequest,
+            method=method,
+            minutes=minutes,
+            steps=steps,
+            preset=preset,
+            seed=seed,
+            settings=settings,
         )
         return self._connection.fetch(Job, "POST", f"{self._path}/train", json=request)
 
@@ -229,13 +236,14 @@ class Project:
         method: Method = "auto",
         minutes: float | None = None,
         *,
+        steps: int | None = None,
         preset: str = "default",
         seed: int = 0,
         settings: Mapping[str, object] | None = None,
         on_progress: OnProgress = unwatched,
     ) -> Models:
         """Returns the versions that were made, and the models that are now live."""
-        job = self.start_training(method, minutes, preset=preset, seed=seed, settings=settings)
+        job = self.start_training(method, minutes, steps=steps, preset=preset, seed=seed, settings=settings)
         return Models.model_validate(wait_for(self._connection, job, on_progress).result)
 
     def prelabel(self, on_progress: OnProgress = unwatched) -> PrelabelResult:

@@ -30,6 +30,9 @@ def train(
     minutes: Annotated[
         float | None, typer.Option(help="Bounds the whole job.  [default: follows the method and the labels]")
     ] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="So many steps a stage, however long they take, for a repeatable run.")
+    ] = None,
     preset: Annotated[str, typer.Option(help="A named set of the method's settings.")] = "default",
     seed: Annotated[int, typer.Option(help="Of the random choices in training.")] = 0,
     assignments: Annotated[
@@ -41,7 +44,7 @@ def train(
     settings = dict(_setting(assignment) for assignment in assignments or ())
     with open_project(project) as target, progress() as on_progress:
         result = target.train(
-            method, minutes, preset=preset, seed=seed, settings=settings, on_progress=on_progress
+            method, minutes, steps=steps, preset=preset, seed=seed, settings=settings, on_progress=on_progress
         )
     for version in result.versions:
         for score in version.scores:
