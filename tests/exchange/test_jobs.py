@@ -208,10 +208,12 @@ def test_an_erased_image_is_in_no_report_upload_or_other_file(anywhere):
     failed = desk.attempt({"jane-roe.jpg": b"no picture"})
     cancelled = ok(desk.admin.post(f"{desk.stage(image)}/start", json={}))
     ok(desk.admin.post(f"/api/jobs/{cancelled['id']}/cancel"))
+    never_started = desk.stage(image)
     assert "jane-roe" in str(reported["result"]) and "jane-roe" in failed["error"]
 
     erase(desk, "jane-roe.jpg")
 
+    assert "erased" in refused(desk.admin.post(f"{never_started}/start", json={}), 404)
     assert "jane-roe" not in desk.admin.get(f"{desk.path}/jobs").text
     assert ok(desk.admin.get(f"/api/jobs/{reported['id']}"))["result"]["left_out_count"] == 1
     stored = [

@@ -9,10 +9,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import inspect, select, text
+from sqlalchemy import insert, inspect, select, text
 
+from fewmask_server.annotations import history
 from fewmask_server.annotations.document import Document
-from fewmask_server.annotations.tables import Labels
+from fewmask_server.annotations.schemas import AnnotatedObject
+from fewmask_server.annotations.tables import HistoryEntry, Labels
 from fewmask_server.context import Context
 from fewmask_server.database import Database
 from fewmask_server.database.migrate import (
@@ -24,6 +26,9 @@ from fewmask_server.database.migrate import (
     migrations_folder,
 )
 from fewmask_server.images.rows import new_image
+from fewmask_server.projects.tables import LabelClass
+from fewmask_server.trash.purge import purge
+from fewmask_server.trash.service import CONDEMNED
 from tests.support.first_revision import FIRST_PROJECT
 
 HEAD = ScriptDirectory.from_config(alembic_config()).get_current_head()
@@ -76,6 +81,35 @@ def test_processes_starting_together_upgrade_once_to_exactly_the_tables(database
         (copy,) = (database.file.parent / "backups").iterdir()
         with closing(Database(f"sqlite:///{copy}")) as backup:
             assert revision_and_box(backup) == ("0001", (1, 2, 3, 4))
+
+
+def test_a_class_that_was_erased_before_the_upgrade_leaves_old_revisions(database, settings):
+    migrate(database, "0003")
+    # Erased, with the class that it had joined, or with that class still in use.
+    fates = {1: None, 2: None, 3: 2, 4: 1}
+    objects = [AnnotatedObject(id=str(each), class_id=each, box=(1, 2, 3, 4)) for each in fates]
+    with database.write() as session:
+        named = {"project_id": 1, "color": "#000000"}
+        session.connection().execute(
+            insert(LabelClass),
+            [
+                {"id": each, "name": str(each), "merged_into": joined, "erased": each > 1, **named}
+                | {"deleted_at": CONDEMNED if each > 1 else None}
+                for each, joined in fates.items()
+            ],
+        )
+        revision = {"image_id": 1, "revision": 1, "action": "saved", "complete": False, "object_count": 4}
+        session.add(HistoryEntry(**revision, document=Document.of(objects, None).pack()))
+
+    migrate(database)
+    with closing(Context.open(settings)) as context:
+        purge(context)
+
+    with database.read() as session:
+        assert [item.class_id for item in history.revision_of(session, 1, 1)[0].objects] == [1, 4]
+        classes = session.scalars(select(LabelClass).order_by(LabelClass.id))
+        assert [row.erased for row in classes] == [False, True, True, True]
+    assert revision_and_box(database) == (HEAD, (1, 2, 3, 4))
 
 
 def test_remaking_a_table_keeps_its_children(database, tmp_path):

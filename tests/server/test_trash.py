@@ -9,6 +9,8 @@ from fewmask_server.annotations.tables import HistoryEntry
 from fewmask_server.database import now
 from fewmask_server.images import files, ingest, names
 from fewmask_server.images.tables import Image
+from fewmask_server.learning.records import Find, record_finds
+from fewmask_server.learning.tables import OfferRecord
 from fewmask_server.projects.tables import Project
 from fewmask_server.storage import image_folder, project_folder
 from fewmask_server.trash import class_erasure, service
@@ -108,6 +110,24 @@ def test_an_erased_class_leaves_revisions_of_images_that_no_longer_have_it(api, 
     erase(project, class_ids=[2])
 
     assert [classes_in(api, image, 1) for image in (elsewhere, *images)] == [[1, 2], [1], [1]]
+
+
+def test_erasing_takes_what_a_model_found_beforehand(api, project):
+    erased, other = images = project.add_images(2)
+    for image in images:
+        record_finds(api.context.database, project.id, image, [Find(MASKED["mask"], 0.9, True)])
+
+    def finds():
+        with api.context.database.read() as session:
+            stored = select(OfferRecord.image_id, OfferRecord.finds).filter_by(project_id=project.id)
+            return {image: len(found or ()) for image, found in session.execute(stored)}
+
+    ok(api.admin.delete(f"/api/images/{erased}"))
+    erase(project, image_ids=[erased])
+    assert finds() == {other: 1}
+    ok(api.admin.delete(f"{project.path}/classes/2"))
+    erase(project, class_ids=[2])
+    assert finds() == {other: 0}
 
 
 def test_a_save_goes_through_while_a_class_is_erased_and_is_kept(api, project, monkeypatch):

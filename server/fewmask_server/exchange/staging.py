@@ -32,7 +32,7 @@ class BatchIndex(BaseModel):
 class StagedImport:
     def __init__(self, storage: Storage, project_id: int, import_id: str) -> None:
         self.storage, self.id = storage, import_id
-        folder = f"{_exchange_folder(project_id)}/imports/{import_id}"
+        folder = f"{_imports_folder(project_id)}/{import_id}"
         self._folder = folder
         self._open, self._report, self._batches = f"{folder}/open", f"{folder}/report", f"{folder}/batches"
 
@@ -49,8 +49,8 @@ class StagedImport:
         if self.is_open():
             return
         if self.storage.exists(self._report) or any(self.storage.keys(self._batches)):
-            raise Conflict("That import has already been started: create a new one for further files.")
-        raise NotFound("That import does not exist, or has expired: create a new one.")
+            raise Conflict("That import has already been started, or was discarded: create a new one.")
+        raise NotFound("That import has expired, or went when something was erased: create a new one.")
 
     def add_batch(self, content: IO[bytes], index: BatchIndex) -> None:
         key = f"{self._batches}/{time.time_ns()}-{secrets.token_hex(4)}"
@@ -83,6 +83,7 @@ class StagedImport:
         self.storage.delete_folder(self._batches)
 
     def discard(self) -> None:
+        self.close()  # First, so that nobody starts it on half of its files.
         self.storage.delete_folder(self._folder)
 
     def report(self) -> ImportReport | None:
@@ -99,6 +100,19 @@ def export_key(project_id: int, job_id: int) -> str:
 def sweep(storage: Storage, project_id: int) -> None:
     """Deletes a project's abandoned uploads, and its old reports and exports."""
     storage.delete_older(_exchange_folder(project_id), now() - KEPT_FOR)
+
+
+def discard_open_imports(storage: Storage, project_id: int) -> None:
+    """Those that were never started. Whoever is still adding files to one is told to begin again."""
+    folder = _imports_folder(project_id)
+    for import_id in {key.removeprefix(f"{folder}/").partition("/")[0] for key in storage.keys(folder)}:
+        staged = StagedImport(storage, project_id, import_id)
+        if staged.is_open():
+            staged.discard()
+
+
+def _imports_folder(project_id: int) -> str:
+    return f"{_exchange_folder(project_id)}/imports"
 
 
 def _exchange_folder(project_id: int) -> str:

@@ -16,6 +16,7 @@ from fewmask_server.annotations.document import without_classes
 from fewmask_server.annotations.tables import ClassUse, HistoryEntry, Labels
 from fewmask_server.database import Database
 from fewmask_server.images.tables import Image
+from fewmask_server.learning.tables import OfferRecord
 from fewmask_server.models.tables import ImageScoreRow
 from fewmask_server.projects.classes import lock_classes
 from fewmask_server.projects.tables import LabelClass, Recount
@@ -120,6 +121,8 @@ def _clear_history(database: Database, due: LabelClass, class_ids: set[int]) -> 
         if not looked_at:
             for class_id in class_ids:
                 _mark_erased(rows[class_id])
+            # These outlines do not say which class they were found as.
+            session.execute(update(OfferRecord).filter_by(project_id=due.project_id).values(finds=None))
         elif not _store(session, HistoryEntry, rewrites):
             row.erased_through = looked_at[-1]
 

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from fewmask_server.context import AppContext, Context
 from fewmask_server.errors import Busy
+from fewmask_server.exchange.staging import discard_open_imports
 from fewmask_server.fields import Id
 from fewmask_server.projects import service as projects
 from fewmask_server.projects.recounts import finish_recounts
@@ -45,6 +46,8 @@ def erase_from_trash(
     with context.database.write() as session:
         require_role(session, user, project_id, Role.ADMIN)
         result = service.condemn(session, project_id, selection)
+    if result.images or result.classes:
+        discard_open_imports(context.storage, project_id)
     _purge_now(context)
     return result
 
