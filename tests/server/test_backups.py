@@ -18,7 +18,8 @@ from fewmask_ml.errors import FewmaskError
 from fewmask_server.context import Context
 from fewmask_server.database.migrate import all_tables, migrate
 from fewmask_server.errors import Busy
-from fewmask_server.operations.backups import layout
+from fewmask_server.learning.records import Find, record_finds
+from fewmask_server.operations.backups import backup, layout
 from fewmask_server.operations.backups.backup import back_up
 from fewmask_server.operations.backups.layout import BackupError
 from fewmask_server.operations.backups.restore import restore
@@ -37,6 +38,8 @@ def fill(api):
     project = FurnishedProject(api)
     assert project.finished_import and project.finished_export and project.invitation and project.colleague
     ok(api.admin.post(f"{project.path}/models/{project.model}/promote"))
+    (offered,) = project.add_images(1, 7)
+    record_finds(api.context.database, project.id, offered, [Find(OBJECTS[0]["mask"], 0.9, True)])
     ok(api.admin.put(f"{project.path}/retraining", json={"enabled": False}))
     review = {"revision": 1, "decision": "send_back", "comment": "Zu groß 🙂"}
     ok(api.admin.post(f"/api/images/{project.image_id}/review", json=review))
@@ -88,6 +91,10 @@ def test_an_installation_moves_to_postgres_and_s3_and_back(new_settings, s3_url,
         back_up(api.context, tmp_path / "0", quietly)
         expected = contents(api.context)
     assert sum(bool(rows) for rows in expected[0].values()) >= 16
+    assert expected[0]["learning"] and {bool(row.finds) for row in expected[0]["offer_records"]} == {
+        True,
+        False,
+    }
 
     for step, settings in enumerate([new_settings("postgres", storage_url=s3_url), new_settings("sqlite")]):
         assert restored(settings, tmp_path / str(step)) == expected
@@ -140,6 +147,22 @@ def test_what_is_erased_during_a_backup_leaves_no_row_without_its_file(settings,
         monkeypatch.setattr(api.context.storage, "keys", erase_then_list)
         manifest = back_up(api.context, tmp_path / "backup", quietly)
     assert (manifest.rows["images"], manifest.missing) == (0, [])
+
+
+def test_a_backup_has_its_models_though_each_is_replaced_while_rows_are_copied(
+    settings, tmp_path, monkeypatch
+):
+    with running_api(settings) as api:
+        project, copy_rows = FurnishedProject(api), backup.copy_rows
+        assert project.model
+
+        def replace_then_copy(source, target):
+            ok(api.admin.delete(f"{project.path}/models/{project.__dict__.pop('model')}"))
+            assert project.model
+            return copy_rows(source, target)
+
+        monkeypatch.setattr(backup, "copy_rows", replace_then_copy)
+        assert back_up(api.context, tmp_path / "backup", quietly).missing == []
 
 
 def test_an_import_that_ends_during_a_backup_claims_nothing_that_the_backup_lacks(
@@ -254,8 +277,8 @@ def test_the_commands(made, tmp_path, monkeypatch):
         return str(result.exception or result.stdout)
 
     assert "no Fewmask data" in run("backup", again) and not data.exists()
-    assert run("restore", made[0]).startswith("Restored 1 project, 2 images, ")
-    assert run("backup", again).startswith("Backed up 1 project, 2 images, ")
+    assert run("restore", made[0]).startswith("Restored 1 project, 3 images, ")
+    assert run("backup", again).startswith("Backed up 1 project, 3 images, ")
     assert sorted(file.name for file in again.iterdir()) == [
         "SHA256SUMS",
         "backup.json",
@@ -270,7 +293,7 @@ def test_the_commands(made, tmp_path, monkeypatch):
 
     next(data.rglob("model.safetensors")).unlink()
     assert "lacked files of model pnl-1" in run("backup", tmp_path / "partial")
-    assert json.loads((tmp_path / "partial" / "backup.json").read_text())["rows"]["images"] == 2
+    assert json.loads((tmp_path / "partial" / "backup.json").read_text())["rows"]["images"] == 3
     from_the_future(data / "fewmask.db")
     assert "newer release" in run("backup", tmp_path / "failed")
     assert list((tmp_path / "failed").iterdir()) == []

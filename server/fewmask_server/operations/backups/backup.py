@@ -1,12 +1,13 @@
 """Makes a backup while the server goes on serving."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
 from alembic.util import CommandError
-from sqlalchemy import select
+from sqlalchemy import Connection, inspect, select
 
 from fewmask_server.context import Context
 from fewmask_server.database import Database, now
@@ -21,6 +22,7 @@ from fewmask_server.operations.backups.rows import copy_rows, snapshot
 from fewmask_server.storage import Storage
 
 _ROUNDS = 3
+_VERSION_FILES = (*MODEL_FILES, RECORD_FILE)
 
 
 def back_up(context: Context, folder: Path, progress: Progress) -> Manifest:
@@ -56,8 +58,11 @@ def _fill(context: Context, folder: Path, progress: Progress) -> Manifest:
     checksums: dict[str, str] = {}
     for _ in range(_ROUNDS):
         created_at = now()
-        rows = _copy_database(context.database, folder / layout.DATABASE)
-        _copy_files(context.storage, folder, checksums, progress)
+        with snapshot(context.database) as source:
+            # A learnt version may be dropped within seconds, which is sooner than many rows are copied.
+            _copy_files(context.storage, _keys_of_models(source), folder, checksums, progress)
+            rows = _copy_database(source, folder / layout.DATABASE)
+        _copy_files(context.storage, context.storage.keys(""), folder, checksums, progress)
         if not (missing := _rows_without_files(folder / layout.DATABASE, checksums)):
             break
     manifest = Manifest(
@@ -69,9 +74,21 @@ def _fill(context: Context, folder: Path, progress: Progress) -> Manifest:
     return manifest
 
 
-def _copy_database(database: Database, file: Path) -> dict[str, int]:
+def _keys_of_models(source: Connection) -> list[str]:
+    """Newest first. It reads only columns that every revision with models has."""
+    if not inspect(source).has_table(VersionRow.__tablename__):
+        return []
+    versions = select(VersionRow.project_id, VersionRow.token).filter_by(pruned_at=None)
+    return [
+        f"{VersionFiles(*version).folder}/{name}"
+        for version in source.execute(versions.order_by(VersionRow.id.desc()))
+        for name in _VERSION_FILES
+    ]
+
+
+def _copy_database(source: Connection, file: Path) -> dict[str, int]:
     file.unlink(missing_ok=True)
-    with snapshot(database) as source, closing(Database(f"sqlite:///{file}")) as copy:
+    with closing(Database(f"sqlite:///{file}")) as copy:
         revision = current_revision(source)
         if revision is None:
             raise BackupError("This database is empty; check --data, or FEWMASK_DATABASE_URL.")
@@ -90,7 +107,9 @@ def _copy_database(database: Database, file: Path) -> dict[str, int]:
     return rows
 
 
-def _copy_files(storage: Storage, folder: Path, checksums: dict[str, str], progress: Progress) -> None:
+def _copy_files(
+    storage: Storage, keys: Iterable[str], folder: Path, checksums: dict[str, str], progress: Progress
+) -> None:
     def copy(name: str) -> str | None:
         try:
             chunks = storage.stream(name.removeprefix(f"{layout.FILES}/"))
@@ -98,7 +117,7 @@ def _copy_files(storage: Storage, folder: Path, checksums: dict[str, str], progr
             return None
         return layout.write_file(folder / name, chunks)
 
-    names = [name for key in storage.keys("") if (name := f"{layout.FILES}/{key}") not in checksums]
+    names = [name for key in keys if (name := f"{layout.FILES}/{key}") not in checksums]
     for name, sha256 in layout.for_each("Copying files", names, copy, progress):
         if sha256 is not None:
             checksums[name] = sha256
@@ -113,6 +132,6 @@ def _rows_without_files(file: Path, checksums: dict[str, str]) -> list[str]:
                 missing.append(f"image {image_id}")
         for model in session.scalars(select(VersionRow).filter_by(pruned_at=None)):
             folder = f"{layout.FILES}/{VersionFiles.of(model).folder}"
-            if any(f"{folder}/{name}" not in checksums for name in (*MODEL_FILES, RECORD_FILE)):
+            if any(f"{folder}/{name}" not in checksums for name in _VERSION_FILES):
                 missing.append(f"model {model.name} of project {model.project_id}")
     return missing
