@@ -196,3 +196,14 @@ def test_where_it_learns_the_advice_is_never_to_train(api, project, monkeypatch)
     assert advice() == {}
     ok(api.admin.put(f"{project.path}/learning", json={"enabled": False}))
     assert list(advice()) == ["train"]
+
+
+def test_learnt_versions_take_neither_the_name_nor_the_place_of_a_trained_one(api, project):
+    with api.context.database.write() as session:
+        for learnt in (False, False, True, True):
+            add_live_version(session, project, ["box"], learnt=learnt)
+    assert ok(api.admin.post(f"{project.path}/models/prune", json={"keep": 1}))["names"] == [
+        "learnt-1",
+        "prompt-1",
+    ]
+    assert ok(api.admin.post(f"{project.path}/models/prompt/promote"))["live"]["box"] == "prompt-2"

@@ -35,8 +35,8 @@ def versions(session: Session, project_id: int) -> Sequence[VersionRow]:
 
 
 def find_version(session: Session, project_id: int, name: str) -> VersionRow:
-    """By its name, or by a method's name for that method's newest version."""
-    rows = versions(session, project_id)
+    """By its name, or by a method's name for its newest version. A learnt one only where none was trained."""
+    rows = sorted(versions(session, project_id), key=lambda row: row.learnt)
     for row in rows:
         if name in (row.name, row.method):
             return row
@@ -168,13 +168,14 @@ def delete_version(session: Session, storage: Storage, project_id: int, name: st
 
 
 def prune(session: Session, storage: Storage, project_id: int, request: PruneRequest) -> Pruned:
-    """Removes all but the live versions and the `keep` newest of each method."""
+    """Removes all but the live versions and the `keep` newest of each method. Learnt ones count apart."""
     lock_models(session, project_id)
     live, pruned = live_versions(session, project_id).values(), Pruned(names=[], freed_bytes=0)
-    passed: Counter[str] = Counter()
+    passed: Counter[tuple[str, bool]] = Counter()
     for version in versions(session, project_id):
-        passed[version.method] += 1
-        if passed[version.method] > request.keep and version not in live:
+        series = version.method, version.learnt
+        passed[series] += 1
+        if passed[series] > request.keep and version not in live:
             if not request.dry_run:
                 _remove(session, storage, version)
             pruned.names.append(version.name)
@@ -184,6 +185,7 @@ def prune(session: Session, storage: Storage, project_id: int, request: PruneReq
 
 def drop_superseded(session: Session, storage: Storage, project_id: int) -> None:
     """Of the learnt versions, only the live ones, those before them and the pinned ones stay."""
+    lock_models(session, project_id)
     kept = {
         row.id
         for back in (False, True)
