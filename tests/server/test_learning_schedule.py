@@ -207,3 +207,12 @@ def test_learnt_versions_take_neither_the_name_nor_the_place_of_a_trained_one(ap
         "prompt-1",
     ]
     assert ok(api.admin.post(f"{project.path}/models/prompt/promote"))["live"]["box"] == "prompt-2"
+
+
+def test_imported_masks_are_no_part_of_the_effort(api, project):
+    (image_id,) = project.add_images(1)
+    imported = {"id": "a", "class_id": 1, "mask": true_mask(0), "origin": "imported"}
+    ok(api.admin.save(image_id, [imported, {"id": "b", "class_id": 1, "box": [1, 1, 9, 9]}], complete=True))
+    score_finished(api.context.database, project.id)
+    (run,) = ok(api.admin.get(f"{project.path}/learning/effort"))
+    assert (run["objects"], run["actions"]) == (1, 2)

@@ -32,15 +32,15 @@ function ChosenByHand({ learning, live }: { learning: Learning; live: Schemas["L
   const isAdmin = useCan("admin");
   const handBack = useSwitchLearning();
   const chosen = learning.chosen_slots.map(
-    (slot) => `${SLOTS[slot].title.toLowerCase()} (${modelName(live[slot])})`,
+    (slot) => `${modelName(live[slot])} ${SLOTS[slot].title.toLowerCase()}`,
   );
   if (chosen.length === 0) return null;
   return (
     <Alert color="gray" role="status">
       <Group justify="space-between" gap="xs">
         <Text size="sm" flex="1 1 16rem">
-          The model was chosen by hand {new Intl.ListFormat("en").format(chosen)}.{" "}
-          {learning.enabled ? "Learning leaves it alone." : "Switching learning on hands it back."}
+          Chosen by hand: {new Intl.ListFormat("en").format(chosen)}.{" "}
+          {learning.enabled ? "Learning leaves that choice alone." : "Switching learning on hands it back."}
         </Text>
         {isAdmin && learning.enabled && (
           <Button

@@ -66,10 +66,12 @@ def _scored(labels: ImageLabels, finds: Sequence[Find]) -> tuple[dict[str, objec
     tried = finds if len(masks) == len(labels.objects) else []
     saved = list(zip(tried, savings([each.mask for each in tried], masks), strict=True))
     false_offers = [find.mask for find, saving in saved if find.offered and saving < 0]
-    prompting = sum(actions_of(labelled_object(each), by_hand=each.origin == "drawn") for each in marked)
+    # An imported mask was made elsewhere, and would pass for one that cost nothing.
+    made = [each for each in marked if each.origin != "imported"]
+    prompting = sum(actions_of(labelled_object(each), by_hand=each.origin == "drawn") for each in made)
     columns: dict[str, object] = {
         "outcomes": [Outcome(find.score, saving) for find, saving in saved],
-        "objects": len(marked),
+        "objects": len(made),
         "actions": prompting + len(false_offers),
         "kept_offers": sum(find.offered and saving > 0 for find, saving in saved),
         "dismissed_offers": len(false_offers),

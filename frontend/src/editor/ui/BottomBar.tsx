@@ -28,8 +28,7 @@ function hint({ bench, selected, labels, isQuickPass }: Labeller): string {
   if (selected?.box && tool === "box")
     return "Click to add, right-click to remove, Shift+drag to resize. Enter confirms.";
   if (selected) return "Click to add a missed part, right-click to remove one. Enter confirms.";
-  if (labels.objects.some(isGuess))
-    return "Dashed masks are offers: A accepts all. Point at one and press W to dismiss it, or click it to correct it.";
+  if (labels.objects.some(isGuess)) return "Point at an offer: W dismisses it, a right-click trims it.";
   if (labels.objects.some(({ state }) => state === "suggested"))
     return "Dashed masks are suggestions. Enter steps through them; A accepts all.";
   if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
