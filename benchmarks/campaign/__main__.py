@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -12,13 +13,15 @@ import numpy as np
 
 from benchmarks.campaign.assistants import Fewmask, StockSam
 from benchmarks.campaign.person import COSTS, SATISFYING_IOU, Action, Work, label
-from benchmarks.harness import Server, temporary_folder
+from benchmarks.harness import Server, seconds, temporary_folder
 from benchmarks.protocol import Case, cases
+from fewmask_ml import Prompt
 
 _STORED_IMAGES, _IMAGES, _CROWDED_IMAGES = 200, 60, 20
+_TIMED_BOXES = 30
 
 
-def ours(name: str, stored: Sequence[Case], count: int, minutes: float) -> list[Work]:
+def ours(name: str, stored: Sequence[Case], count: int, minutes: float, aftermath: bool) -> list[Work]:
     with temporary_folder() as folder, Server(folder, {"FEWMASK_LEARNING": "true"}) as server:
         fewmask, done, megabytes = Fewmask(server, name, stored), list[Work](), 0.0
         started = time.monotonic()
@@ -39,10 +42,33 @@ def ours(name: str, stored: Sequence[Case], count: int, minutes: float) -> list[
                 file=sys.stderr,
             )
         stored_bytes = sum(each.stat().st_size for each in server.data.rglob("*.safetensors"))
-        waits = [seconds * 1000 for seconds in fewmask.offer_seconds]
+        waits = [each * 1000 for each in fewmask.offer_seconds]
         print(f"{name}: offers in {median(waits):.0f} ms, p95 {np.percentile(waits, 95):.0f} ms")
         print(f"{name}: at most {megabytes:,.0f} MB of memory, and {stored_bytes >> 20} MB of stored models")
+        if aftermath:
+            wind_down(fewmask, stored[count + 1 :])
     return done
+
+
+def wind_down(fewmask: Fewmask, unopened: Sequence[Case]) -> None:
+    """How long learning goes on after the last label, and what it does to a box meanwhile."""
+    started = time.monotonic()
+
+    def box_milliseconds(cases: Sequence[Case]) -> str:
+        prompts = [(case, Prompt(case.objects[0][1].window)) for case in cases]
+        times = [seconds(partial(fewmask.answer, *each)) * 1000 for each in prompts]
+        return f"median {median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms"
+
+    time.sleep(1)
+    print(
+        f"A box while it learns: {box_milliseconds(unopened[:_TIMED_BOXES])}; learning: {fewmask.is_learning()}"
+    )
+    while fewmask.is_learning():
+        time.sleep(1)
+    print(f"It rests {time.monotonic() - started:.0f} s after the last label")
+    # The last version has yet to be loaded.
+    time.sleep(5)
+    print(f"A box at rest: {box_milliseconds(unopened[_TIMED_BOXES : 2 * _TIMED_BOXES])}")
 
 
 def report(name: str, who: str, done: Sequence[Work]) -> None:
@@ -64,12 +90,13 @@ def main() -> None:
     )
     parser.add_argument("--skip", type=int, default=0, help="start at a later image, to choose settings on")
     parser.add_argument("--share", type=float, default=1, help="stop early, at the same pace")
+    parser.add_argument("--aftermath", action="store_true", help="also time boxes, and the learner's end")
     arguments = parser.parse_args()
     for name in arguments.sets:
         stored = cases(arguments.data / name / "train")[arguments.skip :][:_STORED_IMAGES]
         count = round((_CROWDED_IMAGES if name == "nuclei" else _IMAGES) * arguments.share)
         if "fewmask" in arguments.helpers:
-            report(name, "Fewmask", ours(name, stored, count, 10 * arguments.share))
+            report(name, "Fewmask", ours(name, stored, count, 10 * arguments.share, arguments.aftermath))
         if "sam" in arguments.helpers:
             peer = StockSam()
             report(name, "stock SAM", [label(case, peer, SATISFYING_IOU[name]) for case in stored[:count]])

@@ -16,6 +16,7 @@ class Fewmask:
         self._http, project = server.http(), server.client().project(name, create=True)
         self._class_id = project.add_class("object").id
         self._ids = {case.image: project.add_image(case.image, case.image.name)[0].id for case in cases}
+        self._project_id = project.id
         self.offer_seconds: list[float] = []
 
     def prepare(self, cases: Sequence[Case]) -> None:
@@ -46,6 +47,10 @@ class Fewmask:
         ]
         save = {"revision": 0, "objects": objects, "complete": True}
         self._http.put(f"/api/images/{self._ids[case.image]}/annotation", json=save).raise_for_status()
+
+    def is_learning(self) -> bool:
+        state = self._http.get(f"/api/projects/{self._project_id}/learning").raise_for_status().json()
+        return bool(state["state"] == "learning")
 
     def _predict(self, case: Case, **form: Any) -> list[Answer]:
         reply = self._http.post("/predict", data={"image_id": self._ids[case.image], **form})
