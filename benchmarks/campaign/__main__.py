@@ -60,9 +60,8 @@ def wind_down(fewmask: Fewmask, unopened: Sequence[Case]) -> None:
         return f"median {median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms"
 
     time.sleep(1)
-    print(
-        f"A box while it learns: {box_milliseconds(unopened[:_TIMED_BOXES])}; learning: {fewmask.is_learning()}"
-    )
+    busy = box_milliseconds(unopened[:_TIMED_BOXES])
+    print(f"A box {'while it learns' if fewmask.is_learning() else 'as it comes to rest'}: {busy}")
     while fewmask.is_learning():
         time.sleep(1)
     print(f"It rests {time.monotonic() - started:.0f} s after the last label")

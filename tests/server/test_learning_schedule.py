@@ -1,5 +1,7 @@
 """When a learner runs and gives way, and what finished images say of the offers. No model is involved."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
 from sqlalchemy import delete, select
@@ -9,6 +11,7 @@ from fewmask_ml.masks import Patch
 from fewmask_server.jobs import leases
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.jobs.workers import check_in
+from fewmask_server.learning import scheduling
 from fewmask_server.learning.records import Find, record_finds, score_finished
 from fewmask_server.learning.scheduling import learn_where_due
 from fewmask_server.learning.service import offer_threshold
@@ -76,12 +79,14 @@ def test_projects_take_turns(api, project):
     assert learners(api) == [(other.id, "queued"), (project.id, "queued")]
 
 
-def test_a_failed_learner_waits_for_new_labels(api, project):
+def test_a_failed_learner_waits_for_new_labels_and_for_a_while(api, project, monkeypatch):
     label(project, 1)
     learners(api)
     end(api, take_next(api), "failed")
     assert learners(api) == [(project.id, "failed")]
     label(project, 1, 1)
+    assert learners(api) == [(project.id, "failed")]
+    monkeypatch.setattr(scheduling, "_PAUSE_AFTER_FAILING", timedelta(0))
     assert learners(api) == [(project.id, "queued")]
 
 

@@ -58,13 +58,14 @@ def run_in_child(
     return outcome or Outcome("crashed", error=f"Its process {processes.describe_exit(child.returncode)}.")
 
 
-def _yield_the_cpu() -> None:
+def _yield_the_cpu(wholly: bool) -> None:
     """Threads started from here on inherit this."""
     if sys.platform == "win32":
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if wholly else psutil.BELOW_NORMAL_PRIORITY_CLASS)
     with suppress(AttributeError, OSError):  # Each call exists only on some systems.
-        os.nice(19)
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        os.nice(19 if wholly else 10)
+        if wholly:
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def main() -> None:
@@ -72,7 +73,8 @@ def main() -> None:
     pipe = processes.reply_pipe()
     processes.exit_with_parent()
     if context.settings.training_yields:
-        _yield_the_cpu()
+        # A learner writes every few seconds, so it must get enough CPU to let go of the write lock.
+        _yield_the_cpu(wholly=orders["claim"]["kind"] != "learn")
 
     def send_progress(progress: JobProgress) -> None:
         pipe.write(json.dumps({"progress": _PROGRESS.dump_python(progress)}) + "\n")

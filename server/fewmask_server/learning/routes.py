@@ -12,8 +12,10 @@ router = APIRouter(prefix="/api/projects/{project_id}/learning", tags=["learning
 @router.get("")
 def get_learning(context: AppContext, user: CurrentUser, project_id: Id) -> Learning:
     with context.database.read() as session:
-        require_role(session, user, project_id, Role.ANNOTATOR)
-        return service.describe(session, context.settings, project_id)
+        role = require_role(session, user, project_id, Role.ANNOTATOR)
+        learning = service.describe(session, context.settings, project_id)
+    # It speaks of the server's own settings.
+    return learning if role.covers(Role.ADMIN) else learning.model_copy(update={"error": None})
 
 
 @router.put("")

@@ -1,9 +1,11 @@
 """Starts a learner where one is due, and has it give way to the jobs that people start."""
 
-from sqlalchemy import delete, select, update
+from datetime import timedelta
+
+from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session
 
-from fewmask_server.database import Database, lock
+from fewmask_server.database import Database, lock, now
 from fewmask_server.jobs import leases
 from fewmask_server.jobs import service as jobs
 from fewmask_server.jobs.tables import JobRow
@@ -20,21 +22,27 @@ _DUE = (
     .where(LearningRow.enabled, LearningRow.due, Project.deleted_at.is_(None))
     # A person's job on the same project goes first, and the learner then goes on from its model.
     .where(~_HAS_JOB.where(_UNFINISHED).exists())
-    # What made it fail would only do so again.
-    .where(LearningRow.changed | ~_HAS_JOB.where(_LEARNERS, JobRow.state == "failed").exists())
 )
+_FAILED = _HAS_JOB.where(_LEARNERS, JobRow.state == "failed")
+_PAUSE_AFTER_FAILING = timedelta(minutes=10)
+
+
+def _due() -> Select[int]:
+    """What made a learner fail would most likely do so again, so it waits for new labels, and for a while."""
+    lately = _FAILED.where(JobRow.finished_at > now() - _PAUSE_AFTER_FAILING)
+    return _DUE.where(~_FAILED.exists() | (LearningRow.changed & ~lately.exists()))
 
 
 def learn_where_due(database: Database) -> None:
     """Every API process calls this; the lock lets only one of them act."""
     with database.read() as session:
-        if not session.scalar(_DUE.limit(1)) and not _in_the_way(session):
+        if not session.scalar(_due().limit(1)) and not _in_the_way(session):
             return
     with database.write() as session:
         lock(session, "learners")
         for job_id in _in_the_way(session):
             jobs.cancel_where(session, JobRow.id == job_id)
-        for project_id in session.scalars(_DUE).all():
+        for project_id in session.scalars(_due()).all():
             session.execute(delete(JobRow).where(_LEARNERS, JobRow.project_id == project_id))
             session.execute(update(LearningRow).filter_by(project_id=project_id).values(changed=False))
             jobs.submit(session, "learn", project_id, None, {})

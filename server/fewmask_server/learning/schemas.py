@@ -17,7 +17,7 @@ class Learning(BaseModel):
         description="`waiting`: for a first mask, or for a worker. `resting`: it has caught up."
     )
     message: str = Field(description="The state in a few words, for the person who is labelling.")
-    error: str | None = Field(description="Why it failed. It tries again when labels are next saved.")
+    error: str | None = Field(description="Why it failed, for admins. Switch it on again to try at once.")
     learnt_images: int = Field(description="Masked images that the live models have learnt from.")
     offering: bool = Field(description="Images may open with offers: a model finds objects, and that pays.")
     chosen_slots: list[Slot] = Field(

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.offers import NEVER, paying_threshold
@@ -47,13 +47,14 @@ def describe(session: Session, settings: Settings, project_id: int) -> Learning:
 
 def switch(session: Session, settings: Settings, project_id: int, enabled: bool) -> None:
     if not enabled:
-        set_state(session, project_id, enabled=False)
         jobs.cancel_where(session, (JobRow.project_id == project_id) & (JobRow.kind == "learn"))
+        set_state(session, project_id, enabled=False)
         return
     if not settings.learning:
         raise Conflict(
             "Learning is switched off for this whole server. Its operator can unset FEWMASK_LEARNING."
         )
+    session.execute(delete(JobRow).filter_by(project_id=project_id, kind="learn", state="failed"))
     due = count_images(session, project_id, MASKED) > 0
     set_state(session, project_id, enabled=True, due=due, changed=due, chosen_slots=[])
 
@@ -70,6 +71,8 @@ def _in_words(state: State, learnt: int, *, due: bool) -> str:
     images = f"{learnt:,} {'image' if learnt == 1 else 'images'}"
     if state in ("off", "failed"):
         return "Learning is off" if state == "off" else "Learning has stopped"
+    if due and state == "waiting" and not learnt:
+        return "Waiting for its turn to learn"
     if not learnt:
         return "Learning from your first masks" if due else "Finish an image, and it starts to learn"
     return f"Learnt from {images}" + (", and still learning" if state == "learning" else "")

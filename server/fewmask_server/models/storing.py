@@ -15,6 +15,7 @@ from fewmask_server.context import Context
 from fewmask_server.database import upsert
 from fewmask_server.images.tables import Image
 from fewmask_server.jobs.running import JobStopped, RunningJob
+from fewmask_server.learning.state import chosen_slots
 from fewmask_server.models import service
 from fewmask_server.models.files import Record, VersionFiles
 from fewmask_server.models.judging import CANDIDATE, Judgement
@@ -40,11 +41,12 @@ def store_version(
     with storing(context, project_id, folder, judgement.record, job) as (session, row):
         service.lock_models(session, project_id)
         live = {slot: model.name for slot, model in live_models(session, project_id).by_slot.items()}
+        row.learnt = job is not None and job.claim.kind == "learn"
+        chosen = chosen_slots(session, project_id) if row.learnt else []
         for verdict in verdicts:
-            if verdict.passed and live.get(verdict.slot) != verdict.baseline:
+            if verdict.passed and (live.get(verdict.slot) != verdict.baseline or verdict.slot in chosen):
                 verdict.passed = False
                 verdict.reason = "Held back: another version went live while this one was being scored."
-        row.learnt = job is not None and job.claim.kind == "learn"
         row.scores = [verdict.model_dump() for verdict in verdicts]
         row.unchecked = all(verdict.basis != "held-out" for verdict in verdicts)
         row.masks = sum(labelled.mask is not None for labelled in objects)

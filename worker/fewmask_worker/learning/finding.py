@@ -40,11 +40,14 @@ class Finding:
         if not (has_background and self._lineage.open_slots()):
             self._owed = self._unpublished = 0
             return
+        known: set[str] = set()
         if self._learner is None or self._learner.class_ids != list(pool.class_ids):
             self._learner = FinderLearner(self._encoder, pool.class_ids, Settings())
-            self._lineage = Lineage(self._job, "finder")
-            self._lineage.resume(self._learner.resume, self._learner.class_ids)
-        fresh = self._learner.study(pool, labels.dismissed, self._lineage.seen)
+            self._lineage, self._owed, self._unpublished = Lineage(self._job, "finder"), 0, 0
+            if parent := self._lineage.resume(self._learner.resume, self._learner.class_ids):
+                self._owed = 0 if parent.uploaded else parent.info["training"].get("steps_owed", 0)
+                known = self._lineage.seen - labels.saved_since(parent.created_at)
+        fresh = self._learner.study(pool, labels.dismissed, known)
         self._pool, self._owed = pool, min(self._owed + fresh * _STEPS_AN_IMAGE, _MOST_STEPS_OWED)
 
     def work(self, labels: Labels) -> bool:
@@ -62,7 +65,9 @@ class Finding:
         started = time.monotonic()
         if self._learner and self._unpublished:
             predictor = self._learner.predictor()
-            save = partial(self._learner.save, training={"steps": self._learner.steps})
+            save = partial(
+                self._learner.save, training={"steps": self._learner.steps, "steps_owed": self._owed}
+            )
             if self._lineage.propose(predictor, save, self._pool, labels):
                 self.latest = predictor
         self._unpublished = 0

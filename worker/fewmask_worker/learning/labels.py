@@ -2,13 +2,15 @@
 
 import time
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from fewmask_ml.audit import audit
 from fewmask_ml.masks import Rle
 from fewmask_ml.pool import Pool
+from fewmask_server.annotations.reader import HAS_LABELS
+from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.database import now
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
@@ -28,30 +30,38 @@ class Labels:
         """As stored, for the gate; then without inverted masks, and without the images in hand too."""
         self.image_ids: dict[str, int] = {}
         self.dismissed: dict[str, Rle] = {}
-        self._read_at: float | None = None
-        self._reading_seconds = 0.0
+        self._images = select(Image.id).where(live_in(job.project_id))
+        self._summary: object = None
+        self._read_at = self._look_at = 0.0
 
     @property
     def is_unsettled(self) -> bool:
         return len(self.settled.samples) < len(self.audited.samples)
 
     def refresh(self) -> bool:
-        """Reads them again if they have changed, and says whether it did."""
-        if self._read_at is not None:
-            age = time.monotonic() - self._read_at
-            settled_by_now = self.is_unsettled and age > _IN_HAND.total_seconds()
-            if age < self._reading_seconds / _MOST_TIME_READING or not (settled_by_now or self._changed()):
-                return False
-        started = time.thread_time()
-        self._read()
-        self._read_at, self._reading_seconds = time.monotonic(), time.thread_time() - started
-        return True
+        """Reads them again if they have changed, by a save or in any other way, and says whether it did."""
+        if time.monotonic() < self._look_at:
+            return False
+        started, (saved, summary) = time.thread_time(), self._state()
+        settled_by_now = self.is_unsettled and time.monotonic() - self._read_at > _IN_HAND.total_seconds()
+        if changed := saved or settled_by_now or summary != self._summary:
+            self._summary, self._read_at = summary, time.monotonic()
+            self._read()
+        self._look_at = time.monotonic() + (time.thread_time() - started) / _MOST_TIME_READING
+        return changed
 
-    def _changed(self) -> bool:
+    def saved_since(self, moment: datetime) -> set[str]:
         with self._job.context.database.read() as session:
-            return bool(
-                session.scalar(select(LearningRow.changed).filter_by(project_id=self._job.project_id))
-            )
+            saved = set(session.scalars(self._images.where(Image.labelled_at > moment)))
+        return {key for key, image_id in self.image_ids.items() if image_id in saved}
+
+    def _state(self) -> tuple[bool, object]:
+        """Whether a save has asked for learning, and figures that move with any change to the pool."""
+        sent_back = func.count().filter(Image.state == ImageState.REJECTED.value)
+        figures = self._images.with_only_columns(func.count(), func.sum(Image.overlay_version), sent_back)
+        with self._job.context.database.read() as session:
+            saved = session.scalar(select(LearningRow.changed).filter_by(project_id=self._job.project_id))
+            return bool(saved), session.execute(figures.where(HAS_LABELS)).one()
 
     def _read(self) -> None:
         context, project_id = self._job.context, self._job.project_id
@@ -60,9 +70,7 @@ class Labels:
         dismissed = score_finished(context.database, project_id)
         pool, image_ids = build_pool(context, project_id)
         with context.database.read() as session:
-            lately = select(Image.id).where(
-                live_in(project_id), ~Image.complete, Image.labelled_at > now() - _IN_HAND
-            )
+            lately = self._images.where(~Image.complete, Image.labelled_at > now() - _IN_HAND)
             in_hand = set(session.scalars(lately))
         self.dismissed |= {
             key: dismissed[image_id] for key, image_id in image_ids.items() if image_id in dismissed

@@ -22,7 +22,8 @@ class Tuning:
         fetch = partial(fetch_weights, weights_dir=job.context.settings.weights_dir)
         self._learner, self._lineage = PromptLearner(fetch, device), Lineage(job, "prompt")
         self._trimmer = Trimmer()
-        self._learnt = self._lineage.resume(self._learner.resume)
+        parent = self._lineage.resume(self._learner.resume)
+        self._learnt = parent.masks if parent and not parent.uploaded else 0
 
     def is_due(self, labels: Labels) -> bool:
         return self._new_masks(labels.audited) > 0 and bool(self._lineage.open_slots())
@@ -41,6 +42,8 @@ class Tuning:
 
     def _new_masks(self, pool: Pool) -> int:
         """0 unless there are enough to be worth a round."""
+        # Or masks that have gone would have to be made up for before any new one counted.
+        self._learnt = min(self._learnt, _masks(pool))
         new = _masks(pool) - self._learnt
         return new if new >= max(_LEAST_MASKS, self._learnt * _LEAST_GROWTH) else 0
 

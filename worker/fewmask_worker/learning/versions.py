@@ -17,6 +17,7 @@ from fewmask_server.models.judging import Judgement, judge_version, new_contende
 from fewmask_server.models.live import Model, live_models
 from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.storing import store_version
+from fewmask_server.models.tables import VersionRow
 from fewmask_worker.learning.labels import Labels
 
 logger = logging.getLogger(__name__)
@@ -30,8 +31,10 @@ class Lineage:
         self._contenders: dict[str, Contender] = {}
         self.seen: set[str] = set()
 
-    def resume(self, load: Callable[[Path], None], class_ids: Collection[int] | None = None) -> int:
-        """Has `load` read the live version of this kind, if it has these classes. Returns its masks."""
+    def resume(
+        self, load: Callable[[Path], None], class_ids: Collection[int] | None = None
+    ) -> VersionRow | None:
+        """Has `load` read the live version of this kind, if there is one and it has these classes."""
         context = self._job.context
         with context.database.read() as session:
             live = service.live_versions(session, self._job.project_id)
@@ -41,8 +44,8 @@ class Lineage:
                 with files.on_disk(context) as folder:
                     load(folder)
                 self.seen = set(files.record(context.storage).seen)
-                return version.masks
-        return 0
+                return version
+        return None
 
     def open_slots(self) -> dict[Slot, Model | None]:
         """Its slots in which no person has chosen the model, each with what is live there."""
