@@ -4,17 +4,20 @@ import posixpath
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 LABEL_MAP = "labelmap.txt"
 GAP_NAME = "unused-{}"
 """Keeps the following classes in their places in a list."""
 
 
+@lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """The name without its last suffix, folders included."""
     return posixpath.splitext(name)[0]
 
 
+@lru_cache(maxsize=4096)
 def suffix(name: str) -> str:
     return posixpath.splitext(name)[1].lower()
 

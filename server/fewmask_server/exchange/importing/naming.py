@@ -54,19 +54,28 @@ def key(text: str) -> str:
 
 def cuts(name: str, constants: Collection[Affix] | None = ()) -> Iterator[tuple[str, Affix]]:
     """The name whole, and without each prefix and suffix that is constant, or only says what the file is."""
+    for core, affix, plain_parts in _all_cuts(name):
+        if constants is None or all(part in constants for part in plain_parts):
+            yield core, affix
+
+
+@lru_cache(maxsize=4096)
+def _all_cuts(name: str) -> list[tuple[str, Affix, list[Affix]]]:
+    """Each with those parts of its affix that say more than what the file is."""
     places = [found.start() for found in _CUT.finditer(name)]
-
-    def may_go(text: str, affix: Affix) -> bool:
-        says_role = role_of(text) and not plain(re.sub(r"\d\d?$", "", text) if affix[1] else text)
-        return bool(not text or says_role or constants is None or affix in constants)
-
-    starts = [0, *(place + (not name[place].isdigit()) for place in places[:2])]
-    for start in (start for start in starts if may_go(name[:start], (name[:start], ""))):
+    found: list[tuple[str, Affix, list[Affix]]] = []
+    for start in [0, *(place + (not name[place].isdigit()) for place in places[:2])]:
         for end in [len(name), *places[:-5:-1]]:
-            if start < end and not name[end : end + 1].isdigit() and may_go(name[end:], ("", name[end:])):
-                yield name[start:end], (name[:start], name[end:])
-    if role_of(name) and not plain(name):
-        yield "", ("", name)
+            if start < end and not name[end : end + 1].isdigit():
+                before, after = name[:start], name[end:]
+                said = {(before, ""): before, ("", after): re.sub(r"\d\d?$", "", after)}
+                parts = [part for part, text in said.items() if any(part) and not _is_role(text)]
+                found.append((name[start:end], (before, after), parts))
+    return [*found, ("", ("", name), [])] if _is_role(name) else found
+
+
+def _is_role(text: str) -> bool:
+    return bool(role_of(text)) and not plain(text)
 
 
 def constant_affixes(names: Collection[str], *, allow_single: bool = True) -> set[Affix]:

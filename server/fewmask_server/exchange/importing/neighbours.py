@@ -1,6 +1,7 @@
 """The label files round a label file. Each answer is worked out once, however many files ask."""
 
 import posixpath
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -23,6 +24,7 @@ class Neighbours:
         for file in self._by_name.values():
             self._by_base[file.base].append(file)
             self._by_folder[file.source, file.folder].append(file)
+        self._judging = threading.Lock()
         self._below, self._first_below = cache(self._find_below), cache(self._find_first_below)
         self._result: Callable[[Callable[[Any], object], Any], object] = cache(lambda read, file: read(file))
         self._verdict: Callable[[Callable[[Any], object], Place], object] = cache(
@@ -47,7 +49,8 @@ class Neighbours:
 
     def judged(self, file: SourceFile, judge: Callable[[Sequence[SourceFile]], Parsed]) -> Parsed:
         """What `judge` makes of the files of this one's folder, taken together."""
-        return cast(Parsed, self._verdict(judge, (file.source, file.folder)))
+        with self._judging:  # Or each thread would read the whole folder.
+            return cast(Parsed, self._verdict(judge, (file.source, file.folder)))
 
     def _find_below(self, wanted: Wanted) -> dict[Place, list[SourceFile]]:
         """The wanted files in and under each place, highest first."""

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -212,6 +212,7 @@ def _match(entry: _Entry, name: str, affix: Affix, folder: str, ending: str) -> 
     return Match(entry.image, not own, pattern, image_pattern, said, "*" in after)
 
 
+@lru_cache(maxsize=4096)
 def _folders(folder: str) -> tuple[str, ...]:
     return tuple(filter(None, map(plain, folder.split("/"))))
 

@@ -31,7 +31,8 @@ def read(file: SourceFile, reading: Reading) -> None:
     names = reading.neighbours.nearest(file, is_class_list, index_names) or {}
     after_box = reading.neighbours.nearest(file, is_class_list, key_point_values)
     chosen = {"poses": Shape.POSE, "polygons": Shape.POLYGON_OR_BOX}.get(reading.options.yolo or "")
-    shape = chosen or (None if after_box else reading.neighbours.judged(file, _shape_of_folder))
+    is_open = not after_box and any(len(words) > 5 for _, words in lines)
+    shape = chosen or (reading.neighbours.judged(file, _shape_of_folder) if is_open else None)
 
     def draw(drawing: Drawing) -> None:
         listed = ((index, name) for index, name in names.items() if name != GAP_NAME.format(index))
