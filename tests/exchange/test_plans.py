@@ -4,6 +4,7 @@ import base64
 import io
 import json
 
+import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -20,6 +21,12 @@ A = {"a.jpg": photo()}
 
 def numbered(*shapes, dtype=np.uint8):
     return sum(number * shape for number, shape in enumerate(shapes, 1)).astype(dtype)
+
+
+def cells(count):
+    """Touching squares of 16 pixels, numbered from 1."""
+    numbers = np.arange(1, 385).reshape(16, 24).repeat(4, 0).repeat(4, 1)
+    return np.where(numbers <= count, numbers, 0)
 
 
 def tiff(array, **options):
@@ -66,9 +73,24 @@ def test_a_few_faint_pixels_do_not_change_what_a_set_means(desk):
 
 
 @pytest.mark.parametrize(
+    ("ink", "stray"),
+    [((255, 255, 255), (90, 90, 90)), ((255, 255, 255), (3, 0, 1)), ((255, 0, 0), (3, 0, 0))],
+)
+def test_stray_pixels_of_any_colour_make_no_class(desk, ink, stray):
+    mask = disc()[..., None] * np.array(ink, np.uint8)
+    mask[60, :3] = stray
+    desk.bring_all(A, {"a.png": encoded(mask)})
+    assert found(desk) == [("object", disc().sum())]
+
+
+@pytest.mark.parametrize(
     ("arrays", "option", "settled", "expected"),
     [
         ([255 * ~LEFT], "--background 255", {"background": 255}, [("object", 200)]),
+        ([255 * ~block(0, 0, 20, 40)], "--background 255", {"background": 255}, [("object", 800)]),
+        ([cells(5)], "--masks instances", {"masks": "instances"}, [("object", 16)] * 5),
+        ([cells(12)] * 2, "--masks instances", {"masks": "instances"}, [("object", 16)] * 12),
+        ([3 * cells(20), 3 * cells(14)], "--masks instances", {"masks": "instances"}, [("object", 16)] * 20),
         ([2 * MIDDLE + 255 * disc(60, 40)], "--ignore none", {"ignore": 255}, [("class 2", 100)]),
         (
             [numbered(LEFT, MIDDLE, RIGHT), numbered(LEFT, RIGHT)],
@@ -90,11 +112,27 @@ def test_masks_with_two_readings_wait_for_the_option(desk, arrays, option, settl
     assert found(desk) == expected
 
 
-@pytest.mark.parametrize(("count", "dtype"), [(255, np.uint8), (384, np.int64), (12, np.uint16)])
+@pytest.mark.parametrize(("count", "dtype"), [(255, np.uint8), (384, np.int64), (6, np.uint16)])
 def test_masks_that_number_objects_give_one_class(desk, count, dtype):
-    cells = np.arange(1, 385).reshape(16, 24).repeat(4, 0).repeat(4, 1)
-    desk.bring_all(A, {"a.tif": tiff(np.where(cells <= count, cells, 0).astype(dtype))})
+    desk.bring_all(A, {"a.tif": tiff(cells(count).astype(dtype))})
     assert found(desk) == [("object", 16)] * count
+
+
+def test_a_few_values_are_classes_and_the_report_names_the_other_reading(desk):
+    report = desk.bring_all(A, {"a.png": encoded(numbered(LEFT, MIDDLE, RIGHT))})
+    assert len(desk.classes()) == 3 and "--masks instances" in "".join(report["notes"])
+
+
+def test_parts_of_unlike_sizes_are_not_taken_for_objects(desk):
+    def face(parts):
+        return encoded(
+            numbered(*(block(8 * n, 0, 8 * n + 1 + n % 2 * 7, 2 + n % 2 * 60) for n in range(parts)))
+        )
+
+    desk.bring_all(A, {"a.png": face(10)})
+    assert len(desk.classes()) == 10
+    report = desk.another().bring(A | {"b.jpg": photo(1)}, {"a.png": face(10), "b.png": face(9)})
+    assert "--masks" in "".join(report["left_out"].values())
 
 
 def test_stored_values_count_whatever_the_display_hints(desk):
@@ -107,17 +145,28 @@ def test_stored_values_count_whatever_the_display_hints(desk):
         "inverted.png": encoded(inverted),
         "hidden.png": encoded(hidden, transparency=1),
         "cutout.png": encoded(cutout),
+        "deep.png": cv2.imencode(".png", np.dstack([LEFT.astype(np.uint16)] * 3))[1].tobytes(),
         "gif.gif": encoded(LEFT.astype(np.uint8) * 255, "GIF"),
     }
     desk.bring_all({f"{name[:-4]}.jpg": photo(n) for n, name in enumerate(labels)}, labels)
     assert all(np.array_equal(desk.flat(name), LEFT) for name in desk.stored())
 
 
-def test_a_stack_of_masks_labels_a_stack(desk):
-    stack = np.stack([pixels(photo(n, "PNG"))[..., 0] for n in range(5)])
-    shapes = np.stack([block(0, 0, 10, 10 + n) for n in range(5)]).astype(np.uint8)
-    desk.bring_all({"images/s.tif": tiff(stack), "masks/s.tif": tiff(shapes)})
-    assert [found(desk, name) for name in desk.stored()] == [[("object", 100 + 10 * n)] for n in range(5)]
+@pytest.mark.parametrize(
+    ("count", "options"),
+    [
+        (5, {}),
+        (5, {"imagej": True, "truncate": True}),
+        (3, {"photometric": "rgb", "planarconfig": "separate"}),
+    ],
+)
+def test_a_stack_of_masks_labels_a_stack(desk, count, options):
+    stack = np.stack([pixels(photo(n, "PNG"))[..., 0] for n in range(count)])
+    shapes = np.stack([block(0, 0, 10, 10 + n) for n in range(count)]).astype(np.uint8)
+    desk.bring_all(
+        {"images/s.tif": tiff(stack, photometric="minisblack"), "masks/s.tif": tiff(shapes, **options)}
+    )
+    assert [found(desk, name) for name in desk.stored()] == [[("object", 100 + 10 * n)] for n in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -218,6 +267,35 @@ def test_a_second_class_joins_the_first_and_names_ignore_case(desk):
     assert found(desk) == [("Crack", 200), ("rust", 150)] and desk.stored()["a.jpg"].image.revision == 2
     desk.bring_all(A, {"c.json": coco(A, [{"segmentation": masks.encode(MIDDLE)}], [(1, "crack")])})
     assert found(desk) == [("Crack", 100), ("rust", 150)] and desk.stored()["a.jpg"].image.complete
+
+
+def test_later_masks_that_may_be_a_class_or_a_correction_say_so(desk):
+    desk.bring_all(A, {"a.png": binary(disc())})
+    cup, whole = {"cup/a.png": binary(disc(radius=9))}, ("object", disc().sum())
+    assert "--class" in "".join(desk.bring(A, cup)["left_out"].values()) and found(desk) == [whole]
+    desk.bring_all(A, cup, classes={"object": "cup"})
+    assert "a class of their own" in "".join(desk.bring_all(A, {"spot/a.png": binary(RIGHT)})["notes"])
+    assert found(desk) == [("cup", disc(radius=9).sum()), whole, ("spot", 150)]
+
+
+def test_a_field_of_view_round_the_labels_does_not_join_their_class(desk):
+    labels = {"manual/a_vessels.png": binary(block(38, 20, 41, 40)), "mask/a_mask.png": binary(disc())}
+    assert "--skip" in "".join(desk.bring(A | labels)["left_out"].values()) and not desk.objects("a.jpg")
+
+
+def test_label_studios_negative_point_goes_to_the_nearest_object_of_its_class(desk):
+    def region(kind, name, x, positive=True):
+        value = {"x": x, "y": 25, "width": 25, "height": 25, f"{kind}labels": [name]}
+        return {"type": f"{kind}labels", "value": value, "is_positive": positive}
+
+    results = [
+        region("keypoint", "cat", 62.5, positive=False),
+        region("keypoint", "cat", 25),
+        region("rectangle", "dog", 50),
+        region("rectangle", "cat", 50),
+    ]
+    desk.bring_all(A, {"tasks.json": [{"data": {"image": "a.jpg"}, "annotations": [{"result": results}]}]})
+    assert [list(item.points) for item in desk.objects("a.jpg")] == [[(24, 16, 1)], [], [(60, 16, 0)]]
 
 
 def test_a_renamed_folder_is_not_doubled_but_one_equal_frame_is_new(desk):

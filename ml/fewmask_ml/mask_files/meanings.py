@@ -18,6 +18,7 @@ Choice = int | Literal["none"] | None
 # Where no file has black: the low end of Matplotlib's default colours, or else the white of paper.
 _BACKDROPS = (COLOUR + 0x440154, 255)
 _JUDGED_FILES = 50
+_SPECK = 8
 _INVERTED = "The masks are mostly object, edges too: give --background {} if inverted, else --background 0."
 _MOSTLY_WHITE = "Most of what the masks mark is {0}, perhaps a class: give --ignore none or --ignore {0}."
 _NUMBERED = "The masks may number objects or classes: give --masks instances or --masks classes."
@@ -31,6 +32,8 @@ class Meanings:
     by_colour: bool = False
     doubt: str | None = None
     """Another reading fits as well: the cause, and the option that settles it."""
+    could_be_objects: bool = False
+    """Nothing speaks for it, but a few classes that are each in one piece look no different."""
 
     def of(self, runs: ValueRuns) -> ValueRuns:
         return (runs.mapped(runs.palette) if self.by_colour and runs.palette else runs).mapped(self.table)
@@ -50,7 +53,7 @@ class Survey:
             self._exact.update([] if runs.lossy else [*areas, *runs.palette.values()])
             self._deep &= runs.deep
             self._edge.update(runs.on_edge().tolist())
-            if len(areas) > 3 and len(pieces) < _JUDGED_FILES:
+            if len(areas) > 2 and len(pieces) < _JUDGED_FILES:
                 pieces.append(Counter(runs.values[np.unique(runs.regions())].tolist()))
         self._pieces = [count for each in pieces for value, count in each.items() if value]
         # Where one colour has several indexes, each file has numbered its own.
@@ -80,7 +83,7 @@ class Survey:
         is_one = max(map(len, marked)) <= 1 >= len(colours) and area.keys() <= {0, 1, *WHITE, *colours}
         if is_one and background != "none":
             edge = sum(count for value, count in self._edge.items() if table.get(value, 0) >= 0)
-            if background is None and edge > 0.9 * self._edge.total() and area.total() > unmarked:
+            if background is None and edge > 0.75 * self._edge.total() and area.total() > unmarked:
                 doubt = _INVERTED.format(min(max(area), 65535))
             return Meanings(
                 "instances" if kind == "instances" and 1 in area else "binary", table, self._by_colour, doubt
@@ -95,11 +98,10 @@ class Survey:
             table = {value: IGNORED if meant == white else meant for value, meant in table.items()}
             marked = [values - {white} for values in marked]
             doubt = _MOSTLY_WHITE.format(white) if area.pop(white) > area.total() else None
-        signs = (
-            self._signs_of_objects(marked) if not kind and background != "none" and area.keys() - named else 0
-        )
-        kind = kind or ("instances" if signs > 1 else "classes")
-        return Meanings(kind, table, self._by_colour, _NUMBERED if signs == 1 else doubt)
+        is_open = not kind and background != "none" and area.keys() - named
+        signs = self._signs_of_objects(marked) if is_open else None
+        kind = kind or ("instances" if signs and signs > 1 else "classes")
+        return Meanings(kind, table, self._by_colour, _NUMBERED if signs == 1 else doubt, signs == 0)
 
     def _table(self, background: Choice, ignore: Choice, *, drop_strays: bool) -> dict[int, int]:
         total = self._total
@@ -109,25 +111,47 @@ class Survey:
         if background is None and 0 not in total and max(total) >= COLOUR:
             near = (value for each in _BACKDROPS for value in table.values() if distance(value, each) <= 8)
             background = next(near, None)
-        # A few grey pixels in black and white masks. One clear shade, or a 1 that is alone, is no stray.
-        greys = [value for value in total if 0 < value < 255]
-        strays = {v: 255 * (v > 127) for v in greys if len(greys) > 3 or min(v, 255 - v) < NEAR}
-        if 2 * sum(areas.get(1, 0) for areas in self._files if len(areas) <= 2) > total[1]:
-            strays.pop(1, None)
-        most = min(total[0], total[255]) / (4 if len(strays) > 2 and max(strays) < NEAR else 20)
-        are_few = sum(total[value] for value in strays) < most
-        table |= strays if drop_strays and are_few else {}
+        table |= self._strays() if drop_strays else {}
         unmarked = {background or 0: BACKGROUND, ignore: IGNORED}
         return {value: unmarked.get(meant, meant) for value, meant in table.items()}
 
-    def _signs_of_objects(self, marked: list[set[int]]) -> int:
-        """Objects are each in one piece, and are counted from 1 in each file or have numbers of their own."""
+    def _strays(self) -> dict[int, int]:
+        """A few odd pixels in masks of black and one colour, each with the nearer of those two."""
+        total = self._total
+        ink = max((value for value in total if value >= COLOUR), key=total.__getitem__, default=255)
+        ink = max(255, ink, key=total.__getitem__)
+        odd = [value for value in total if value not in (0, ink) and not 255 < value < COLOUR]
+        if not odd or distance(0, ink) < 2 * NEAR:
+            return {}
+        # One clear shade that fills an area is no stray, and neither is a 1 that is alone.
+        shades = {value for areas in self._files for value, size in areas.items() if size > _SPECK}
+        is_ramp = ink == 255 and sum(value < 255 for value in odd) > 3
+        nearest = {value: min((distance(value, each), each) for each in (0, ink)) for value in odd}
+        strays = {
+            value: meant
+            for value, (gap, meant) in nearest.items()
+            if gap < NEAR or value not in shades or (is_ramp and value < 255)
+        }
+        if 2 * sum(areas.get(1, 0) for areas in self._files if len(areas) <= 2) > total[1]:
+            strays.pop(1, None)
+        most = min(total[0], total[ink]) / (4 if len(strays) > 2 and max(strays) < NEAR else 20)
+        return strays if sum(total[value] for value in strays) < most else {}
+
+    def _signs_of_objects(self, marked: list[set[int]]) -> int | None:
+        """Objects are each in one piece, and are counted from 1 in each file or have numbers of their own.
+
+        None if these values are not so. Otherwise, how many things speak for objects rather than classes.
+        """
         counts = [len(each) for each in marked if each]
-        if 2 * self._pieces.count(1) <= len(self._pieces) or max(counts, default=0) < 3:
-            return 0
+        if 2 * self._pieces.count(1) <= len(self._pieces) or (most := max(counts, default=0)) < 2:
+            return None
         are_counted = all(len(each) > 0.8 * max(each) for each in marked if each)
-        vary = are_counted and len(set(counts)) > 1
+        if most < 3:
+            return 0 if are_counted else None
         are_own = len(counts) > 1 and len(set[int]().union(*marked)) >= max(8, 0.8 * sum(counts))
-        are_many = max(counts) >= 8 and (vary or (are_counted and len(counts) == 1))
-        signs = vary + (vary and len(set(counts)) > 3) + are_own + are_many + 2 * (max(counts) > 40)
-        return signs + (signs > 0 and self._deep)
+        variety = len(set(counts)) * are_counted
+        signs = (variety > 1) + (variety > 3) + are_own + 2 * (most > 40)
+        # Cells or grains are of a size. The parts of a face or a street are not.
+        sizes = np.log([size for areas in self._files for value, size in areas.items() if value])
+        signs += bool(sizes.std() < 1) and most >= (5 if are_counted and not signs else 8)
+        return signs + (signs > 0 and self._deep) if signs or are_counted else None

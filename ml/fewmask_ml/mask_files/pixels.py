@@ -17,12 +17,19 @@ from fewmask_ml.mask_files.runs import ValueRuns
 from fewmask_ml.mask_files.values import NEAR, colour
 
 _WEB_PALETTE = Image.new("RGB", (1, 1)).convert("P").getpalette()
+_PNG_DEPTH = 24
+"""The byte of the header that has the bits of a channel."""
 
 
-def read_masks(data: bytes, max_pixels: float = math.inf, *, exact: bool = False) -> Iterator[ValueRuns]:
-    """One for each page, upright. With `exact`, no value is taken for a soft edge or for a photo's."""
+def read_masks(
+    data: bytes, max_pixels: float = math.inf, *, exact: bool = False, frames: int = 1
+) -> Iterator[ValueRuns]:
+    """One for each page, upright. With `exact`, no value is taken for a soft edge or for a photo's.
+
+    `frames` are those of its image, which show whether a TIFF's planes are pages or colours.
+    """
     try:
-        for page, lossy in _pages(data, max_pixels):
+        for page, lossy in _pages(data, max_pixels, frames):
             yield _numbers(page, exact) if isinstance(page, np.ndarray) else _shown(page, lossy, exact)
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         if isinstance(error, InvalidMask):
@@ -30,12 +37,16 @@ def read_masks(data: bytes, max_pixels: float = math.inf, *, exact: bool = False
         raise InvalidMask("It is damaged, or no PNG, TIFF, BMP, GIF, WebP or JPEG: save it again.") from error
 
 
-def _pages(data: bytes, max_pixels: float) -> Iterator[tuple[Image.Image | NDArray[Any], bool]]:
+def _pages(data: bytes, max_pixels: float, frames: int) -> Iterator[tuple[Image.Image | NDArray[Any], bool]]:
     too_large = InvalidMask(f"It is over the limit of {max_pixels / 1e6:g} megapixels: cut it into tiles.")
     if data[:2] not in (b"II", b"MM"):
         picture = Image.open(BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP"))
         if picture.width * picture.height > max_pixels:
             raise too_large
+        if picture.format == "PNG" and picture.mode == "RGB" and data[_PNG_DEPTH] == 16:
+            picture.load()
+            yield _deep_colours(data), False
+            return
         lossy = picture.format in ("JPEG", "MPO") or (picture.format == "WEBP" and b"VP8L" not in data[:64])
         upright = ImageOps.exif_transpose(picture) if "exif" in picture.info else picture
         yield np.asarray(upright) if picture.mode.startswith("I") else upright, lossy
@@ -43,6 +54,12 @@ def _pages(data: bytes, max_pixels: float) -> Iterator[tuple[Image.Image | NDArr
     from tifffile import COMPRESSION, TiffFile
 
     with TiffFile(BytesIO(data)) as file:
+        # tifffile saves three or four pages as one with colours, and ImageJ may list only a stack's first.
+        if len(file.pages) == 1 < frames and not file.is_ome:
+            stack = file.series[0]
+            if stack.shape[:-2] == (frames,) and stack.size <= frames * max_pixels:
+                yield from ((plane, False) for plane in stack.asarray())
+                return
         for page in (each.aspage() for each in file.pages if not each.aspage().is_reduced):
             if page.size > 4 * max_pixels or page.imagewidth * page.imagelength > max_pixels:
                 raise too_large
@@ -52,6 +69,14 @@ def _pages(data: bytes, max_pixels: float) -> Iterator[tuple[Image.Image | NDArr
             values = np.flip(values, ((), 1, (0, 1), 0)[(orientation - 1) % 4])
             is_picture = values.dtype == np.uint8 and page.colormap is None
             yield Image.fromarray(values) if is_picture else values, page.compression == COMPRESSION.JPEG
+
+
+def _deep_colours(data: bytes) -> Image.Image | NDArray[Any]:
+    """Pillow keeps only the high bytes, in which small numbers are all 0."""
+    pixels = np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH))
+    if (pixels == pixels[..., :1]).all():
+        return pixels[..., 0]
+    return Image.fromarray((pixels[..., ::-1] >> (8 if pixels.max() > 255 else 0)).astype(np.uint8))
 
 
 def _refuse_photo(pixels: NDArray[Any]) -> None:
@@ -103,14 +128,15 @@ def _shown(picture: Image.Image, lossy: bool, exact: bool) -> ValueRuns:
 def _grey_or_colour(picture: Image.Image) -> Picture:
     if picture.mode in ("1", "L"):
         return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
-    pixels = np.asarray(picture.convert("RGBA"))
-    colours, alpha = np.ascontiguousarray(pixels[..., :3]), pixels[..., 3]
-    if alpha.min() < alpha.max() or not alpha.any():
+    bands = [
+        np.asarray(band)
+        for band in picture.convert("RGBA" if picture.has_transparency_data else "RGB").split()
+    ]
+    if len(bands) == 4 and ((alpha := bands.pop()).min() < alpha.max() or not alpha.any()):
         # What is transparent is background. A shape may be nothing but opacity, or be cut out of a photo.
         opacity = cv2.convertScaleAbs(alpha, alpha=255 / max(int(alpha.max()), 1))
-        colours = np.asarray(cv2.multiply(colours, cv2.merge([opacity] * 3), scale=1 / 255))
-        opaque = packed(colours)[opacity == 255]
+        bands = [cv2.multiply(band, opacity, scale=1 / 255) for band in bands]
+        opaque = packed(colours := cv2.merge(bands))[opacity == 255]
         if not colours.any() or np.count_nonzero(np.diff(opaque)) > 0.3 * max(opaque.size, 100):
             return opacity
-    is_grey = (colours[..., 0] == colours[..., 1]).all() and (colours[..., 1] == colours[..., 2]).all()
-    return np.ascontiguousarray(colours[..., 0]) if is_grey else colours
+    return bands[0] if all(np.array_equal(bands[0], band) for band in bands[1:]) else cv2.merge(bands)

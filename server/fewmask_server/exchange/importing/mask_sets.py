@@ -23,6 +23,17 @@ from fewmask_server.exchange.readers.class_lists import is_class, is_class_list,
 
 _SAMPLE = 20
 _OBJECT_WORDS = {"object", "objects", "instance", "instances", "inst"}
+_COULD_BE_OBJECTS = (
+    "Each mask value was read as a class. If the values number objects, give --masks instances."
+)
+_NEW_CLASS = (
+    "The {0!r} masks mark other things than those that their images have, so they are a class of their own."
+    " To replace a class's masks with them, give --class and its name."
+)
+_WHICH_CLASS = (
+    "The {0!r} masks partly cover those that their images have, so they may correct them or be another class:"
+    " give --class and the name of their class."
+)
 _Pair = tuple[Contribution, Contribution]
 
 
@@ -53,6 +64,8 @@ class MaskSets:
         self.set_of = {part.file: each for each in self.sets for part in each.parts}
         self._compare(pairs)
         self._class_words = self._find_class_words(pairs, earlier)
+        if any(each.use == "labels" and each.meanings.could_be_objects for each in self.sets):
+            reading.reporter.note(_COULD_BE_OBJECTS)
 
     def draw(self, parts: list[Contribution]) -> None:
         """Gives an image's mask files their objects. Those in doubt get none, and count as unread."""
@@ -111,7 +124,14 @@ class MaskSets:
         for (source, pattern, other_source, other), sample in alike.items():
             sets = [self.set_of[part.file] for part in sample[0]]
             marked = [([self._marked(x)], [self._marked(y)]) for x, y in sample[:_SAMPLE]]
-            if _overlap(marked, of_smaller=sets[0] is sets[1] and not sample[0][0].match.numbered) <= 0.5:
+            # One class may lie inside another, but only if each has a word to be named by.
+            are_nameless = not all(map(_own_words, sample[0])) and {s.meanings.kind for s in sets} == {
+                "binary"
+            }
+            is_one_class = (sets[0] is sets[1] or are_nameless) and not all(
+                x.match.numbered for x in sample[0]
+            )
+            if _overlap(marked, of_smaller=is_one_class) <= 0.5:
                 continue
             if len(numbering := [each for each in sets if each.meanings.kind == "instances"]) == 1:
                 numbering[0].use = "numbering"
@@ -131,23 +151,29 @@ class MaskSets:
         for each in self.sets:
             for part in each.parts if each.meanings.kind != "classes" and each.use == "labels" else ():
                 by_word[_own_words(part)].append(part)
-        found = set[str]().union(
-            *(
-                both
-                for a, b in pairs
-                if len(both := {_own_words(a), _own_words(b)} & by_word.keys() - {""}) == 2
-            )
-        )
-        siblings = Counter(parts[0].file.source for parts in by_word.values())
-        for word, parts in by_word.items() if ONLY_CLASS not in self._reading.options.classes else ():
-            is_sibling = (
-                "" not in by_word and siblings[parts[0].file.source] > 1 and len(self._classes.ids()) != 1
-            )
-            olds = ((part, old) for part in parts[:200] if word and (old := earlier(part.match.image.name)))
-            sample = [([self._marked(part)], old) for part, old in islice(olds, _SAMPLE)]
-            if word.replace(" ", "").isalpha() and (is_sibling or (sample and _overlap(sample) < 0.1)):
+        beside = ({_own_words(a), _own_words(b)} & by_word.keys() - {""} for a, b in pairs)
+        found = {word for both in beside if len(both) == 2 for word in both}
+        siblings = Counter(parts[0].file.source for parts in by_word.values() if "" not in by_word)
+        chosen = set(map(plain, self._reading.options.classes))
+        for word, parts in by_word.items() if ONLY_CLASS not in chosen else ():
+            if word in found or not word.replace(" ", "").isalpha() or self._known_class(parts[0]):
+                continue
+            if word in chosen or (siblings[parts[0].file.source] > 1 and len(self._classes.ids()) != 1):
                 found.add(word)
+                continue
+            olds = ((part, old) for part in parts[:200] if (old := earlier(part.match.image.name)))
+            sample = [([self._marked(part)], old) for part, old in islice(olds, _SAMPLE)]
+            if (overlap := _overlap(sample) if sample else 1) < 0.1:
+                found.add(word)
+                self._reading.reporter.note(_NEW_CLASS.format(word))
+            elif overlap <= 0.5:
+                its = self.set_of[parts[0].file]
+                its.meanings = replace(its.meanings, doubt=_WHICH_CLASS.format(word))
         return found
+
+    def _known_class(self, part: Contribution) -> str | None:
+        folder = posixpath.basename(posixpath.dirname(part.file.shown))
+        return next(filter(self._classes.has, (_own_words(part), folder)), None)
 
     def _marked(self, part: Contribution) -> Rle:
         runs = self._values(part)
@@ -158,8 +184,7 @@ class MaskSets:
         skipped = (self._reading.options.background or 0, self._reading.options.ignore)
         listed = (item for item in names.items() if item[0] not in skipped and is_class(item[1], item[0]))
         self._reading.declare_list(names, (ClassRef(name, "masks", value) for value, name in listed))
-        folder = posixpath.basename(posixpath.dirname(part.file.shown))
-        own = next(filter(self._classes.has, (word, folder)), word if word in self._class_words else None)
+        own = self._known_class(part) or (word if word in self._class_words else None)
         is_one_an_id = meanings.kind == "binary" and not own and len(self._classes.ids()) > 1
 
         def label(value: int) -> ClassRef:

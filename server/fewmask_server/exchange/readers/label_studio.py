@@ -1,5 +1,6 @@
 """Label Studio's JSON export: a list of tasks, whose shapes are in percent of the image's size."""
 
+import math
 import posixpath
 import re
 from contextlib import suppress
@@ -118,17 +119,38 @@ def _draw(results: list[_Result], drawing: Drawing) -> None:
     regions: dict[str | int, list[_Result]] = {}
     for number, result in enumerate(results):
         regions.setdefault(result.id or number, []).append(result)
-    for key, parts in regions.items():
+    # Negative points come last, because each needs its object.
+    for key, parts in sorted(regions.items(), key=lambda region: _is_negative(region[1])):
         with drawing.attempt(f"Region {key}"):
             kinds = {part.type.removesuffix("labels"): part for part in parts}
             if kind := next((kind for kind in kinds if kind in _SHAPES), None):
-                require(
-                    kinds[kind].is_positive is not False, "It is a negative prompt, and no object: delete it."
-                )
-                _draw_shape(kind, kinds[kind].value, _label(parts), drawing)
+                draw = _add_negative if _is_negative(parts) else _draw_shape
+                draw(kind, kinds[kind].value, _label(parts), drawing)
             else:
                 is_region = any(_PLACES & part.value.keys() for part in parts)
                 require(not is_region, f"Regions of type {parts[0].type!r} are not read: export as COCO.")
+
+
+def _is_negative(parts: list[_Result]) -> bool:
+    return any(part.is_positive is False for part in parts)
+
+
+def _add_negative(kind: str, value: dict[str, Any], label: ClassRef, drawing: Drawing) -> None:
+    """The export does not say which object it corrects: it goes to the nearest box or point of its class."""
+    own = [place for place, mark in enumerate(drawing.marks) if mark.label == label and not mark.mask]
+    require(
+        kind == "keypoint" and own, "It is a negative prompt, with no box or point of its class: delete it."
+    )
+    _draw_shape(kind, value, label, drawing)
+    x, y, _ = drawing.marks.pop().points[0]
+
+    def gap(place: int) -> float:
+        mark = drawing.marks[place]
+        x0, y0, x1, y1 = mark.box or mark.points[0][:2] * 2
+        return math.hypot(max(x0 - x, 0, x - x1), max(y0 - y, 0, y - y1))
+
+    mark = drawing.marks[nearest := min(own, key=gap)]
+    drawing.marks[nearest] = mark._replace(points=[*mark.points, Point(x, y, False)])
 
 
 def _label(parts: list[_Result]) -> ClassRef:

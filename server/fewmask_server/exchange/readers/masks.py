@@ -18,7 +18,7 @@ def read(file: SourceFile, reading: Reading) -> None:
     matches = [match._replace(image=image) for image in frames or [match.image]]
     try:
         is_exact = manifest is not None or reading.options.masks == "instances"
-        pages = list(read_masks(file.read(), reading.max_pixels, exact=is_exact))
+        pages = list(read_masks(file.read(), reading.max_pixels, exact=is_exact, frames=len(matches)))
         require(
             len(pages) == len(matches),
             f"It has {len(pages):,} pages, but {match.image.name!r} has {len(matches):,}: give one for each.",
