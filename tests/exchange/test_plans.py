@@ -135,6 +135,13 @@ def test_parts_of_unlike_sizes_are_not_taken_for_objects(desk):
     assert "--masks" in "".join(report["left_out"].values())
 
 
+def test_black_that_fills_a_mask_is_background_at_any_palette_index(desk):
+    picture = Image.fromarray((2 - 2 * LEFT - RIGHT).astype(np.uint8))
+    picture.putpalette([255, 0, 0, 0, 255, 0, 0, 0, 0])
+    desk.bring_all(A, {"a.png": encoded(picture)})
+    assert found(desk) == [("class 0", 200), ("class 1", 150)]
+
+
 def test_stored_values_count_whatever_the_display_hints(desk):
     inverted, hidden = Image.fromarray(LEFT.astype(np.uint8) * 255), Image.fromarray((~LEFT).astype(np.uint8))
     inverted.putpalette(np.repeat(np.arange(255, -1, -1), 3).tolist())
@@ -178,6 +185,8 @@ def test_a_stack_of_masks_labels_a_stack(desk, count, options):
         ("nut/test/bent/{}.png", "nut/ground_truth/bent/{}_mask.png"),
         ("images/image{}.png", "masks/mask{}.png"),
         ("{}.png", "{}_outline.png"),
+        ("IMG_{}.jpg", "IMG_{}.png"),
+        ("Image_{}L.jpg", "Image_{}L_1stHO.png"),
         ("images/{}_training.png", "1st_manual/{}_manual1.png"),
         ("p{}/image.png", "p{}/masks/0.png"),
         ("split {}/images/a.png", "split {}/masks/a.png"),

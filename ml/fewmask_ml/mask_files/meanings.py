@@ -61,6 +61,7 @@ class Survey:
         self._by_colour = len({colour for _, colour in indexes}) < len(indexes) > len(dict(indexes))
         for palette, areas in zip(palettes, self._files, strict=True) if self._by_colour else ():
             areas |= {colour: areas.pop(index) for index, colour in palette.items()}
+        self._black = [index for index, colour in indexes if not (colour or self._by_colour)]
         self._total = Counter[int]()
         for areas in self._files:
             self._total.update(areas)
@@ -111,6 +112,8 @@ class Survey:
         if background is None and 0 not in total and max(total) >= COLOUR:
             near = (value for each in _BACKDROPS for value in table.values() if distance(value, each) <= 8)
             background = next(near, None)
+        if background is None:  # A program that makes up a palette may give black any index.
+            background = next((index for index in self._black if 2 * total[index] > total.total()), None)
         table |= self._strays() if drop_strays else {}
         unmarked = {background or 0: BACKGROUND, ignore: IGNORED}
         return {value: unmarked.get(meant, meant) for value, meant in table.items()}

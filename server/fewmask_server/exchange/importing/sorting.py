@@ -133,7 +133,8 @@ def _named_as(file: SourceFile) -> SetRole | None:
     *_, (_, affix) = sorted(cuts(stem(file.base)), key=lambda cut: -len(cut[0]))
     if (role := role_of(" ".join(affix))) in ("labels", "skip"):
         return role
-    return next(filter(None, map(role_of, reversed([zip_name, *file.folder.split("/")]))), role)
+    by_folder = filter(None, map(role_of, reversed([zip_name, *file.folder.split("/")])))
+    return next(by_folder, role if affix[1] else None)  # The mask of `IMG_1.jpg` starts with `IMG_` too.
 
 
 def _is_dicom(file: SourceFile) -> bool:
