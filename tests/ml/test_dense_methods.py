@@ -108,7 +108,7 @@ def test_onnx_runtime_gives_the_same_masks(pnl, box_guided, tmp_path, monkeypatc
     pairs = list(zip(exported.predict(PICTURE), load_predictor(pnl, False).predict(PICTURE), strict=True))
     assert [(a.class_id, b.class_id) for a, b in pairs] == [(RED, RED), (BLUE, BLUE)]
     assert min(masks.iou(a.mask, b.mask) for a, b in pairs) > 0.998
-    with pytest.raises(InvalidModel, match="needs prompts"):
+    with pytest.raises(InvalidModel, match="has no ONNX form"):
         export_onnx(box_guided, tmp_path / "other.onnx")
 
 

@@ -168,7 +168,7 @@ def test_a_slow_prompt_does_not_queue_again_for_its_reply(ask, filler, monkeypat
 def test_requests_take_turns_and_end_when_their_caller_leaves(api, filler, monkeypatch):
     monkeypatch.setattr("fewmask_server.predictions.engine._TURN_SECONDS", 0)
     engine, picture = api.app.state.engine, Picture.of_array(blob(0)[0])
-    reply = Reply("sam", picture, {}).as_json
+    reply = Reply("sam", picture, {}, "json").write
 
     async def come_and_go():
         left = asyncio.Event()

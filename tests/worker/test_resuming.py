@@ -17,19 +17,19 @@ STEPS = 6
 
 
 def test_a_killed_job_takes_only_the_steps_after_its_checkpoint(new_settings, tiny_training, monkeypatch):
-    start, descend, steps = processes.start, loop._descend, []
+    start, lr_scale, steps = processes.start, loop.lr_scale, []
 
     def start_one_that_dies(module, *given, **options):
         return start(dying_child.__name__, *given, **options)
 
-    def noting_the_step(*given):
-        steps.append(given[-1].index)
-        return descend(*given)
+    def noting_the_step(stage, index, fraction):
+        steps.append(index)
+        return lr_scale(stage, index, fraction)
 
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     monkeypatch.setattr(processes, "start", start_one_that_dies)
     monkeypatch.setattr(leases, "_PAUSE_PER_CRASH", timedelta(0))
-    monkeypatch.setattr(loop, "_descend", noting_the_step)
+    monkeypatch.setattr(loop, "lr_scale", noting_the_step)
     with running_api(new_settings("sqlite", training_yields=False)) as api:
         project = api.project()
         label(project, 2)

@@ -66,15 +66,16 @@ def test_the_embedded_worker_is_restarted_and_ends_with_the_server(new_settings,
 
 
 def test_the_process_that_checks_a_model_ends_with_a_killed_server(tmp_path):
+    # Nobody writes to this pipe, so the child would wait for the model's settings for ever.
+    os.mkfifo(tmp_path / "model.json")
     script = (
-        "import sys, time; from fewmask_server import settings; from fewmask_server.models import isolated;"
-        "isolated._in_own_process(settings.Settings(data=sys.argv[1]), time.sleep, 300)"
+        "import pathlib, sys; from fewmask_server import settings;"
+        "from fewmask_server.models import isolated;"
+        "isolated.try_model(settings.Settings(data=sys.argv[1]), pathlib.Path(sys.argv[1]))"
     )
     with subprocess.Popen([sys.executable, "-c", script, tmp_path]) as server:
         children = psutil.Process(server.pid).children
-        wait_until(
-            lambda: any("--multiprocessing-fork" in each.cmdline() for each in children()), WAIT, "a child"
-        )
+        wait_until(lambda: any(each.num_threads() > 1 for each in children()), WAIT, "a child at work")
         orphans = children()
         server.kill()
     wait_until(lambda: not any(map(is_alive, orphans)), WAIT, "its children to end")

@@ -19,7 +19,7 @@ from fewmask.commands.terminal import (
 from fewmask.errors import ClientError
 
 # As in the library's catalogue, which takes too long to import for `--help`.
-Method = Literal["auto", "prompt", "box-guided", "pnl", "automatic"]
+Method = Literal["auto", "prompt", "box-guided", "pnl", "automatic", "finder"]
 
 
 def train(

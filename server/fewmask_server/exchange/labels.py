@@ -1,11 +1,13 @@
 """Labels as a file gives them, before their classes and their image are stored ones."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic import PlainSerializer, PlainValidator
 
 from fewmask_ml import masks
 from fewmask_ml.geometry import Box, Point, Window, check_point, clip_box
@@ -41,6 +43,19 @@ class Mark(NamedTuple):
     suggestion: ManifestObject | None = None
 
 
+_ARRAYS = ("starts", "values")
+
+
+def _packed(runs: ValueRuns) -> dict[str, Any]:
+    arrays = {name: b64encode(getattr(runs, name).astype(np.int64).data).decode() for name in _ARRAYS}
+    return {**vars(runs), **arrays, "palette": list(runs.palette.items())}
+
+
+def _unpacked(packed: dict[str, Any]) -> ValueRuns:
+    arrays = {name: np.frombuffer(b64decode(packed[name]), np.int64) for name in _ARRAYS}
+    return ValueRuns(**{**packed, **arrays, "palette": dict(packed["palette"])})
+
+
 @dataclass
 class Drawing:
     """What one file says about one image, in the pixels of the image as that file saw it."""
@@ -50,7 +65,7 @@ class Drawing:
     marks: list[Mark] = field(default_factory=list)
     ignore: Rle | None = None
     problems: list[str] = field(default_factory=list)
-    values: ValueRuns | None = None
+    values: Annotated[ValueRuns, PlainValidator(_unpacked), PlainSerializer(_packed)] | None = None
     """A mask file's, until its whole set shows what they mean."""
     unturned: bool = False
     """The file has the photo's stored size, and not its upright one."""

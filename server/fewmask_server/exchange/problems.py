@@ -12,6 +12,7 @@ import ijson
 import yaml
 from defusedxml import DefusedXmlException
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 from sqlalchemy.exc import SQLAlchemyError
 
 from fewmask_ml.errors import FewmaskError
@@ -19,7 +20,7 @@ from fewmask_server.errors import ApiError, Busy
 from fewmask_server.storage import is_disk_full
 
 _DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError)
-_TOO_DEEP = (RecursionError,)
+_TOO_DEEP = (RecursionError, PydanticSerializationError)
 _MALFORMED = (ParseError, ijson.JSONError, yaml.YAMLError, csv.Error)
 
 logger = logging.getLogger(__name__)

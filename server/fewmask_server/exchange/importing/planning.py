@@ -32,7 +32,7 @@ _PREVIEWS = 4
 
 def plan_import(job: RunningJob, staged: StagedImport, options: ImportOptions) -> ImportPlan:
     reporter = Reporter()
-    with Spool[Drawing]() as drawings:
+    with Spool(Drawing) as drawings:
         found = survey(job, staged, options, reporter, drawings)
         with job.context.database.read() as session:
             classes = ProjectClasses.read(session, job.project_id)

@@ -43,7 +43,7 @@ def import_files(job: RunningJob, staged: StagedImport, options: ImportOptions) 
     footprint = reporter.totals.footprint = Footprint(**(job.claim.result or {}).get("footprint", {}))
     registered: set[PreparedImage | None] = set()
     try:
-        with Spool[Drawing]() as drawings:
+        with Spool(Drawing) as drawings:
             found = survey(job, staged, options, reporter, drawings, rowless)
             with job.write() as session:
                 classes = ProjectClasses.locked(session, job.project_id)

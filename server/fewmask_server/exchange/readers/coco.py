@@ -73,7 +73,7 @@ def read(file: SourceFile, reading: Reading) -> None:
         entry.id: _class(entry)
         for entry in map(_Category.model_validate, json_items(file, "categories.item"))
     }
-    with Spool[dict[str, Any]]() as annotations, Spool[_Image]() as images:
+    with Spool(dict[str, Any]) as annotations, Spool(_Image) as images:
         for item in json_items(file, "images.item"):
             image = _Image.model_validate(item)
             images.add(image.id, image)

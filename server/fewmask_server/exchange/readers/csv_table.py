@@ -31,7 +31,7 @@ class _Row:
 
 
 def read(file: SourceFile, reading: Reading) -> None:
-    with Spool[_Row]() as rows:
+    with Spool(_Row) as rows:
         numbers = _gather(file, rows, reading)
         for image in rows.list_keys():
             own = rows.get(image)
