@@ -2,9 +2,10 @@
 
 import sqlite3
 import threading
+from collections.abc import Hashable
 from contextlib import closing
 from functools import cache
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter
 
@@ -21,7 +22,7 @@ class Spool(Generic[Record]):
     """Safe in threads."""
 
     def __init__(self, record_type: type[Record]) -> None:
-        self._adapter, self._lock = _adapter_of(record_type), threading.Lock()
+        self._adapter, self._lock = _adapter_of(cast(Hashable, record_type)), threading.Lock()
         # With no name, SQLite makes a file that goes when the process does, however that ends.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript("CREATE TABLE records (key, body); CREATE INDEX keys ON records (key)")
