@@ -21,7 +21,6 @@ def api(new_settings):
 def brief(monkeypatch):
     monkeypatch.setattr(job, "_REST_SECONDS", 0)
     monkeypatch.setattr(finding, "_STEPS_AN_IMAGE", 12)
-    monkeypatch.setattr(finding, "_FIRST_STEPS", 1000)
     monkeypatch.setattr(doubting, "_FRONT", 2)
     monkeypatch.setattr(tuning, "_LEAST_MASKS", 1000)
 

@@ -6,6 +6,7 @@ import gc
 import mmap
 import platform
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -40,6 +41,7 @@ class Trimmer:
     def __init__(self) -> None:
         self._glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
         self._after_last = 0
+        self._asked = (time.monotonic(), time.process_time())
 
     def trim(self) -> None:
         if self._glibc:
@@ -47,8 +49,13 @@ class Trimmer:
             self._after_last = _resident_bytes()
 
     def trim_if_grown(self) -> None:
-        """A tuned model's few buffers stay, so its answers never wait for fresh pages."""
-        if self._glibc and _resident_bytes() > self._after_last + _WORTH_TRIMMING:
+        """A tuned model's few buffers stay, so its answers never wait for fresh pages.
+
+        Nothing is trimmed while a network runs, which would only have to fault the pages in again.
+        """
+        (then, used), self._asked = self._asked, (time.monotonic(), time.process_time())
+        is_idle = self._asked[1] - used < (self._asked[0] - then) / 2
+        if self._glibc and is_idle and _resident_bytes() > self._after_last + _WORTH_TRIMMING:
             self.trim()
 
 

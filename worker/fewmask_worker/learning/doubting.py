@@ -13,7 +13,7 @@ from fewmask_server.images.tables import TO_LABEL, Image
 from fewmask_server.jobs.running import RunningJob
 
 _FRONT = 8
-_REST_SECONDS = 20.0
+_REST_SECONDS = 60.0
 
 
 class Doubting:

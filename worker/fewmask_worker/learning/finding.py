@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from statistics import fmean
 
 from fewmask_ml.device import Device
 from fewmask_ml.inference import Predictor
@@ -14,7 +15,9 @@ from fewmask_server.jobs.running import RunningJob
 from fewmask_worker.learning.labels import Labels
 from fewmask_worker.learning.versions import Lineage
 
-_STEPS_AN_IMAGE, _MOST_STEPS_OWED = 60, 800
+_STEPS_AN_IMAGE, _MOST_STEPS_OWED = 24, 800
+# A crowded image has more to teach, up to this many times as much.
+_OBJECTS_A_SHARE, _MOST_SHARES = 10, 4
 # While it is behind, what it has learnt so far goes live this often.
 _FIRST_STEPS, _PUBLISH_SECONDS = 40, 8.0
 # Of the time. Judging a version takes long where images are large.
@@ -48,7 +51,11 @@ class Finding:
                 self._owed = 0 if parent.uploaded else parent.info["training"].get("steps_owed", 0)
                 known = self._lineage.seen - labels.saved_since(parent.created_at)
         fresh = self._learner.study(pool, labels.dismissed, known)
-        self._pool, self._owed = pool, min(self._owed + fresh * _STEPS_AN_IMAGE, _MOST_STEPS_OWED)
+        shares = min(1 + fmean(len(each.objects) for each in pool.samples) / _OBJECTS_A_SHARE, _MOST_SHARES)
+        owed = max(
+            self._owed + round(fresh * shares * _STEPS_AN_IMAGE), 0 if self._lineage.seen else _FIRST_STEPS
+        )
+        self._pool, self._owed = pool, min(owed, _MOST_STEPS_OWED)
 
     def work(self, labels: Labels) -> bool:
         """Takes a step, if it owes one."""
