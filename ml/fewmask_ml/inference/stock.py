@@ -39,6 +39,10 @@ class StockSam(InteractivePredictor):
     def look_again(
         self, picture: Picture, prompt: Prompt, previous: Patch, class_id: int | None
     ) -> tuple[Logits, float]:
+        if prompt.box is None and previous.pixels.size:
+            # From a mask and clicks alone, as when an offer is corrected, SAM loses track of the object.
+            added = (pixel_box(point) for point in prompt.points if point.positive)
+            prompt = Prompt(enclosing([previous.window, *added]), prompt.points)
         return self._ask(picture, prompt, previous)
 
     @torch.inference_mode()

@@ -17,6 +17,8 @@ from fewmask_server.predictions.pixels import PixelCache
 from fewmask_server.predictions.service import Offering, PredictionService
 
 _MOST_EXPECTED, _EXPECTED_SECONDS = 6, 300.0
+# With more, stock SAM's embeddings would push each other out of its cache, and be worked out again and again.
+_MOST_RENEWED = 2
 # Of the time. A crowded image is not worked out again for each of the finder's versions.
 _MOST_RENEWING = 0.15
 
@@ -58,14 +60,18 @@ class Offerer:
     def renew(self) -> None:
         """After a new model has gone live, so that the expected images open with what it knows."""
         with self._lock:
-            expected = list(self._expected.values())
+            expected = list(self._expected.values())[-_MOST_RENEWED:]
         for each in expected:
             self._prepare(each)
 
+    def forget(self, project_id: int, picture: Picture) -> _Expected | None:
+        """The image has been opened."""
+        with self._lock:
+            return self._expected.pop((project_id, picture.key), None)
+
     def take_ready(self, offering: Offering, picture: Picture) -> tuple[Offering, list[Prediction]] | None:
         """What was worked out ahead, by these models or by learnt ones that they replaced a moment ago."""
-        with self._lock:
-            expected = self._expected.pop((offering.project_id, picture.key), None)
+        expected = self.forget(offering.project_id, picture)
         if (
             expected is None
             or expected.ready is None

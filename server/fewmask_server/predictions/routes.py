@@ -91,6 +91,7 @@ async def predict(
     if isinstance(chosen, Offering):
         return await _offer(context, engine, form, chosen, target, reply)
     if chosen is None:
+        engine.offerer.forget(target.project_id or 0, picture)
         return completed(reply.write([]))
     write = replace(reply, model_name=chosen.name).write
     return await engine.predict(chosen, picture, prompts, target.class_id, write)
