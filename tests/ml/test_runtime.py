@@ -1,12 +1,15 @@
 import logging
+import threading
 
 import pytest
 import torch
 from torch import nn
 
 from fewmask_ml import device as devices
+from fewmask_ml.cache import ByteCache
 from fewmask_ml.device import Device, choose_device, fault_of
 from fewmask_ml.errors import FewmaskError
+from fewmask_ml.inference.pausing import Pausing
 from fewmask_ml.inference.runtime import compile_module
 
 CPU = Device(torch.device("cpu"), torch.float32)
@@ -61,3 +64,19 @@ def test_a_named_device_that_does_not_work_is_refused(monkeypatch):
     monkeypatch.setenv("FEWMASK_DEVICE", "gpu")
     with pytest.raises(FewmaskError, match="auto, cpu, cuda, mps"):
         choose_device()
+
+
+def test_work_that_is_paused_never_holds_a_cache_that_the_request_needs():
+    cache = ByteCache(IMAGES.nbytes, lambda tensor: tensor.nbytes)
+    answered = []
+
+    def answer_a_request():
+        request = threading.Thread(target=cache.get, args=("request", lambda: IMAGES), daemon=True)
+        request.start()
+        request.join(5)
+        answered.append(not request.is_alive())
+
+    with Pausing(answer_a_request):
+        cache.get("ahead", lambda: IMAGES + 1)
+    assert len(answered) > 1
+    assert all(answered)
