@@ -2850,7 +2850,7 @@ export interface components {
             message: string;
             /**
              * Error
-             * @description Why it failed. It tries again when labels are next saved.
+             * @description Why it failed, for admins. Switch it on again to try at once.
              */
             error: string | null;
             /**
