@@ -21,6 +21,7 @@ def test_objects_come_back_in_order_with_their_provenance(api, image):
         "revision": 0,
         "complete": False,
         "ignore": None,
+        "regions": [],
         "objects": [],
         "orphans": [],
     }

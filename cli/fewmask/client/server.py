@@ -67,13 +67,23 @@ class Client:
         return self.connection.fetch(Annotation, "GET", f"/api/images/{image_id}/annotation")
 
     def save_annotation(
-        self, image_id: int, objects: Sequence[AnnotatedObject], *, revision: int, complete: bool = False
+        self,
+        image_id: int,
+        objects: Sequence[AnnotatedObject],
+        *,
+        revision: int,
+        complete: bool = False,
+        regions: Coordinates | None = None,
     ) -> Saved:
-        """Replace the image's objects. A `revision` that is no longer the image's raises ApiError 409."""
+        """Replace the image's objects. A `revision` that is no longer the image's raises ApiError 409.
+
+        The stored `regions` stay unless others are given.
+        """
         save = {
             "revision": revision,
             "objects": [item.model_dump(mode="json") for item in objects],
             "complete": complete,
+            "regions": None if regions is None else [[float(edge) for edge in box] for box in regions],
             "save_id": uuid4().hex,
         }
         return self.connection.fetch(Saved, "PUT", f"/api/images/{image_id}/annotation", json=save)

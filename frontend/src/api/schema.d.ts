@@ -1832,6 +1832,16 @@ export interface components {
              * @description COCO's `iscrowd`: many objects under one mask. Leave it out to keep what is stored.
              */
             crowd?: boolean | null;
+            /**
+             * Track
+             * @description Made by the client. Objects with one track on frames of one sequence are one thing. Leave it out to keep what is stored; an empty one clears it.
+             */
+            track?: string | null;
+            /**
+             * Locked
+             * @description No model, import or bulk change replaces it. Leave it out to keep what is stored; false unlocks it.
+             */
+            locked?: boolean | null;
         };
         /**
          * AnnotatedObject
@@ -1884,6 +1894,16 @@ export interface components {
              * @description COCO's `iscrowd`: many objects under one mask. Leave it out to keep what is stored.
              */
             crowd?: boolean | null;
+            /**
+             * Track
+             * @description Made by the client. Objects with one track on frames of one sequence are one thing. Leave it out to keep what is stored; an empty one clears it.
+             */
+            track?: string | null;
+            /**
+             * Locked
+             * @description No model, import or bulk change replaces it. Leave it out to keep what is stored; false unlocks it.
+             */
+            locked?: boolean | null;
         };
         /** Annotation */
         Annotation: {
@@ -1892,7 +1912,21 @@ export interface components {
             /** Complete */
             complete: boolean;
             ignore: components["schemas"]["Rle-Output"] | null;
-            /** Objects */
+            /**
+             * Regions
+             * @description Rectangles in which every object is marked.
+             * @default []
+             */
+            regions?: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /**
+             * Objects
+             * @description Later ones lie on top.
+             */
             objects: components["schemas"]["AnnotatedObject-Output"][];
             /**
              * Orphans
@@ -3688,6 +3722,16 @@ export interface components {
             complete?: boolean;
             /** @description Leave it out to keep the stored one. */
             ignore?: components["schemas"]["Rle-Input"] | null;
+            /**
+             * Regions
+             * @description Rectangles in which every object is marked. Leave it out to keep the stored ones.
+             */
+            regions?: [
+                number,
+                number,
+                number,
+                number
+            ][] | null;
             /**
              * Save Id
              * @description New for each save, and the same on a retry.

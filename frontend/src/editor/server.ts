@@ -74,7 +74,11 @@ export function saveAnnotation(
   { id, revision, labels, spent }: Save,
   isPageClosing: boolean,
 ) {
-  const objects = labels.objects as Schemas["SaveAnnotation"]["objects"];
+  // The server keeps a lock that a save leaves out.
+  const objects = (labels.objects as Schemas["SaveAnnotation"]["objects"]).map((item) => ({
+    ...item,
+    locked: item.locked ?? false,
+  }));
   const body = { save_id: id, revision, complete: labels.complete, objects, ...spent };
   const keepalive = isPageClosing && JSON.stringify(body).length < KEEPALIVE_LENGTH;
   const signal = AbortSignal.timeout(SAVE_TIMEOUT_MS);

@@ -1,14 +1,14 @@
 """The stored form of an image's labels: compressed JSON with a format version."""
 
 import zlib
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
 from fewmask_ml.masks import Rle
-from fewmask_server.annotations.schemas import AnnotatedObject, Annotation
+from fewmask_server.annotations.schemas import AnnotatedObject, Annotation, Region
 from fewmask_server.projects.classes import ClassMap
 
 
@@ -18,10 +18,11 @@ class Document(BaseModel):
     format: Literal[1]
     objects: list[AnnotatedObject] = []
     ignore: Rle | None = None
+    regions: list[Region] = []
 
     @classmethod
-    def of(cls, objects: list[AnnotatedObject], ignore: Rle | None) -> Self:
-        return cls.model_construct(format=1, objects=objects, ignore=ignore)
+    def of(cls, objects: list[AnnotatedObject], ignore: Rle | None, regions: Sequence[Region] = ()) -> Self:
+        return cls.model_construct(format=1, objects=objects, ignore=ignore, regions=list(regions))
 
     @classmethod
     def unpack(cls, packed: bytes | None) -> Self:
@@ -46,6 +47,7 @@ class Document(BaseModel):
             revision=revision,
             complete=complete,
             ignore=self.ignore,
+            regions=self.regions,
             objects=self.visible(classes),
             orphans=self.orphans(classes),
         )

@@ -42,7 +42,7 @@ def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) ->
     locked, role = lock_for(session, user, image_id, Role.ANNOTATOR)
     image = locked.image
     ignore = work.ignore if "ignore" in work.model_fields_set else locked.stored.ignore
-    document = checked_document(work.objects, ignore, image, locked.classes, locked.stored)
+    document = checked_document(work.objects, ignore, image, locked.classes, locked.stored, work.regions)
     revision = image.revision + 1
     if work.revision != image.revision:
         revision = _revision_of_repeat(session, locked, work, document)
@@ -108,6 +108,10 @@ def _revision_of_repeat(
     if earlier is not None and earlier.complete == work.complete:
         first = Document.unpack(earlier.document)
         same = first.visible(locked.classes) == document.visible(locked.classes)
+        same = same and (first.ignore, first.regions) == (
+            document.ignore if "ignore" in work.model_fields_set else first.ignore,
+            first.regions if work.regions is None else document.regions,
+        )
         if same and {item.id for item in work.objects} <= {item.id for item in first.objects}:
             return work.revision + 1
     raise stale(locked)

@@ -11,8 +11,12 @@ from fewmask_server.errors import ErrorBody
 from fewmask_server.fields import Count, Id, Name, Text
 
 MAX_OBJECTS = 50_000
+MAX_REGIONS = 200
 
 ClientId = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=r"^[ -~]*$")]
+Track = Annotated[str, StringConstraints(max_length=100, pattern=r"^[ -~]*$")]
+Corners = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+Region = tuple[int, int, int, int]
 Origin = Literal["drawn", "imported", "corrected", "accepted"]
 
 
@@ -47,7 +51,7 @@ class AnnotatedObject(BaseModel):
 
     id: ClientId = Field(description="Made by the client; unique within the image.")
     class_id: Id
-    box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    box: Corners | None = None
     points: list[tuple[FiniteFloat, FiniteFloat, Literal[0, 1]]] = Field(default=[], max_length=1000)
     mask: Rle | None = None
     state: Literal["confirmed", "suggested"] | None = Field(
@@ -60,8 +64,20 @@ class AnnotatedObject(BaseModel):
     score: FiniteFloat | None = None
     crowd: bool | None = Field(
         default=None,
-        exclude_if=lambda crowd: not crowd,
+        exclude_if=lambda crowd: crowd is None,
         description="COCO's `iscrowd`: many objects under one mask. Leave it out to keep what is stored.",
+    )
+    track: Track | None = Field(
+        default=None,
+        exclude_if=lambda track: track is None,
+        description="Made by the client. Objects with one track on frames of one sequence are one thing. "
+        "Leave it out to keep what is stored; an empty one clears it.",
+    )
+    locked: bool | None = Field(
+        default=None,
+        exclude_if=lambda locked: locked is None,
+        description="No model, import or bulk change replaces it. "
+        "Leave it out to keep what is stored; false unlocks it.",
     )
 
     @property
@@ -85,7 +101,8 @@ class Annotation(BaseModel):
     revision: int
     complete: bool
     ignore: Rle | None
-    objects: list[AnnotatedObject]
+    regions: list[Region] = Field(default=[], description="Rectangles in which every object is marked.")
+    objects: list[AnnotatedObject] = Field(description="Later ones lie on top.")
     orphans: list[AnnotatedObject] = Field(
         description="Objects whose class is in the trash. A save keeps them without naming them; "
         "to rescue one, send it among `objects` with a live class."
@@ -97,6 +114,11 @@ class SaveAnnotation(BaseModel):
     objects: list[AnnotatedObject] = Field(max_length=MAX_OBJECTS, description="All of them, in order.")
     complete: bool = False
     ignore: Rle | None = Field(default=None, description="Leave it out to keep the stored one.")
+    regions: list[Corners] | None = Field(
+        default=None,
+        max_length=MAX_REGIONS,
+        description="Rectangles in which every object is marked. Leave it out to keep the stored ones.",
+    )
     save_id: ClientId | None = Field(default=None, description="New for each save, and the same on a retry.")
     seconds: FiniteFloat = Field(default=0, ge=0, description="Active time since the previous save.")
     clicks: int = Field(default=0, ge=0, le=1_000_000, description="Gestures since the previous save.")

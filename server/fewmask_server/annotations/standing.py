@@ -42,13 +42,13 @@ def follow_save(
         _regain(session, image, earlier, _CHANGED_BY_A_SAVE)
         return
     author = image.labelled_by if _is_touching_up(session, image, user_id, role) else user_id
-    had_work = image.complete or image.mask_count or image.weak_count
+    had_work = image.complete or image.mask_count or image.weak_count or stored.regions
     loses_verdict = image.state == ImageState.ACCEPTED or (image.state == ImageState.REJECTED and complete)
     if loses_verdict or (had_work and author != image.labelled_by):
         session.merge(_standing_of(image, _digest(before)))
     if image.state == ImageState.ACCEPTED:
         image.state = ImageState.COMPLETE.value
-    has_work = complete or any(item.is_label for item in saved.objects)
+    has_work = complete or saved.regions or any(item.is_label for item in saved.objects)
     image.labelled_by = author if has_work or author != user_id else None
     image.labelled_at, image.dispute = now(), None
 
@@ -92,11 +92,13 @@ def _regain(session: Session, image: Image, earlier: Standing, fields: Iterable[
 
 def _labels(document: Document) -> object:
     """What a person stands behind: suggestions come and go without changing it."""
-    return document.ignore, [
+    marks = [
         (item.class_id, item.box, item.points, item.mask if item.is_confirmed else None)
         for item in document.objects
         if item.is_label
     ]
+    # Stored digests are of pairs, so regions join only where there are some.
+    return (document.ignore, marks, document.regions) if document.regions else (document.ignore, marks)
 
 
 def _digest(labels: object) -> str:

@@ -119,7 +119,7 @@ def _apply(
             _settled(item, accepting) if locked.classes.get(item.class_id) else item
             for item in locked.stored.objects
         )
-        document = Document.of([item for item in settled if item], locked.stored.ignore)
+        document = locked.stored.model_copy(update={"objects": [item for item in settled if item]})
         if accepting:
             prepare_revision(session, locked, user.id, Role.REVIEWER, document, locked.image.complete)
         else:
@@ -129,8 +129,8 @@ def _apply(
 
 
 def _settled(item: AnnotatedObject, accepting: bool) -> AnnotatedObject | None:
-    """The object with its suggestion confirmed or dropped. A person's correction is never dropped."""
-    if item.state != "suggested" or (item.origin and not accepting):
+    """The object with its suggestion confirmed or dropped. What a person corrected or locked stays."""
+    if item.state != "suggested" or ((item.origin or item.locked) and not accepting):
         return item
     if accepting:
         return item.model_copy(update={"state": "confirmed", "origin": item.origin or "accepted"})
