@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.annotations import review, store
 from fewmask_server.annotations.batches import in_batches
-from fewmask_server.annotations.document import Document
 from fewmask_server.annotations.saving import prepare_revision
 from fewmask_server.annotations.schemas import Action, AnnotatedObject, ImageState
 from fewmask_server.database import Database, now
