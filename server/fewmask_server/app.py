@@ -25,6 +25,7 @@ from fewmask_server.predictions import routes as predictions
 from fewmask_server.projects import routes as projects
 from fewmask_server.queue import routes as queue
 from fewmask_server.security import protect
+from fewmask_server.sequences import routes as sequences
 from fewmask_server.settings import Settings
 from fewmask_server.trash import routes as trash
 from fewmask_server.users import routes as users
@@ -36,6 +37,7 @@ FEATURES = (
     gallery,
     queue,
     images,
+    sequences,
     projects,
     dashboard,
     trash,

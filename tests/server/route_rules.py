@@ -107,7 +107,7 @@ RULES = {
         list_images count_images get_image get_view get_thumbnail get_original get_overlay list_neighbours
         get_annotation list_history get_revision next_image clear_skips lease_image release_image
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
-        list_worst_images get_learning get_learning_effort""",
+        get_sequence list_worst_images get_learning get_learning_effort""",
     ),
     "save_annotation": Rule(ANNOTATOR, body(revision=1, objects=OBJECTS)),
     "restore_revision": Rule(ANNOTATOR, body(revision=1)),
@@ -168,6 +168,7 @@ RULES = {
 USUAL_PATH_VALUES = {
     "project_id": lambda project: project.id,
     "image_id": lambda project: project.image_id,
+    "sequence_id": lambda project: project.sequence_id,
     "class_id": lambda project: 1,
     "revision": lambda project: 1,
     "import_id": lambda project: project.open_import,

@@ -25,11 +25,10 @@ from fewmask_server.database.migrate import (
     migrate,
     migrations_folder,
 )
-from fewmask_server.images.rows import new_image
 from fewmask_server.projects.tables import LabelClass
 from fewmask_server.trash.purge import purge
 from fewmask_server.trash.service import CONDEMNED
-from tests.support.first_revision import FIRST_PROJECT
+from tests.support.first_revision import FIRST_PROJECT, add_first_image
 
 HEAD = ScriptDirectory.from_config(alembic_config()).get_current_head()
 # As the first release stored it. Every later release must read it.
@@ -43,11 +42,7 @@ def database(settings):
         migrate(context.database, "0001")
         with context.database.write() as session:
             session.execute(FIRST_PROJECT)
-            kinds = dict.fromkeys(("name", "media_type", "view_type", "view_key"), "x")
-            session.add(
-                new_image(id=1, project_id=1, sha256="0" * 64, size_bytes=1, width=9, height=9, **kinds)
-            )
-            session.flush()
+            add_first_image(session, id=1)
             session.add(Labels(image_id=1, document=zlib.compress(FIRST_FORMAT)))
         yield context.database
 

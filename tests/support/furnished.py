@@ -9,7 +9,7 @@ from fewmask_server.models.tables import VersionRow
 from fewmask_worker.runner import run_job
 from fewmask_worker.stations import Station
 from tests.support.api import Project, ok
-from tests.support.pictures import blob, encoded, rectangle
+from tests.support.pictures import blob, encoded, rectangle, stack
 
 OBJECTS = [{"id": "a", "class_id": 1, "box": [8, 8, 40, 30], "mask": rectangle(8, 8, 40, 30)}]
 
@@ -25,6 +25,12 @@ class FurnishedProject(Project):
         (image_id,) = self.add_images(1)
         ok(self.admin.save(image_id, OBJECTS, complete=True, seconds=4.5, clicks=2))
         return image_id
+
+    @cached_property
+    def sequence_id(self):
+        """A stack of three frames."""
+        reply = ok(self.admin.post(f"{self.path}/images", files={"file": ("stack.tif", stack(3))}))
+        return reply["images"][0]["sequence_id"]
 
     @cached_property
     def colleague(self):

@@ -50,3 +50,11 @@ def write_data_set(folder, count, width=96, height=64, first_seed=0):
         Image.fromarray(pixels).save(images / f"{seed:04}.png")
         Image.fromarray(mask.astype(np.uint8) * 255).save(labels / f"{seed:04}.png")
     return images, labels
+
+
+def stack(count, seed=0):
+    """A TIFF with a blob on each page."""
+    first, *others = (Image.fromarray(blob(seed + page)[0]) for page in range(count))
+    buffer = BytesIO()
+    first.save(buffer, "TIFF", save_all=True, append_images=others)
+    return buffer.getvalue()

@@ -440,6 +440,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Sequence */
+        get: operations["get_sequence"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects": {
         parameters: {
             query?: never;
@@ -2285,6 +2302,30 @@ export interface components {
              */
             class_ids?: number[];
         };
+        /**
+         * Frames
+         * @description Lists of one length, with an entry for each frame in order. Frames in the trash are left out.
+         */
+        Frames: {
+            /** Image Ids */
+            image_ids: number[];
+            /**
+             * Positions
+             * @description From 0. A deleted frame or a missing slice leaves a gap.
+             */
+            positions: number[];
+            /** View Urls */
+            view_urls: string[];
+            /**
+             * States
+             * @description `suggested` while any suggestion waits; else `confirmed` if it is labelled or finished.
+             */
+            states: ("empty" | "suggested" | "confirmed")[];
+            /** Complete */
+            complete: boolean[];
+            /** Overlay Versions */
+            overlay_versions: number[];
+        };
         /** Health */
         Health: {
             /**
@@ -2333,6 +2374,16 @@ export interface components {
             width: number;
             /** Height */
             height: number;
+            /**
+             * Sequence Id
+             * @description The video, stack, volume or folder that it is a frame of.
+             */
+            sequence_id: number | null;
+            /**
+             * Position
+             * @description Its place there, from 0.
+             */
+            position: number | null;
             /** Group */
             group: string | null;
             /** Held Out */
@@ -2451,6 +2502,16 @@ export interface components {
             width: number;
             /** Height */
             height: number;
+            /**
+             * Sequence Id
+             * @description The video, stack, volume or folder that it is a frame of.
+             */
+            sequence_id: number | null;
+            /**
+             * Position
+             * @description Its place there, from 0.
+             */
+            position: number | null;
             /** Group */
             group: string | null;
             /** Held Out */
@@ -3778,6 +3839,35 @@ export interface components {
             predicted: components["schemas"]["Rle-Output"];
             truth: components["schemas"]["Rle-Output"];
         };
+        /** SequenceDetail */
+        SequenceDetail: {
+            /** Id */
+            id: number;
+            /** Project Id */
+            project_id: number;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "video" | "stack" | "volume" | "folder";
+            /**
+             * Spacing
+             * @description For a volume: the millimetres from one column, row and position to the next.
+             */
+            spacing: [
+                number,
+                number,
+                number
+            ] | null;
+            /**
+             * Notice
+             * @description What is unusual about it, such as missing slices.
+             */
+            notice: string | null;
+            frames: components["schemas"]["Frames"];
+        };
         /** Setting */
         Setting: {
             /** Name */
@@ -4089,6 +4179,8 @@ export interface components {
             width: number;
             /** Height */
             height: number;
+            /** Sequence Id */
+            sequence_id: number | null;
             /**
              * Is New
              * @description False where the project already had this file under this name.
@@ -5214,6 +5306,37 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": Blob;
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_sequence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SequenceDetail"];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */

@@ -15,6 +15,8 @@ class ImageSummary(BaseModel):
     name: str
     width: int
     height: int
+    sequence_id: int | None = Field(description="The video, stack, volume or folder that it is a frame of.")
+    position: int | None = Field(description="Its place there, from 0.")
     group: str | None
     held_out: bool
     revision: int

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -32,6 +32,17 @@ _TRANSPOSITIONS = {
 _FLIPPED_AXES = ((), (1,), (0, 1), (0,))
 
 
+SequenceKind = Literal["video", "stack", "volume", "folder"]
+
+
+class SequenceOf(NamedTuple):
+    """What a file's frames are together."""
+
+    kind: SequenceKind
+    affine: tuple[tuple[float, ...], ...] | None = None
+    """4 x 4, from (view column, view row, `Frame.index`) to RAS+ millimetres."""
+
+
 class RawImage(NamedTuple):
     """The values that an instrument recorded, of which a view is only a picture."""
 
@@ -53,6 +64,8 @@ class Frame:
     """The EXIF orientation (1 to 8) that was applied."""
     index: int | None = None
     """Its place in a video or stack; None where the file holds one picture."""
+    sequence: SequenceOf | None = None
+    """The same for each frame of a file. Left out, frames with an index are a video or a stack."""
     is_original: bool = False
     """A browser shows the file's own bytes as exactly these pixels."""
     lossy: bool = False

@@ -20,6 +20,7 @@ from fewmask_server.images.frames import Frame, refusing_damage
 from fewmask_server.images.names import clean_name
 from fewmask_server.images.rows import new_image
 from fewmask_server.images.tables import Image, live_in
+from fewmask_server.sequences.joining import Membership, join, membership
 from fewmask_server.settings import MEGABYTE
 from fewmask_server.storage import Storage
 
@@ -49,6 +50,8 @@ class PreparedImage:
     descriptor: bytes
     study_group: str | None = None
     """No column: what `group` is to be if the DICOM patient id behind it turns out to name nobody."""
+    membership: Membership | None = None
+    """No column."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,7 @@ def prepare(
                     group=group or frame.group or (None if frame.index is None else f"frames-{sha256[:12]}"),
                     descriptor=_describe(frame.picture),
                     study_group=None if group else frame.study_group,
+                    membership=membership(name, sha256, frame),
                 )
             )
             del frame  # Its room goes to another file as soon as the next is asked for.
@@ -141,7 +145,7 @@ def register(
         elif image.name in named:
             results.append(Registered(named[image.name], "existing"))
         else:
-            columns = {name: value for name, value in vars(image).items() if name != "study_group"}
+            columns = {name: value for name, value in vars(image).items() if name in Image.__table__.c}
             named[image.name] = new_image(project_id=project_id, **columns)
             results.append(Registered(named[image.name], "added"))
     added = [result.image for result in results if result.outcome == "added"]
@@ -150,6 +154,12 @@ def register(
         raise Busy("An image with the same content was being erased at that moment: try again.")
     session.add_all(added)
     session.flush()
+    members = [
+        (result.image, image.membership)
+        for image, result in zip(prepared, results, strict=True)
+        if image.membership and result.outcome == "added"
+    ]
+    join(session, project_id, members)
     after_commit(session, lambda: _note_arrived(context.storage, {image.sha256 for image in added}))
     return results
 

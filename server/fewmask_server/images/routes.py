@@ -98,7 +98,12 @@ def get_original(context: AppContext, user: CurrentUser, image_id: Id) -> Respon
 def _uploaded(result: ingest.Registered) -> UploadedImage:
     image = result.image
     return UploadedImage(
-        id=image.id, name=image.name, width=image.width, height=image.height, is_new=result.outcome == "added"
+        id=image.id,
+        name=image.name,
+        width=image.width,
+        height=image.height,
+        sequence_id=image.sequence_id,
+        is_new=result.outcome == "added",
     )
 
 

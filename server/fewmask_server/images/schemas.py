@@ -6,6 +6,7 @@ class UploadedImage(BaseModel):
     name: str
     width: int
     height: int
+    sequence_id: int | None
     is_new: bool = Field(description="False where the project already had this file under this name.")
 
 

@@ -51,6 +51,7 @@ class Image(Base):
         _subset("assignee", f"{LIVE} AND assignee_id IS NOT NULL", "assignee_id", "id", "state"),
         _subset("labeller", f"{LIVE} AND labelled_by IS NOT NULL", "labelled_by", "id", "state"),
         partial_index("ix_images_lease", "leased_by", "project_id", where="leased_by IS NOT NULL"),
+        partial_index("ix_images_frames", "sequence_id", "position", where="sequence_id IS NOT NULL"),
         {"sqlite_autoincrement": True},
     )
 
@@ -64,6 +65,9 @@ class Image(Base):
     """Of the original."""
     frame: Mapped[int | None]
     """Its place in the original, where that is a video or a stack."""
+    sequence_id: Mapped[int | None] = mapped_column(ForeignKey("sequences.id"))
+    position: Mapped[int | None]
+    """Its place in the sequence, from 0. Frames in the trash keep theirs, so live ones may have gaps."""
     view_key: Mapped[str]
     """Where the view is stored: the original itself, when that needed no change."""
     view_type: Mapped[str]

@@ -1,0 +1,1 @@
+"""Frames in an order: videos, stacks, volumes and folders of frames."""

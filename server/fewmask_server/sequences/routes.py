@@ -1,0 +1,16 @@
+from fastapi import APIRouter
+
+from fewmask_server.context import AppContext
+from fewmask_server.fields import Id
+from fewmask_server.sequences import service
+from fewmask_server.sequences.schemas import SequenceDetail
+from fewmask_server.users.access import CurrentUser, Role
+
+router = APIRouter(prefix="/api", tags=["sequences"])
+
+
+@router.get("/sequences/{sequence_id}")
+def get_sequence(context: AppContext, user: CurrentUser, sequence_id: Id) -> SequenceDetail:
+    with context.database.read() as session:
+        sequence, _ = service.find_sequence(session, user, sequence_id, Role.ANNOTATOR)
+        return service.describe(session, sequence)
