@@ -1,10 +1,11 @@
 """File names for the labels of images. Cheap to import, because the command line uses it too."""
 
-import posixpath
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+
+from fewmask_server.images.names import split_suffix
 
 LABEL_MAP = "labelmap.txt"
 GAP_NAME = "unused-{}"
@@ -14,12 +15,12 @@ GAP_NAME = "unused-{}"
 @lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """The name without its last suffix, folders included."""
-    return posixpath.splitext(name)[0]
+    return split_suffix(name)[0]
 
 
 @lru_cache(maxsize=4096)
 def suffix(name: str) -> str:
-    return posixpath.splitext(name)[1].lower()
+    return split_suffix(name)[1].lower()
 
 
 def folded(text: str) -> str:

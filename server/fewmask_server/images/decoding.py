@@ -11,6 +11,7 @@ from PIL import Image
 from fewmask_server.errors import BadInput
 from fewmask_server.images.frames import Frame, refusing_damage
 from fewmask_server.images.stills import open_header, read_still
+from fewmask_server.images.volumes.reading import is_volume, read_volume
 
 DEFAULT_FRAME_STEP = 30
 
@@ -35,6 +36,8 @@ def decode_frames(
         from fewmask_server.images.tiff import read_tiff
 
         yield from read_tiff(data, max_pixels)
+    elif is_volume(data):
+        yield from read_volume(data, max_pixels)
     elif container := _video_container(data):
         _require("av", extra="video")
         from fewmask_server.images.video import read_video

@@ -14,7 +14,8 @@ from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.windowing import Pixels
 
 MAX_FRAMES = 20_000
-DICOM_TYPE = "application/dicom"
+DICOM_TYPE, NIFTI_TYPE, NRRD_TYPE = "application/dicom", "application/x-nifti", "application/x-nrrd"
+VOLUME_TYPES = (NIFTI_TYPE, NRRD_TYPE)
 
 _DECODING = MemoryBudget(1_000_000_000)
 _PILLOW_BYTES_A_PIXEL = 4

@@ -10,7 +10,9 @@ _PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".avif", ".heic",
 STILL_SUFFIXES = _PHOTO_SUFFIXES | {".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 DICOM_SUFFIXES = frozenset({".dcm", ".dicom"})
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"})
-IMAGE_SUFFIXES = STILL_SUFFIXES | DICOM_SUFFIXES | VIDEO_SUFFIXES
+NIFTI_SUFFIX = ".nii.gz"
+VOLUME_SUFFIXES = frozenset({".nii", NIFTI_SUFFIX, ".nrrd", ".nhdr"})
+IMAGE_SUFFIXES = STILL_SUFFIXES | DICOM_SUFFIXES | VIDEO_SUFFIXES | VOLUME_SUFFIXES
 
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "@eadir"})
 _CONTROL_OR_SURROGATE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -20,8 +22,14 @@ MAX_NAME_BYTES = 1000
 MAX_PART_BYTES = 245
 
 
+def split_suffix(name: str) -> tuple[str, str]:
+    """As `splitext`, but `.nii.gz` is one suffix."""
+    cut = len(name) - len(NIFTI_SUFFIX)
+    return (name[:cut], name[cut:]) if name.lower().endswith(NIFTI_SUFFIX) else posixpath.splitext(name)
+
+
 def is_image_name(name: str) -> bool:
-    return posixpath.splitext(name)[1].lower() in IMAGE_SUFFIXES
+    return split_suffix(name)[1].lower() in IMAGE_SUFFIXES
 
 
 def is_clutter(name: str) -> bool:
@@ -53,7 +61,7 @@ def clean_name(name: str) -> str:
 
 def with_mark(name: str, mark: str) -> str:
     """The name with `mark` before its suffix, and cut before the mark to stay within the limits."""
-    stem, suffix = posixpath.splitext(name)
+    stem, suffix = split_suffix(name)
     while stem and _is_too_long(stem + mark + suffix):
         stem = stem[:-1]
     return stem + mark + suffix

@@ -13,7 +13,7 @@ from fewmask_server.fields import Id, Name
 from fewmask_server.images import files, ingest
 from fewmask_server.images.budget import MemoryBudget
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP
-from fewmask_server.images.frames import DICOM_TYPE
+from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
 from fewmask_server.images.schemas import Upload, UploadedImage
 from fewmask_server.images.tables import Image
 from fewmask_server.storage import CHUNK_BYTES
@@ -84,9 +84,9 @@ def get_thumbnail(
 def get_original(context: AppContext, user: CurrentUser, image_id: Id) -> Response:
     """The file as it arrived: for a frame, its whole video or stack. DICOM files are never given out."""
     image = _find(context, user, image_id)
-    if image.media_type == DICOM_TYPE:
+    if image.media_type in (DICOM_TYPE, *VOLUME_TYPES):
         raise Conflict(
-            "A DICOM file's header may name the patient, so it is never given out: fetch the view."
+            "A scan's header may name the patient, so its file is never given out: fetch the view."
         )
     headers = {
         "Cache-Control": "no-store",

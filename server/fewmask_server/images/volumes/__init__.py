@@ -1,0 +1,1 @@
+"""NIfTI and NRRD files, and where their voxels lie."""
