@@ -38,7 +38,7 @@ class Turn(NamedTuple):
     def of_block(self, block: Pixels) -> Pixels:
         """A view of [k, j, i], or of that with channels."""
         turned = block.transpose(*(2 - axis for axis in self.axes[::-1]), *range(3, block.ndim))
-        return np.flip(turned, [2 - axis for axis in range(3) if self.flipped[axis]])
+        return np.flip(turned, tuple(2 - axis for axis in range(3) if self.flipped[axis]))
 
 
 class Placement(NamedTuple):

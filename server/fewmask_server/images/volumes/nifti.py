@@ -24,8 +24,8 @@ def open_nifti(file: IO[bytes], *, is_gzipped: bool) -> Volume:
     header = _read_header(stream)
     shape = spatial_shape([int(size) for size in header.get_data_shape()])
     dtype, channels = header.get_data_dtype(), 1
-    if dtype.names:
-        dtype, channels = np.dtype(np.uint8), len(dtype.names)
+    if colours := dtype.names:
+        dtype, channels = np.dtype(np.uint8), len(colours)
     if dtype.kind not in "iuf" or dtype.itemsize > 8:
         raise BadInput("The volume's values are complex, or of a rare type: save their magnitude as floats.")
     unit = _MILLIMETRES.get(int(header["xyzt_units"]) % 8, 1.0)
@@ -59,7 +59,7 @@ def _read_header(stream: Stream) -> Nifti1Header:
         kind, block = Nifti2Header, block + stream.read(Nifti2Header.sizeof_hdr - len(block))
     elif len(block) == kind.sizeof_hdr and not kind.may_contain_header(block):
         raise BadInput(_NO_NIFTI)
-    header = kind(block)
+    header: Nifti1Header = kind(block)  # type: ignore[no-untyped-call]
     if header["magic"] != kind.single_magic:
         raise BadInput("The file is a header whose voxels are in another file: save both as one .nii file.")
     return header
