@@ -14,6 +14,7 @@ from fewmask_server.database.migrate import migrate
 from fewmask_server.error_replies import add_error_replies
 from fewmask_server.errors import ErrorBody
 from fewmask_server.exchange import routes as exchange
+from fewmask_server.following import routes as following
 from fewmask_server.frontend import BUILT, Frontend
 from fewmask_server.gallery import routes as gallery
 from fewmask_server.images import routes as images
@@ -38,6 +39,7 @@ FEATURES = (
     queue,
     images,
     sequences,
+    following,
     projects,
     dashboard,
     trash,

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from fewmask_server.context import Context
 from fewmask_server.database.upgrade_copies import delete_old_copies
 from fewmask_server.exchange.staging import sweep
+from fewmask_server.following.runner import Runner
 from fewmask_server.images.files import discard_abandoned
 from fewmask_server.jobs.broker import Dispatcher
 from fewmask_server.jobs.leases import release_expired
@@ -28,8 +29,8 @@ from fewmask_server.trash.purge import purge
 @contextmanager
 def running(app: FastAPI, context: Context) -> Iterator[None]:
     stop = threading.Event()
-    with closing(Engine(context)) as engine:
-        app.state.engine = engine
+    with closing(Engine(context)) as engine, closing(Runner(context, engine)) as following:
+        app.state.engine, app.state.following = engine, following
         chores = [
             repeat(partial(release_expired, context.database), 2.0, stop),
             repeat(partial(retrain_where_due, context.database), 3.0, stop),
@@ -38,6 +39,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(purge, context), 10.0, stop, first_after=30.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
             repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
+            repeat(following.look_round, 1.0, stop, first_after=1.5),
         ]
         if context.settings.learning:
             chores.append(repeat(partial(learn_where_due, context.database), 0.5, stop))

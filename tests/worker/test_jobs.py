@@ -11,13 +11,13 @@ from benchmarks.processes import wait_until
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput
 from fewmask_server.jobs import leases
+from fewmask_server.jobs.heartbeat import Heartbeat
 from fewmask_server.jobs.running import JobProgress, JobStopped, RunningJob
 from fewmask_server.jobs.schemas import LossPoint
 from fewmask_server.jobs.service import submit
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.jobs.workers import check_in
 from fewmask_worker import handlers
-from fewmask_worker.heartbeat import Heartbeat
 from tests.support.api import ok, refused
 from tests.support.jobs import run_waiting
 

@@ -1,7 +1,7 @@
 """The way in: a server, its projects, and what is addressed by an id."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 from uuid import uuid4
 
 from fewmask.client import predictions
@@ -12,6 +12,7 @@ from fewmask.client.project import Project
 from fewmask.errors import ApiError, ClientError
 from fewmask.local import find_server
 from fewmask_server.annotations.schemas import AnnotatedObject, Annotation, Saved
+from fewmask_server.following.schemas import AcceptedFrames, Direction, Propagation
 from fewmask_server.jobs.schemas import Job
 from fewmask_server.predictions.schemas import Predictions
 from fewmask_server.projects.schemas import ProjectOut
@@ -106,6 +107,36 @@ class Client:
         fields = {"project": project, "class": class_name, "model": model, "sure": "true" if sure else None}
         reply = predictions.ask(self.connection, image, boxes, points, **fields)
         return Predictions.model_validate_json(reply.content)
+
+    def start_propagating(
+        self,
+        image_id: int,
+        direction: Direction | Literal["both"] = "forward",
+        objects: Sequence[str] | None = None,
+    ) -> Job:
+        """Returns at once: follow the job with `wait`."""
+        request = {"direction": direction, "objects": None if objects is None else list(objects)}
+        return self.connection.fetch(Job, "POST", f"/api/images/{image_id}/propagate", json=request)
+
+    def propagate(
+        self,
+        image_id: int,
+        direction: Direction | Literal["both"] = "forward",
+        objects: Sequence[str] | None = None,
+        on_progress: OnProgress = unwatched,
+    ) -> Propagation:
+        """Carry a frame's saved masks, or those with these ids, on to other frames as suggestions."""
+        job = self.wait(self.start_propagating(image_id, direction, objects), on_progress)
+        return Propagation.model_validate(job.result)
+
+    def accept_frames(
+        self, sequence_id: int, first: int, last: int, tracks: Sequence[str] | None = None
+    ) -> AcceptedFrames:
+        """Confirm the suggestions, or those of these tracks, at positions `first` through `last`."""
+        request = {"first": first, "last": last, "tracks": None if tracks is None else list(tracks)}
+        return self.connection.fetch(
+            AcceptedFrames, "POST", f"/api/sequences/{sequence_id}/accept", json=request
+        )
 
     def job(self, job_id: int) -> Job:
         return self.connection.fetch(Job, "GET", f"/api/jobs/{job_id}")

@@ -457,6 +457,48 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{image_id}/propagate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Propagate
+         * @description Carries this frame's saved objects on to the other frames of its sequence, as suggestions.
+         *
+         *     An object with no track is given one, without a new revision. The job's `params.tracks` names them.
+         */
+        post: operations["propagate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept Frames
+         * @description Confirms the suggestions on a range of frames. Finished frames and locked objects stay as they are.
+         */
+        post: operations["accept_frames"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects": {
         parameters: {
             query?: never;
@@ -1749,6 +1791,33 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AcceptFrames */
+        AcceptFrames: {
+            /** First */
+            first: number;
+            /**
+             * Last
+             * @description Positions, both included.
+             */
+            last: number;
+            /**
+             * Tracks
+             * @description By default, every suggestion on those frames.
+             */
+            tracks?: string[] | null;
+        };
+        /** AcceptedFrames */
+        AcceptedFrames: {
+            /** Masks */
+            masks: number;
+            /**
+             * Revisions
+             * @description The new revision of each image that changed, by its id.
+             */
+            revisions: {
+                [key: string]: number;
+            };
+        };
         /** Account */
         Account: {
             /** Id */
@@ -2862,7 +2931,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "train" | "prelabel" | "learn" | "plan" | "import" | "export";
+            kind: "train" | "prelabel" | "learn" | "propagate" | "plan" | "import" | "export";
             /**
              * State
              * @enum {string}
@@ -2895,9 +2964,9 @@ export interface components {
             cancel_requested: boolean;
             /**
              * Result
-             * @description What a finished job reports. Its form follows `kind`.
+             * @description What a finished job reports, or a `propagate` job so far. Its form follows `kind`.
              */
-            result: components["schemas"]["Models"] | components["schemas"]["PrelabelResult"] | components["schemas"]["ImportReport"] | components["schemas"]["ExportReport"] | null;
+            result: components["schemas"]["Models"] | components["schemas"]["PrelabelResult"] | components["schemas"]["Propagation"] | components["schemas"]["ImportReport"] | components["schemas"]["ExportReport"] | null;
             /**
              * Error
              * @description Why the job failed, and what to do about it.
@@ -3585,6 +3654,48 @@ export interface components {
             /** Cover Image Id */
             cover_image_id: number | null;
         };
+        /** Propagate */
+        Propagate: {
+            /**
+             * Direction
+             * @default forward
+             */
+            direction?: ("forward" | "backward") | "both";
+            /**
+             * Objects
+             * @description Ids of saved objects on this frame. By default, all that have a mask.
+             */
+            objects?: string[] | null;
+        };
+        /**
+         * Propagation
+         * @description Renewed with every frame, and kept if the job is cancelled.
+         */
+        Propagation: {
+            /** First */
+            first: number;
+            /**
+             * Last
+             * @description The positions from `first` to `last` are done.
+             */
+            last: number;
+            /**
+             * Frames
+             * @description How many frames got a suggestion.
+             * @default 0
+             */
+            frames?: number;
+            /**
+             * Masks
+             * @default 0
+             */
+            masks?: number;
+            /**
+             * Stops
+             * @default []
+             */
+            stops?: components["schemas"]["Stop"][];
+        };
         /** PruneRequest */
         PruneRequest: {
             /**
@@ -3961,6 +4072,34 @@ export interface components {
             /** Detail */
             detail: string;
             current: components["schemas"]["Annotation"];
+        };
+        /** Stop */
+        Stop: {
+            /**
+             * Object
+             * @description Its id on the frame that it was carried from.
+             */
+            object: string;
+            /** Track */
+            track: string;
+            /**
+             * Direction
+             * @enum {string}
+             */
+            direction: "forward" | "backward";
+            /**
+             * Reason
+             * @description `end`: the sequence has no more frames. `gone`: the object is no longer seen. `unsure`: the model could not outline it.
+             * @enum {string}
+             */
+            reason: "end" | "gone" | "unsure";
+            /**
+             * Position
+             * @description The frame on which it was lost, or for `end` the last one.
+             */
+            position: number;
+            /** Image Id */
+            image_id: number;
         };
         /** Token */
         Token: {
@@ -5350,6 +5489,76 @@ export interface operations {
             };
         };
     };
+    propagate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Propagate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    accept_frames: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AcceptFrames"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AcceptedFrames"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_projects: {
         parameters: {
             query?: {
@@ -6332,7 +6541,7 @@ export interface operations {
     list_jobs: {
         parameters: {
             query?: {
-                kind?: ("train" | "prelabel" | "learn" | "plan" | "import" | "export") | null;
+                kind?: ("train" | "prelabel" | "learn" | "propagate" | "plan" | "import" | "export") | null;
                 before?: number | null;
                 limit?: number;
                 /** @description Add older jobs that still wait or run. */

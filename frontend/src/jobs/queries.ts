@@ -16,6 +16,7 @@ export const JOB_NAMES: Record<Job["kind"], string> = {
   train: "Training",
   prelabel: "Pre-labelling",
   learn: "Learning",
+  propagate: "Following objects",
   plan: "Planning an import",
   import: "Import",
   export: "Export",

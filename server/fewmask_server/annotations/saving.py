@@ -49,7 +49,7 @@ def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) ->
     else:
         record_effort(session, image, user.id, work, locked.stored, document)
         prepare_revision(session, locked, user.id, role, document, work.complete)
-        _commit(session, locked, store.Event(Action.SAVED, user.id, save_id=work.save_id))
+        commit(session, locked, store.Event(Action.SAVED, user.id, save_id=work.save_id))
     orphaned = [item.id for item in work.objects if not locked.classes[item.class_id]]
     return Saved(revision=revision, complete=work.complete, state=ImageState(image.state), orphaned=orphaned)
 
@@ -61,7 +61,7 @@ def restore(session: Session, user: Caller, image_id: int, revision: int, based_
     if based_on != locked.image.revision:
         raise stale(locked)
     prepare_revision(session, locked, user.id, role, earlier, complete)
-    _commit(session, locked, store.Event(Action.RESTORED, user.id, f"Revision {revision}"))
+    commit(session, locked, store.Event(Action.RESTORED, user.id, f"Revision {revision}"))
     return locked.annotation()
 
 
@@ -84,7 +84,7 @@ def prepare_revision(
     image.complete, locked.document = complete, document
 
 
-def _commit(session: Session, locked: store.LockedAnnotation, event: store.Event) -> None:
+def commit(session: Session, locked: store.LockedAnnotation, event: store.Event) -> None:
     if trashed := {item.class_id for item in locked.document.orphans(locked.classes)}:
         unerase_classes(session, locked.image.project_id, trashed)
     store.write(session, [locked], event)

@@ -56,7 +56,7 @@ def _with_suggestions(locked: store.LockedAnnotation, entry: Suggestions) -> lis
     made = {"state": "suggested", "model": entry.model}
     # A negative point or a correction is no label yet, but a person put it there.
     untouched = not locked.image.complete and not any(
-        item.is_label or item.points or item.origin for item in objects
+        item.is_label or item.points or item.origin or item.track for item in objects
     )
     if entry.found is not None and untouched:
         prefix = f"suggested-{locked.image.overlay_version}"

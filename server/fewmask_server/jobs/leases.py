@@ -56,12 +56,12 @@ def ready(session: Session) -> ColumnElement[bool]:
 
 
 def waiting(session: Session) -> list[tuple[int, Lane, datetime | None]]:
-    """The id, lane and time last sent of each job that may start now: oldest first, learners last."""
+    """The id, lane and time last sent of each job that a worker may start: oldest first, learners last."""
     if session.connection().execute(_ANY_QUEUED).first() is None:
         return []
     query = select(JobRow.id, JobRow.lane, JobRow.sent_at).where(ready(session))
     query = query.order_by(JobRow.kind == "learn", JobRow.kind == "prelabel", JobRow.id)
-    return [(job_id, lane, sent_at) for job_id, lane, sent_at in session.execute(query)]
+    return [(job_id, lane, sent_at) for job_id, lane, sent_at in session.execute(query) if lane != "serving"]
 
 
 def is_overdue(session: Session, which: ColumnElement[bool]) -> bool:

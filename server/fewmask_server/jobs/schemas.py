@@ -6,16 +6,19 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, TypeAdapter
 
 from fewmask_server.exchange.schemas import ExportReport, ImportReport
+from fewmask_server.following.schemas import Propagation
 from fewmask_server.models.schemas import Models, PrelabelResult
 
-JobKind = Literal["train", "prelabel", "learn", "plan", "import", "export"]
+JobKind = Literal["train", "prelabel", "learn", "propagate", "plan", "import", "export"]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Lane = Literal["training", "files"]
+JobLane = Lane | Literal["serving"]
+"""A `serving` job runs in an API process, where the models are warm, and no worker hears of it."""
 
 # Only described, not validated: a report that an earlier release stored must still be listed.
 _DescribedAsReports = GetPydanticSchema(
     get_pydantic_json_schema=lambda _, describe: describe(
-        TypeAdapter(Models | PrelabelResult | ImportReport | ExportReport).core_schema
+        TypeAdapter(Models | PrelabelResult | Propagation | ImportReport | ExportReport).core_schema
     )
 )
 
@@ -42,7 +45,7 @@ class Job(BaseModel):
     attempt: int = Field(description="How many times a worker has taken the job up.")
     cancel_requested: bool
     result: Annotated[dict[str, Any], _DescribedAsReports] | None = Field(
-        description="What a finished job reports. Its form follows `kind`."
+        description="What a finished job reports, or a `propagate` job so far. Its form follows `kind`."
     )
     error: str | None = Field(description="Why the job failed, and what to do about it.")
     created_at: datetime

@@ -8,20 +8,25 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.database import now
 from fewmask_server.errors import Conflict, NotFound
-from fewmask_server.jobs.schemas import Job, JobKind, Lane
+from fewmask_server.jobs.schemas import Job, JobKind, JobLane
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.jobs.workers import live_workers
 from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, Role, require_role
 
-LANES: Mapping[JobKind, Lane] = {
+LANES: Mapping[JobKind, JobLane] = {
     "train": "training",
     "prelabel": "training",
     "learn": "training",
+    "propagate": "serving",
     "plan": "files",
     "import": "files",
     "export": "files",
 }
-_MAY_CANCEL: Mapping[Lane, Role] = {"training": Role.ADMIN, "files": Role.REVIEWER}
+_MAY_CANCEL: Mapping[JobLane, Role] = {
+    "training": Role.ADMIN,
+    "files": Role.REVIEWER,
+    "serving": Role.REVIEWER,
+}
 
 
 def submit(
@@ -36,7 +41,9 @@ def submit(
 
 def describe(session: Session, row: JobRow) -> Job:
     job = Job.model_validate(row)
-    if row.state == "queued":
+    if row.state == "queued" and row.lane == "serving":
+        job.message = job.message or "Waiting for its turn"
+    elif row.state == "queued":
         if not any(worker.lane == row.lane for worker in live_workers(session)):
             job.message = f"Waiting: no {row.lane} worker is running. Start one with `fewmask worker`."
         elif not row.message:
@@ -67,9 +74,9 @@ def list_jobs(
 ) -> list[Job]:
     query = select(JobRow).where(JobRow.project_id == project_id).order_by(JobRow.id.desc())
     if not role.covers(Role.REVIEWER):
-        query = query.where(JobRow.lane == "training")
-    # Nobody waits for a learner, which nobody asked for, nor for a plan, which each changed option makes.
-    query = query.where(JobRow.kind == kind if kind else JobRow.kind.not_in(["learn", "plan"]))
+        query = query.where(JobRow.lane != "files")
+    # Nobody asked for a learner, each changed option makes a plan, and each key press a propagation.
+    query = query.where(JobRow.kind == kind if kind else JobRow.kind.not_in(["learn", "plan", "propagate"]))
     if before is not None:
         query = query.where(JobRow.id < before)
     rows = list(session.scalars(query.limit(limit)))
@@ -90,7 +97,8 @@ def has_unstarted_job(session: Session, project_id: int, kind: JobKind) -> bool:
 
 def cancel(session: Session, user: Caller, job_id: int) -> Job:
     row = find_job(session, user, job_id)
-    require_role(session, user, row.project_id, _MAY_CANCEL[row.lane])
+    if not (row.lane == "serving" and row.user_id == user.id):
+        require_role(session, user, row.project_id, _MAY_CANCEL[row.lane])
     cancel_where(session, JobRow.id == job_id)
     session.refresh(row)
     if not row.cancel_requested:
@@ -100,7 +108,7 @@ def cancel(session: Session, user: Caller, job_id: int) -> Job:
 
 def cancel_training(session: Session, project_id: int) -> None:
     """For a project that goes to the trash: its jobs would hold the lane, out of everyone's reach."""
-    cancel_where(session, (JobRow.project_id == project_id) & (JobRow.lane == "training"))
+    cancel_where(session, (JobRow.project_id == project_id) & (JobRow.lane != "files"))
 
 
 def cancel_where(session: Session, which: ColumnElement[bool]) -> None:

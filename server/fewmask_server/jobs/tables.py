@@ -7,7 +7,7 @@ from sqlalchemy import JSON, ForeignKey, Index, String, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fewmask_server.database import Base, now
-from fewmask_server.jobs.schemas import JobKind, JobState, Lane
+from fewmask_server.jobs.schemas import JobKind, JobLane, JobState, Lane
 
 
 class JobRow(Base):
@@ -18,7 +18,7 @@ class JobRow(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"), index=True)
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     kind: Mapped[JobKind] = mapped_column(String(16))
-    lane: Mapped[Lane] = mapped_column(String(16))
+    lane: Mapped[JobLane] = mapped_column(String(16))
     state: Mapped[JobState] = mapped_column(String(16), default="queued")
     params: Mapped[dict[str, Any]] = mapped_column(JSON)
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))

@@ -69,7 +69,7 @@ class Ahead:
         with self._changed:
             self._waiting.pop(key, None)
             self._changed.wait_for(lambda: not self._current or self._current.picture_key != key.picture_key)
-        return self._pause
+        return self.pause
 
     def close(self) -> None:
         with self._changed:
@@ -78,7 +78,7 @@ class Ahead:
         if self._thread:
             self._thread.join(5)
 
-    def _pause(self) -> None:
+    def pause(self) -> None:
         if self._serving:
             with self._changed:
                 self._changed.wait_for(lambda: not self._serving)
@@ -94,6 +94,6 @@ class Ahead:
                 self._current, (added, preparation) = self._waiting.popitem(last=False)
             try:
                 if time.monotonic() - added < STALE_SECONDS:
-                    preparation(self._pause)
+                    preparation(self.pause)
             except Exception as error:  # The real request will meet the same fault, and report it.
                 logger.debug("An image could not be prepared: %s", error)

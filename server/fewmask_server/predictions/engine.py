@@ -77,6 +77,10 @@ class Engine:
         self._ahead.close()
         self.predictors.close()
 
+    def give_way(self) -> None:
+        """For long work in another thread: returns once no prompt is being answered."""
+        self._ahead.pause()
+
     def cached(self, picture: Picture) -> Picture:
         return self._pixels.cached(picture)
 

@@ -4,7 +4,9 @@ import gc
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 
@@ -75,6 +77,15 @@ class Predictors:
         with self._loading:
             self._is_closed = True
 
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Networks are built one at a time, with PyTorch imported."""
+        with self._loading:
+            if self._is_closed:
+                raise Busy("The server is shutting down.")
+            import_for_good(lambda: import_module("fewmask_ml.inference.stock"))
+            yield
+
     def _evict(self) -> None:
         """Drops those used longest ago, while they are idle or over their limit."""
         for files, entry in list(self._entries.items()):
@@ -90,11 +101,8 @@ class Predictors:
         # Outside the lock, or a download would hold up every other model.
         for repository in model.files.pretrained:
             self.downloads[repository].fetch().result()
-        with self._loading:
-            if self._is_closed:
-                raise Busy("The server is shutting down.")
+        with self.loading():
             started = time.monotonic()
-            import_for_good(lambda: import_module("fewmask_ml.inference.stock"))
             # Those that made room for it must be gone before it comes.
             self._free_memory()
             predictor = model.files.load(self._context, compiled=self._compiled)

@@ -1,0 +1,1 @@
+"""Carries objects from one frame to the others, and accepts what that suggested."""

@@ -1,0 +1,175 @@
+"""The `propagate` job: walks away from a frame, and stores each next frame's masks as it goes."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice, zip_longest
+from typing import Any
+
+from fewmask_ml.errors import FewmaskError
+from fewmask_ml.following import Keyframe, Loss, Propagator, Redraw, Trail
+from fewmask_ml.masks import decode_patch
+from fewmask_server.annotations import store
+from fewmask_server.annotations.schemas import AnnotatedObject
+from fewmask_server.following import placing
+from fewmask_server.following.frames import Frame, Frames
+from fewmask_server.following.placing import Carried, is_persons, persons_mask
+from fewmask_server.following.schemas import Direction, Propagation, PropagationParams, Stop, StopReason
+from fewmask_server.images.tables import Image
+from fewmask_server.jobs.running import RunningJob
+
+MODEL_NAME = "sam-video"
+_LABELLED_FRAMES_SEARCHED = 32
+# In frames. Further off, a lone object of the same class may well be another one.
+_NEAR = 50
+
+
+@dataclass
+class _Followed:
+    source_id: str
+    track: str
+    class_id: int
+    is_lone: bool
+    """Its first frame has no other object of its class."""
+    trail: Trail
+
+
+class Carrying:
+    def __init__(
+        self, job: RunningJob, propagator: Callable[[], Propagator], redraw: Callable[[int], Redraw | None]
+    ) -> None:
+        """`propagator` is asked again for each frame. `redraw` takes a class id."""
+        self._job, self._propagator, self._redraw = job, propagator, redraw
+        self._params = params = PropagationParams.model_validate(job.params)
+        self._frames = Frames(job.context, job.project_id, params.sequence_id)
+        self._result = Propagation(first=params.position, last=params.position)
+
+    def run(self) -> dict[str, Any]:
+        source, direction = self._frames.of_image(self._params.image_id), self._params.direction
+        if source is None:
+            raise FewmaskError("The frame to carry on from was deleted. Start from another one.")
+        directions: list[Direction] = ["forward", "backward"] if direction == "both" else [direction]
+        total = sum(self._frames.count_after(source.position, each) for each in directions)
+        started, done = time.monotonic(), 0
+        # In turns, since the person is looking at the frames near the first one.
+        for steps in zip_longest(*(self._walk(source, each) for each in directions)):
+            done += sum(step is not None for step in steps)
+            left = max(total - done, 0) * (time.monotonic() - started) / done
+            self._job.report(done / max(total, done), f"Followed through {done:,} of {total:,} frames", left)
+        return self._result.model_dump()
+
+    def _walk(self, source: Frame, direction: Direction) -> Iterator[Frame]:
+        followed, last = self._followed_from(source), source
+        for frame in self._frames.after(source.position, direction):
+            unmarked = [each for each in followed if not _restart(each, frame, _marked(frame, each.track))]
+            self._find_goals([each for each in unmarked if not each.trail.memory], last, direction)
+            masks, losses = self._advance(frame, unmarked)
+            for each in unmarked:
+                if each.track in losses:
+                    self._note_stop(each, direction, losses[each.track], frame)
+            self._store(frame, masks)
+            self._clear_outdated(set(losses), last, direction)
+            followed, last = [each for each in followed if each.track not in losses], frame
+            yield frame
+            if not followed:
+                return
+        for each in followed:
+            self._note_stop(each, direction, "end", last)
+
+    def _followed_from(self, source: Frame) -> list[_Followed]:
+        classes, followed = Counter(item.class_id for item in source.objects), []
+        for item in source.objects:
+            track = self._params.tracks.get(item.id)
+            if track and item.mask and (mask := decode_patch(item.mask)).pixels.size:
+                trail = Trail(Keyframe(source.picture, mask), redraw=self._redraw(item.class_id))
+                followed.append(_Followed(item.id, track, item.class_id, classes[item.class_id] == 1, trail))
+        if not followed:
+            raise FewmaskError("The objects to carry on were deleted. Outline one, and try again.")
+        return followed
+
+    def _find_goals(self, starting: Sequence[_Followed], start: Frame, direction: Direction) -> None:
+        """The next frame on which a person has outlined each, so that those between have both to go by."""
+        if not starting:
+            return
+        labelled = self._frames.after(start.position, direction, Image.mask_count > 0)
+        for frame in islice(labelled, _LABELLED_FRAMES_SEARCHED):
+            distance = abs(frame.position - start.position)
+            for each in starting:
+                item = _marked(frame, each.track) or (_lone(frame, each) if distance <= _NEAR else None)
+                if item and (mask := persons_mask(item)):
+                    each.trail.goal, each.trail.frames_to_goal = Keyframe(frame.picture, mask), distance
+            if not (starting := [each for each in starting if not each.trail.goal]):
+                return
+
+    def _advance(self, frame: Frame, followed: Sequence[_Followed]) -> tuple[list[Carried], dict[str, Loss]]:
+        masks: list[Carried] = []
+        losses: dict[str, Loss] = {}
+        picture = replace(frame.picture, load=cache(frame.picture.load))
+        answers = self._propagator().advance(picture, [each.trail for each in followed]) if followed else []
+        for each, answer in zip(followed, answers, strict=True):
+            if isinstance(answer, str):
+                losses[each.track] = answer
+                continue
+            masks.append(Carried(each.track, each.class_id, answer.mask, answer.score, MODEL_NAME))
+            _restart(each, frame, placing.persons_own(frame.objects, masks[-1]))
+        return masks, losses
+
+    def _store(self, frame: Frame, masks: Sequence[Carried], lost: Iterable[str] = ()) -> None:
+        result = self._result
+        with self._job.write() as session:
+            for locked in store.lock_annotations(session, self._job.project_id, [frame.image_id]).values():
+                taken = placing.place(locked, masks, lost)
+                result.frames, result.masks = result.frames + bool(taken), result.masks + taken
+                if locked.document != locked.stored:
+                    store.write(session, [locked], None)
+            result.first, result.last = min(result.first, frame.position), max(result.last, frame.position)
+            self._job.keep(session, result.model_dump())
+
+    def _clear_outdated(self, lost: set[str], last: Frame, direction: Direction) -> None:
+        """An earlier run may have gone on beyond here, on the wrong thing.
+
+        Suggestions that lead up to a person's mask stay, since they may have been carried from there.
+        """
+        for track in lost:
+            reach = last.position
+            for frame in self._frames.after(last.position, direction):
+                if _marked(frame, track):
+                    reach = last.position
+                if _marked(frame, track) or all(item.track != track for item in frame.objects):
+                    break
+                reach = frame.position
+            within = Image.position.between(min(last.position, reach), max(last.position, reach))
+            for frame in self._frames.after(last.position, direction, within):
+                self._store(frame, [], [track])
+
+    def _note_stop(self, each: _Followed, direction: Direction, reason: StopReason, frame: Frame) -> None:
+        self._result.stops.append(
+            Stop(
+                object=each.source_id,
+                track=each.track,
+                direction=direction,
+                reason=reason,
+                position=frame.position,
+                image_id=frame.image_id,
+            )
+        )
+
+
+def _marked(frame: Frame, track: str) -> AnnotatedObject | None:
+    return next((item for item in frame.objects if item.track == track and is_persons(item)), None)
+
+
+def _lone(frame: Frame, followed: _Followed) -> AnnotatedObject | None:
+    """Outlined without a track, but neither frame has another of its class."""
+    alike = [item for item in frame.objects if item.class_id == followed.class_id and is_persons(item)]
+    return alike[0] if followed.is_lone and len(alike) == 1 and not alike[0].track else None
+
+
+def _restart(followed: _Followed, frame: Frame, item: AnnotatedObject | None) -> bool:
+    """From a person's mask, if the object has one."""
+    mask = persons_mask(item) if item else None
+    if mask:
+        followed.trail = Trail(Keyframe(frame.picture, mask), redraw=followed.trail.redraw)
+    return mask is not None
