@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fewmask_ml.geometry import Box, Point
 from fewmask_ml.masks import Pixels, Rle
+
+if TYPE_CHECKING:
+    from fewmask_ml.inference import Picture
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Sample:
     """Every object is marked, so the rest is background."""
     ignore: Rle | None = None
     """Pixels that no loss or metric counts."""
+    picture: "Picture | None" = None
+    """What predictors are given, where the same content may be shown in several ways."""
 
     @property
     def has_masks(self) -> bool:

@@ -30,6 +30,7 @@ from fewmask_server.sequences import routes as sequences
 from fewmask_server.settings import Settings
 from fewmask_server.trash import routes as trash
 from fewmask_server.users import routes as users
+from fewmask_server.windows import routes as windows
 
 # Routes are tried in order, so the busiest come first.
 FEATURES = (
@@ -40,6 +41,7 @@ FEATURES = (
     images,
     sequences,
     following,
+    windows,
     projects,
     dashboard,
     trash,

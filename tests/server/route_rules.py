@@ -107,7 +107,8 @@ RULES = {
         list_images count_images get_image get_view get_thumbnail get_original get_overlay list_neighbours
         get_annotation list_history get_revision next_image clear_skips lease_image release_image
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
-        get_sequence list_worst_images get_learning get_learning_effort""",
+        get_sequence list_worst_images get_learning get_learning_effort
+        get_values get_project_window get_sequence_window""",
     ),
     "save_annotation": Rule(ANNOTATOR, body(revision=1, objects=OBJECTS)),
     "propagate": Rule(ANNOTATOR, body(direction="both"), 409),
@@ -122,6 +123,7 @@ RULES = {
     "next_image for a second look": Rule(REVIEWER, body(mode="second_look")),
     "act_on_images to accept": Rule(REVIEWER, _bulk("accept")),
     "act_on_images to assign": Rule(REVIEWER, _bulk("assign")),
+    "set_sequence_window": Rule(REVIEWER, body(window=None)),
     "create_class": Rule(REVIEWER, body(name="bubble")),
     "update_class": Rule(REVIEWER, body(name="lesion")),
     "upload_image": Rule(REVIEWER, sending(files={"file": PICTURE})),
@@ -141,6 +143,7 @@ RULES = {
         """delete_project delete_class delete_image get_trash remove_member
         start_prelabel cancel_job promote_model delete_model""",
     ),
+    "set_project_window": Rule(ADMIN, body(window=None)),
     "update_project": Rule(ADMIN, body(description="changed")),
     "merge_class": Rule(ADMIN, body(into=2)),
     "act_on_images to delete": Rule(ADMIN, _bulk("delete")),

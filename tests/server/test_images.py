@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from fewmask_server.images import files
 from fewmask_server.images import tables as stored
 from fewmask_server.images.rows import is_held_out
+from fewmask_server.images.sources import picture_of
 from tests.support.api import ok, refused, running_api
 from tests.support.media import PATIENT_ID, PATIENT_NAME, dicom, video
 from tests.support.pictures import encoded, noise
@@ -51,7 +51,7 @@ def test_the_browser_and_the_models_see_the_same_upright_pixels(api, project):
     with api.context.database.read() as session:
         row = session.get_one(stored.Image, image["id"])
     assert row.orientation == 6
-    assert np.array_equal(files.load_view(api.context.storage, row.view_key), Image.open(BytesIO(view)))
+    assert np.array_equal(picture_of(api.context.storage, row).load(), Image.open(BytesIO(view)))
     original = api.admin.get(f"/api/images/{image['id']}/original")
     assert original.content == content
     assert original.headers["content-disposition"] == "attachment; filename*=UTF-8''%C3%A9%201.jpg"

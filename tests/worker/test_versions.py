@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from io import BytesIO
 
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
@@ -169,6 +170,25 @@ def test_an_uploaded_version_has_no_score_in_its_new_project(api, trained, copy)
     assert (version["scores"], version["unchecked"]) == ([], True)
     assert [each["iou"] for each in version["scores_elsewhere"]] == [at_home["iou"]]
     assert ok(api.admin.get(f"{copy.path}/model-report"))["learning_curve"] == []
+
+
+def test_a_version_answers_through_its_own_window_wherever_it_goes(api, trained, archive):
+    project, window = api.project(), {"channels": [{"low": 1000, "high": 2020, "shown": True}] * 3}
+    with_window = repacked(
+        archive, version_json=lambda text: json.dumps(json.loads(text) | {"window": window})
+    )
+    version = ok(upload(project, with_window))
+    again = api.admin.get(f"{project.path}/models/{version['name']}/download").content
+    assert ok(upload(api.project(), again))["window"] == version["window"] == window
+    ok(api.admin.put(f"{project.path}/window", json={"window": {"channels": [{"low": 0, "high": 9}] * 3}}))
+    deep = bytes(imagecodecs.png_encode(blob(UNSEEN)[0].astype(np.uint16) * 4 + 1000))
+    asked = {"project": project.name, "model": version["name"]}
+
+    uploaded = api.admin.post("/predict", files={"image": deep}, data=asked)
+    stored = api.admin.post("/predict", data={"image_id": project.upload("deep.png", deep), **asked})
+
+    expected = ok(predict(project, model=version["name"]))["objects"]
+    assert expected and ok(uploaded)["objects"] == ok(stored)["objects"] == expected
 
 
 def test_a_caller_with_no_job_judges_and_stores_a_version(api, archive, tmp_path):

@@ -32,6 +32,7 @@ from fewmask_server.jobs.schemas import Job
 from fewmask_server.learning.schemas import EffortPoint, Learning
 from fewmask_server.models.schemas import Models, PrelabelResult, TrainRequest, Version
 from fewmask_server.projects.schemas import ClassOut, ProjectOut
+from fewmask_server.windows.schemas import DisplayWindow, WindowSetting
 
 _PAGE_SIZE = 500
 
@@ -87,6 +88,24 @@ class Project:
     def set_pixel_size(self, size: str) -> None:
         """Such as `0.25 mm`, for measuring images whose files give none. An empty one clears it."""
         self._connection.send("PATCH", self._path, json={"pixel_size": size})
+
+    def window(self, sequence_id: int | None = None) -> DisplayWindow | None:
+        """The one that was chosen for the project's deep images, or for one sequence's."""
+        return self._connection.fetch(WindowSetting, "GET", self._window_path(sequence_id)).window
+
+    def set_window(
+        self,
+        window: DisplayWindow | Sequence[tuple[float, float] | None] | None,
+        sequence_id: int | None = None,
+    ) -> None:
+        """Each channel's low and high, such as `[(-160, 240)]`, or None to hide it. None alone clears it."""
+        if isinstance(window, DisplayWindow):
+            sent: object = window.model_dump()
+        else:
+            hidden = {"low": 0, "high": 1, "shown": False}
+            ranges = [{"low": each[0], "high": each[1]} if each else hidden for each in window or ()]
+            sent = None if window is None else {"channels": ranges}
+        self._connection.send("PUT", self._window_path(sequence_id), json={"window": sent})
 
     def classes(self) -> list[ClassOut]:
         return self._connection.fetch_list(ClassOut, f"{self._path}/classes")
@@ -315,6 +334,9 @@ class Project:
         batches = uploads.plan_batches(Path(images), [Path(path) for path in label_paths])
         path = f"{self._path}/imports/{self._connection.fetch(NewImport, 'POST', f'{self._path}/imports').id}"
         return path, uploads.send_batches(self._connection, f"{path}/files", batches, on_progress)
+
+    def _window_path(self, sequence_id: int | None) -> str:
+        return f"{self._path if sequence_id is None else f'/api/sequences/{sequence_id}'}/window"
 
     def _model_path(self, version: str) -> str:
         return f"{self._path}/models/{quote(version, safe='')}"

@@ -1,8 +1,11 @@
 """The way in: a server, its projects, and what is addressed by an id."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from uuid import uuid4
+
+from numpy.typing import NDArray
+from safetensors.numpy import load
 
 from fewmask.client import predictions
 from fewmask.client.connection import Connection
@@ -63,6 +66,11 @@ class Client:
     def view(self, image_id: int) -> bytes:
         """The upright JPEG or PNG that coordinates refer to."""
         return self.connection.send("GET", f"/api/images/{image_id}/view").content
+
+    def values(self, image_id: int) -> NDArray[Any] | None:
+        """A deep image's own values, such as Hounsfield units: (channels, height, width). Else None."""
+        content = self.connection.send("GET", f"/api/images/{image_id}/values").content
+        return load(content)["values"] if content else None
 
     def annotation(self, image_id: int) -> Annotation:
         return self.connection.fetch(Annotation, "GET", f"/api/images/{image_id}/annotation")

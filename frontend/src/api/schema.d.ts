@@ -393,8 +393,32 @@ export interface paths {
         /**
          * Get View
          * @description The upright 8-bit sRGB picture that coordinates refer to, and that the models see.
+         *
+         *     A deep image is drawn through its window.
          */
         get: operations["get_view"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{image_id}/values": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Values
+         * @description A deep image's own values: safetensors with `values`, (channels, height, width). Else 204.
+         *
+         *     It is always sent with `Content-Encoding: gzip`.
+         */
+        get: operations["get_values"];
         put?: never;
         post?: never;
         delete?: never;
@@ -493,6 +517,48 @@ export interface paths {
          * @description Confirms the suggestions on a range of frames. Finished frames and locked objects stay as they are.
          */
         post: operations["accept_frames"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/window": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Project Window */
+        get: operations["get_project_window"];
+        /**
+         * Set Project Window
+         * @description People, stock SAM and new versions see deep images through it. Trained versions keep theirs.
+         */
+        put: operations["set_project_window"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/window": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Sequence Window */
+        get: operations["get_sequence_window"];
+        /**
+         * Set Sequence Window
+         * @description For this sequence, it takes the place of the project's.
+         */
+        put: operations["set_sequence_window"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2108,6 +2174,24 @@ export interface components {
              */
             deleted_at: string | null;
         };
+        /** ChannelWindow */
+        ChannelWindow: {
+            /**
+             * Low
+             * @description The value that becomes black, in the image's own units.
+             */
+            low: number;
+            /**
+             * High
+             * @description The value that becomes white, or the channel's full colour.
+             */
+            high: number;
+            /**
+             * Shown
+             * @default true
+             */
+            shown?: boolean;
+        };
         /** ClassChange */
         ClassChange: {
             /** Name */
@@ -2228,6 +2312,14 @@ export interface components {
             erased_at: string;
             /** Images */
             images: number;
+        };
+        /**
+         * DisplayWindow
+         * @description How a deep image's values become a picture. It is for images with just this many channels.
+         */
+        DisplayWindow: {
+            /** Channels */
+            channels: components["schemas"]["ChannelWindow"][];
         };
         /**
          * EffortPoint
@@ -2518,6 +2610,23 @@ export interface components {
              * @description Another person who is working on it now.
              */
             open_by: string | null;
+            /**
+             * Values Url
+             * @description Where it may be deep: its own values.
+             */
+            values_url: string | null;
+            /** @description What its view is drawn through, if not its own. */
+            window: components["schemas"]["DisplayWindow"] | null;
+            /**
+             * Window Of
+             * @description Whose that is, if one was chosen.
+             */
+            window_of: ("sequence" | "project") | null;
+            /**
+             * Pixel Aspect
+             * @description How many times as tall as wide its pixels are.
+             */
+            pixel_aspect: number;
         };
         /** ImageFilter */
         ImageFilter: {
@@ -4387,6 +4496,8 @@ export interface components {
             weak_labels: number;
             /** Size Bytes */
             size_bytes: number;
+            /** @description Through which it sees deep images. */
+            window?: components["schemas"]["DisplayWindow"] | null;
             /**
              * Onnx
              * @description It can be downloaded as ONNX.
@@ -4434,6 +4545,11 @@ export interface components {
              * @description When the weights are missing, what to do.
              */
             message: string;
+        };
+        /** WindowSetting */
+        WindowSetting: {
+            /** @description Null where none is chosen. */
+            window: components["schemas"]["DisplayWindow"] | null;
         };
         /**
          * Worker
@@ -5393,6 +5509,40 @@ export interface operations {
             };
         };
     };
+    get_values: {
+        parameters: {
+            query?: {
+                /** @description As in the image's `view_url`: lets a browser keep it. */
+                v?: string | null;
+            };
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": Blob;
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_thumbnail: {
         parameters: {
             query?: {
@@ -5546,6 +5696,138 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AcceptedFrames"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_project_window: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WindowSetting"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    set_project_window: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WindowSetting"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WindowSetting"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_sequence_window: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WindowSetting"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    set_sequence_window: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WindowSetting"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WindowSetting"];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import blake2b
 
@@ -20,7 +20,7 @@ class Picture:
     """Names the content. Embeddings are cached under it, and then `load` is not called."""
     width: int
     height: int
-    load: Callable[[], Pixels]
+    load: Callable[[], Pixels] = field(compare=False)
 
     @classmethod
     def of_array(cls, pixels: Pixels) -> "Picture":
@@ -30,7 +30,8 @@ class Picture:
     @classmethod
     def of_sample(cls, sample: Sample) -> "Picture":
         """Loads the pixels once at most, and holds them as long as the picture lives."""
-        return cls(sample.key, sample.width, sample.height, cache(sample.load))
+        picture = sample.picture or cls(sample.key, sample.width, sample.height, sample.load)
+        return replace(picture, load=cache(sample.load))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, UnaryExpression, and_, func, select
@@ -13,7 +12,7 @@ from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.annotations.tables import Labels
 from fewmask_server.context import Context
 from fewmask_server.following.schemas import Direction
-from fewmask_server.images.files import load_view, view_version
+from fewmask_server.images.sources import picture_of
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.classes import class_map
 from fewmask_server.sequences.service import frames_of
@@ -56,9 +55,7 @@ class Frames:
             if row is None:
                 return None
             image, objects = row[0], Document.unpack(row[1]).visible(class_map(session, self.project_id))
-            load = partial(load_view, self.context.storage, image.view_key)
-            picture = Picture(view_version(image.view_key), image.width, image.height, load)
-        return Frame(image.id, image.position or 0, picture, objects)
+        return Frame(image.id, image.position or 0, picture_of(self.context.storage, image), objects)
 
 
 def _beyond(position: int, direction: Direction) -> ColumnElement[bool]:

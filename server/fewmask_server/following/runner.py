@@ -119,7 +119,9 @@ class Runner:
             model = self._engine.service.choose(session, project_id, "box", None, None)
         if model.method != "prompt" or class_id not in model.class_ids:
             return None
-        predictor = InProjectClasses(self._engine.predictors.get(model).result(), model.classes)
+        predictor = InProjectClasses(
+            self._engine.predictors.get(model).result(), model.classes, model.windows
+        )
 
         def redraw(picture: Picture, mask: Patch) -> Prediction:
             return predictor.predict(picture, [Prompt(mask.window)], class_id)[0]

@@ -1,6 +1,7 @@
 """Pages of images. A page starts from the last key of the one before, so each costs the same."""
 
 import base64
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,9 +36,22 @@ from fewmask_server.gallery.schemas import (
     OrderedFilter,
 )
 from fewmask_server.images import files
-from fewmask_server.images.tables import DISPUTED, DOUBTED, LIVE, MASKED, SUGGESTED, WEAK, Image
+from fewmask_server.images.pixel_size import known_pixel_size
+from fewmask_server.images.tables import (
+    DISPUTED,
+    DOUBTED,
+    LIVE,
+    MASKED,
+    SUGGESTED,
+    WEAK,
+    WINDOW_COLUMNS,
+    Image,
+    windows_of,
+)
 from fewmask_server.projects.classes import stored_ids
+from fewmask_server.sequences.tables import Sequence as SequenceRow
 from fewmask_server.users.tables import User
+from fewmask_server.windows.schemas import DisplayWindow
 
 Condition = ColumnElement[bool] | TextClause
 
@@ -65,6 +79,7 @@ def _username(user_id: InstrumentedAttribute[int | None]) -> ScalarSelect[str]:
 SUMMARIES = select(
     *(column for column in Image.__table__.c if column.name in ImageSummary.model_fields),
     Image.view_key,
+    *WINDOW_COLUMNS,
     _username(Image.assignee_id).label("assignee"),
     _username(Image.labelled_by).label("labeller"),
 )
@@ -72,15 +87,17 @@ _DETAIL = SUMMARIES.add_columns(
     _username(Image.leased_by).label("lessee"),
     Image.leased_by,
     Image.leased_until,
+    Image.deep,
+    select(SequenceRow.affine).where(SequenceRow.id == Image.sequence_id).scalar_subquery().label("affine"),
 ).where(Image.id == bindparam("id"))
 
 
-def _with_urls(fields: dict[str, Any]) -> dict[str, Any]:
+def _with_urls(fields: dict[str, Any], window: DisplayWindow | None) -> dict[str, Any]:
     image_id, view_key = fields["id"], fields["view_key"]
     marked = fields["mask_count"] or fields["weak_count"] or fields["suggested_count"]
     version = f"{files.view_version(view_key)}-{fields['overlay_version']}"
-    fields["view_url"] = files.view_url(image_id, view_key)
-    fields["thumbnail_url"] = files.thumbnail_url(image_id, view_key)
+    fields["view_url"] = files.view_url(image_id, view_key, window)
+    fields["thumbnail_url"] = files.thumbnail_url(image_id, view_key, window)
     fields["overlay_url"] = f"/api/images/{image_id}/overlay?v={version}" if marked else None
     return fields
 
@@ -88,7 +105,10 @@ def _with_urls(fields: dict[str, Any]) -> dict[str, Any]:
 def summaries(rows: Sequence[Row[*tuple[Any, ...]]]) -> list[ImageSummary]:
     """From rows of `SUMMARIES`."""
     names = rows[0]._fields if rows else ()
-    return [ImageSummary.model_validate(_with_urls(dict(zip(names, row, strict=True)))) for row in rows]
+    return [
+        ImageSummary.model_validate(_with_urls(dict(zip(names, row, strict=True)), windows_of(row).shown))
+        for row in rows
+    ]
 
 
 def image_detail(session: Session, image_id: int, user_id: int) -> ImageDetail:
@@ -96,7 +116,20 @@ def image_detail(session: Session, image_id: int, user_id: int) -> ImageDetail:
     if row is None:
         raise image_gone()
     taken = row.leased_by not in (None, user_id) and row.leased_until > now()
-    return ImageDetail.model_validate(_with_urls(row._asdict()) | {"open_by": row.lessee if taken else None})
+    windows = windows_of(row)
+    width, height = (
+        math.hypot(*(line[axis] for line in row.affine[:3])) if row.affine else 1 for axis in (0, 1)
+    )
+    return ImageDetail.model_validate(
+        _with_urls(row._asdict(), windows.shown)
+        | {
+            "open_by": row.lessee if taken else None,
+            "values_url": files.values_url(image_id, row.view_key) if row.deep else None,
+            "window": windows.shown,
+            "window_of": "sequence" if windows.sequence else "project" if windows.chosen else None,
+            "pixel_aspect": height / width if known_pixel_size(width, height, "mm") else 1,
+        }
+    )
 
 
 def conditions(session: Session, project_id: int, wanted: ImageFilter) -> list[Condition]:

@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.fields import Count, Id, Text
+from fewmask_server.windows.schemas import DisplayWindow
 
 MAX_SELECTED = 10_000
 
@@ -43,6 +44,10 @@ class ImageSummary(BaseModel):
 
 class ImageDetail(ImageSummary):
     open_by: str | None = Field(description="Another person who is working on it now.")
+    values_url: str | None = Field(description="Where it may be deep: its own values.")
+    window: DisplayWindow | None = Field(description="What its view is drawn through, if not its own.")
+    window_of: Literal["sequence", "project"] | None = Field(description="Whose that is, if one was chosen.")
+    pixel_aspect: float = Field(description="How many times as tall as wide its pixels are.")
 
 
 class ImageFilter(BaseModel):

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from fewmask_server.errors import BadInput
+from fewmask_server.images.depth import draw
 from fewmask_server.images.frames import Frame, refusing_damage
 from fewmask_server.images.stills import open_header, read_still
 from fewmask_server.images.volumes.reading import is_volume, read_volume
+from fewmask_server.windows.schemas import DisplayWindow
 
 DEFAULT_FRAME_STEP = 30
 
@@ -47,12 +49,14 @@ def decode_frames(
         yield from read_still(data, max_pixels, reduce_to=reduce_to)
 
 
-def decode_pixels(data: bytes, max_pixels: int) -> NDArray[np.uint8]:
-    """The upright sRGB pixels, (H, W, 3), of a file that holds one picture."""
+def decode_pixels(data: bytes, max_pixels: int, window: DisplayWindow | None = None) -> NDArray[np.uint8]:
+    """The upright sRGB pixels, (H, W, 3), of a file that holds one picture. A deep one takes `window`."""
     with closing(decode_frames(data, max_pixels)) as frames, refusing_damage("image"):
         frame = next(frames)
         if frame.index is not None:
             raise BadInput("The file is a video or a stack: send one frame, or import it and name an image.")
+        if frame.depth and frame.depth.takes(window):
+            return rgb_array(Image.fromarray(draw(frame.raw().values, frame.depth, window)))
         return rgb_array(frame.picture)
 
 

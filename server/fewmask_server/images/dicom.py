@@ -14,6 +14,7 @@ from pydicom.pixels.utils import iter_pixels
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images import dicom_codecs
+from fewmask_server.images.depth import Depth, show
 from fewmask_server.images.frames import (
     DICOM_TYPE,
     Frame,
@@ -23,7 +24,7 @@ from fewmask_server.images.frames import (
 )
 from fewmask_server.images.patients import patient_group
 from fewmask_server.images.pixel_size import PixelSize, known_pixel_size
-from fewmask_server.images.windowing import Pixels, apply_window, to_eight_bits
+from fewmask_server.images.windowing import Pixels, apply_window
 
 dicom_codecs.register()
 
@@ -41,15 +42,16 @@ def read_dicom(data: bytes, max_pixels: int) -> Generator[Frame]:
         rescaled_bytes = header.Columns * header.Rows * np.dtype(np.float64).itemsize
         with room_for(header.Columns, header.Rows, max_pixels, rescaled_bytes):
             for index, pixels in enumerate(iter_pixels(header, decoding_plugin=plugin)):
-                values, shown = _displayed(pixels, header, index)
+                values, picture, depth = _displayed(pixels, header, index)
                 yield Frame(
-                    Image.fromarray(shown),
+                    picture,
                     (header.Columns, header.Rows),
                     DICOM_TYPE,
                     index=index if count > 1 else None,
                     group=patient_group(patient, study),
                     study_group=patient_group("", study),
                     values=values,
+                    depth=depth,
                     pixel_size=_pixel_size(header, index),
                 )
 
@@ -66,27 +68,29 @@ def _check_decodable(header: Dataset) -> None:
         )
 
 
-def _displayed(pixels: Pixels, header: Dataset, index: int) -> tuple[Pixels, Pixels]:
-    """The rescaled values, such as Hounsfield units, and their eight bits."""
+def _displayed(pixels: Pixels, header: Dataset, index: int) -> tuple[Pixels, Image.Image, Depth | None]:
+    """The rescaled values, such as Hounsfield units, their picture and their depth."""
     if header.PhotometricInterpretation == "PALETTE COLOR":
         pixels = apply_color_lut(pixels, header)[..., :3]
     if pixels.ndim == 3:
-        return pixels, to_eight_bits(pixels, has_alpha=False)
-    values = apply_modality_lut(pixels, _for_frame(header, index, "PixelValueTransformationSequence"))
-    grey = _windowed(values, _for_frame(header, index, "FrameVOILUTSequence"))
-    return values, 255 - grey if header.PhotometricInterpretation == "MONOCHROME1" else grey
-
-
-def _windowed(values: Pixels, view: Dataset) -> Pixels:
+        return pixels, *show(pixels, is_colour=True)
+    rescale = _for_frame(header, index, "PixelValueTransformationSequence")
+    values, view = apply_modality_lut(pixels, rescale), _for_frame(header, index, "FrameVOILUTSequence")
     centre, width = _first(view.get("WindowCenter")), _first(view.get("WindowWidth"))
-    if centre is None or width is None or width <= 0:
-        if view.get("VOILUTSequence"):
-            values = apply_voi_lut(np.rint(values).astype(np.int32), view)
-        return to_eight_bits(values, has_alpha=False)
-    if view.get("VOILUTFunction") == "SIGMOID":
+    stated = (centre - width / 2, centre + width / 2) if centre is not None and width and width > 0 else None
+    inverted = header.PhotometricInterpretation == "MONOCHROME1"
+    # CT states its rescale's type only where that is not HU.
+    kind = rescale.get("RescaleType") or ("HU" if header.get("Modality") == "CT" else None)
+    picture, depth = show(values, stated=stated, inverted=inverted, unit="HU" if kind == "HU" else None)
+    if stated and view.get("VOILUTFunction") == "SIGMOID":
         # The standard's 1 / (1 + exp(-4 x)), in a form that cannot overflow.
-        return apply_window(np.tanh(2 * (values.astype(np.float32) - centre) / width), (-1, 1))
-    return apply_window(values, (centre - width / 2, centre + width / 2))
+        grey = apply_window(
+            np.tanh(2 * (values.astype(np.float32) - sum(stated) / 2) / (stated[1] - stated[0])), (-1, 1)
+        )
+        picture, _ = show(grey, inverted=inverted)
+    elif not stated and view.get("VOILUTSequence"):
+        picture, _ = show(apply_voi_lut(np.rint(values).astype(np.int32), view), inverted=inverted)
+    return values, picture, depth
 
 
 def _pixel_size(header: Dataset, index: int) -> PixelSize | None:

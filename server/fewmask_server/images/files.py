@@ -1,10 +1,10 @@
-"""Where an image's original, view and thumbnail are kept, and how they are read."""
+"""Where an image's original, view, values and thumbnails are kept."""
 
 import hashlib
+import re
 import time
 from collections import deque
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
 
@@ -15,11 +15,11 @@ from sqlalchemy.orm import Session
 from fewmask_ml.masks import Pixels
 from fewmask_server.context import Context
 from fewmask_server.database import lock, now
-from fewmask_server.errors import Busy
 from fewmask_server.images.decoding import rgb_array
 from fewmask_server.images.frames import reduced, refusing_damage
 from fewmask_server.images.tables import Image
 from fewmask_server.storage import Storage, image_folder
+from fewmask_server.windows.schemas import DisplayWindow
 
 THUMBNAIL_SIDE = 384
 JPEG, PNG = "image/jpeg", "image/png"
@@ -50,26 +50,43 @@ def arrival_key(sha256: str) -> str:
     return f"{_ARRIVING}/{sha256}"
 
 
-def thumbnail_key(view_key: str) -> str:
-    return f"{view_key}-thumbnail"
+def sibling_view_key(view_key: str, frame: int | None) -> str:
+    """Of another frame of the same file, in the same edition."""
+    return re.sub(r"(?<=/view-)\d+", str(frame or 0), view_key)
 
 
-def view_version(view_key: str) -> str:
+def values_key(view_key: str) -> str:
+    return f"{view_key}-values"
+
+
+def thumbnail_key(view_key: str, window: DisplayWindow | None = None) -> str:
+    return f"{view_key}-thumbnail" + (f"-{view_version(view_key, window)}" if window else "")
+
+
+def view_version(view_key: str, window: DisplayWindow | None = None) -> str:
     """Names a view's pixels. An id does not: another data folder on the same port uses it again."""
-    return hashlib.sha256(view_key.encode()).hexdigest()[:16]
+    return hashlib.sha256((view_key + (window.model_dump_json() if window else "")).encode()).hexdigest()[:16]
 
 
-def view_url(image_id: int, view_key: str) -> str:
-    return f"/api/images/{image_id}/view?v={view_version(view_key)}"
+def view_url(image_id: int, view_key: str, window: DisplayWindow | None = None) -> str:
+    return f"/api/images/{image_id}/view?v={view_version(view_key, window)}"
 
 
-def thumbnail_url(image_id: int, view_key: str) -> str:
-    return f"/api/images/{image_id}/thumbnail?v={view_version(view_key)}"
+def thumbnail_url(image_id: int, view_key: str, window: DisplayWindow | None = None) -> str:
+    return f"/api/images/{image_id}/thumbnail?v={view_version(view_key, window)}"
+
+
+def values_url(image_id: int, view_key: str) -> str:
+    return f"/api/images/{image_id}/values?v={view_version(view_key)}"
+
+
+def open_view(storage: Storage, view_key: str) -> PIL.Image.Image:
+    """As it was stored, which for a deep image is in its own window: read pixels through `sources`."""
+    return PIL.Image.open(BytesIO(storage.get(view_key)))
 
 
 def load_view(storage: Storage, view_key: str) -> Pixels:
-    """The pixels that the browser shows."""
-    return rgb_array(PIL.Image.open(BytesIO(storage.get(view_key))))
+    return rgb_array(open_view(storage, view_key))
 
 
 def encode_view(picture: PIL.Image.Image, media_type: str) -> bytes:
@@ -88,20 +105,6 @@ def _encoded(picture: PIL.Image.Image, kind: str, **options: int | str) -> bytes
     with refusing_damage("image"):
         picture.save(encoded, kind, comment=b"", icc_profile=None, transparency=None, **options)
     return encoded.getvalue()
-
-
-def load_thumbnail(storage: Storage, view_key: str) -> bytes:
-    """Made when it is first asked for, which keeps imports quick."""
-    with suppress(FileNotFoundError):
-        # A power cut can leave a file that was not flushed empty.
-        if stored := storage.get(thumbnail_key(view_key)):
-            return stored
-    view = PIL.Image.open(BytesIO(storage.get(view_key)))
-    view.draft(None, (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-    thumbnail = make_thumbnail(view if view.mode in ("RGB", "L") else view.convert("RGB"))
-    with suppress(Busy):  # A full disk must not empty the gallery.
-        storage.put(thumbnail_key(view_key), thumbnail, durable=False)
-    return thumbnail
 
 
 def hold_image_files(session: Session, *, to_erase: bool = False) -> None:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.images.budget import MemoryBudget
+from fewmask_server.images.depth import Depth
 from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.windowing import Pixels
 
@@ -75,6 +76,8 @@ class Frame:
     """For DICOM, the group that it would have with no patient id."""
     values: Pixels | None = None
     """What was measured, (H, W) or (H, W, C), where `picture` only shows it. Not turned upright."""
+    depth: Depth | None = None
+    """As `depth.show(values)` gives it, with the picture. The values are then kept, for other windows."""
     pixel_size: PixelSize | None = None
     """Of the pixels of `values`, where the file is calibrated."""
 

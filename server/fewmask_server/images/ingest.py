@@ -20,9 +20,12 @@ from fewmask_server.images.frames import Frame, refusing_damage
 from fewmask_server.images.names import clean_name
 from fewmask_server.images.rows import new_image
 from fewmask_server.images.tables import Image, live_in
+from fewmask_server.images.values import pack_values
 from fewmask_server.sequences.joining import Membership, join, membership
 from fewmask_server.settings import MEGABYTE
 from fewmask_server.storage import Storage
+from fewmask_server.windows.automatic import cover_frames
+from fewmask_server.windows.schemas import DisplayWindow
 
 Outcome = Literal["added", "existing", "conflict"]
 
@@ -48,6 +51,9 @@ class PreparedImage:
     orientation: int
     group: str | None
     descriptor: bytes
+    deep: bool = False
+    needs: DisplayWindow | None = None
+    """No column: what its sequence's window must cover."""
     study_group: str | None = None
     """No column: what `group` is to be if the DICOM patient id behind it turns out to name nobody."""
     membership: Membership | None = None
@@ -110,6 +116,8 @@ def prepare(
                     orientation=frame.orientation,
                     group=group or frame.group or (None if frame.index is None else f"frames-{sha256[:12]}"),
                     descriptor=_describe(frame.picture),
+                    deep=frame.depth is not None,
+                    needs=frame.depth.needs if frame.depth else None,
                     study_group=None if group else frame.study_group,
                     membership=membership(name, sha256, frame),
                 )
@@ -160,6 +168,12 @@ def register(
         if image.membership and result.outcome == "added"
     ]
     join(session, project_id, members)
+    deep = (
+        (result.image, image.needs)
+        for image, result in zip(prepared, results, strict=True)
+        if image.needs and result.outcome == "added"
+    )
+    cover_frames(session, deep)
     after_commit(session, lambda: _note_arrived(context.storage, {image.sha256 for image in added}))
     return results
 
@@ -205,6 +219,8 @@ def _store_view(storage: Storage, sha256: str, frame: Frame) -> tuple[str, str]:
         key, media_type = files.made_view_key(sha256, frame.index), files.JPEG if frame.lossy else files.PNG
         if not storage.exists(key):
             storage.put(key, files.encode_view(frame.picture, media_type))
+        if frame.depth and not storage.exists(files.values_key(key)):
+            storage.put(files.values_key(key), pack_values(frame))
     if media_type == files.PNG and frame.size[0] * frame.size[1] > _THUMBNAIL_AHEAD_PIXELS:
         storage.put(files.thumbnail_key(key), files.make_thumbnail(frame.picture), durable=False)
     return key, media_type

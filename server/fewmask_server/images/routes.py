@@ -15,7 +15,9 @@ from fewmask_server.images.budget import MemoryBudget
 from fewmask_server.images.decoding import DEFAULT_FRAME_STEP
 from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
 from fewmask_server.images.schemas import Upload, UploadedImage
-from fewmask_server.images.tables import Image
+from fewmask_server.images.sources import drawn_view, load_thumbnail
+from fewmask_server.images.tables import Image, windows_of
+from fewmask_server.images.values import load_packed
 from fewmask_server.storage import CHUNK_BYTES
 from fewmask_server.trash.service import CONDEMNED
 from fewmask_server.users.access import (
@@ -63,10 +65,35 @@ def upload_image(
 def get_view(
     request: Request, context: AppContext, user: CurrentUser, image_id: Id, v: Version = None
 ) -> Response:
-    """The upright 8-bit sRGB picture that coordinates refer to, and that the models see."""
+    """The upright 8-bit sRGB picture that coordinates refer to, and that the models see.
+
+    A deep image is drawn through its window.
+    """
     image = _find(context, user, image_id)
-    headers = _caching(image, v)
-    return _not_modified(request, headers) or _stored(context, image.view_key, image.view_type, headers)
+    headers = _caching(files.view_version(image.view_key, windows_of(image).shown), v)
+    if unchanged := _not_modified(request, headers):
+        return unchanged
+    if drawn := drawn_view(context.storage, image):
+        return Response(drawn, headers=headers, media_type=image.view_type)
+    return _stored(context, image.view_key, image.view_type, headers)
+
+
+@router.get("/images/{image_id}/values", **_binary("application/octet-stream"))
+def get_values(
+    request: Request, context: AppContext, user: CurrentUser, image_id: Id, v: Version = None
+) -> Response:
+    """A deep image's own values: safetensors with `values`, (channels, height, width). Else 204.
+
+    It is always sent with `Content-Encoding: gzip`.
+    """
+    image = _find(context, user, image_id)
+    headers = _caching(files.view_version(image.view_key), v)
+    if unchanged := _not_modified(request, headers):
+        return unchanged
+    if (packed := load_packed(context.storage, image)) is None:
+        return Response(status_code=204, headers=headers)
+    headers["Content-Encoding"] = "gzip"
+    return Response(packed, headers=headers, media_type="application/octet-stream")
 
 
 @router.get("/images/{image_id}/thumbnail", **_binary(files.JPEG))
@@ -74,9 +101,9 @@ def get_thumbnail(
     request: Request, context: AppContext, user: CurrentUser, image_id: Id, v: Version = None
 ) -> Response:
     image = _find(context, user, image_id)
-    headers = _caching(image, v)
+    headers = _caching(files.view_version(image.view_key, windows_of(image).shown), v)
     return _not_modified(request, headers) or Response(
-        files.load_thumbnail(context.storage, image.view_key), headers=headers, media_type=files.JPEG
+        load_thumbnail(context.storage, image), headers=headers, media_type=files.JPEG
     )
 
 
@@ -122,8 +149,7 @@ def _file_name(image: Image) -> str:
     return path.name if image.frame is None else path.parent.name
 
 
-def _caching(image: Image, asked_version: str | None) -> dict[str, str]:
-    version = files.view_version(image.view_key)
+def _caching(version: str, asked_version: str | None) -> dict[str, str]:
     keep = "max-age=31536000, immutable" if asked_version == version else "no-cache"
     return {"ETag": f'"{version}"', "Cache-Control": f"private, {keep}"}
 

@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images.colour import to_srgb
+from fewmask_server.images.depth import Depth, show, show_with_alpha
 from fewmask_server.images.frames import (
     Frame,
     check_size,
@@ -17,7 +18,7 @@ from fewmask_server.images.frames import (
     refusing_damage,
     room_for,
 )
-from fewmask_server.images.windowing import Pixels, to_eight_bits
+from fewmask_server.images.windowing import Pixels
 
 # check_size enforces the configured limit. Pillow's own is lower, and only warns at first.
 Image.MAX_IMAGE_PIXELS = None
@@ -58,11 +59,11 @@ def read_still(data: bytes, max_pixels: int, *, reduce_to: int | None = None) ->
         # A progressive JPEG's decoder holds all of it, however small the result.
         stack.enter_context(room_for(*(size if source.info.get("progressive") else source.size), max_pixels))
         source.load()
-        orientation, values = _orientation(source), None
+        orientation, values, depth = _orientation(source), None, None
         may_be_view = is_plain_jpeg or (kind == "PNG" and orientation == 1 and _is_plain_png(source))
         if kind == "PNG" and data[_PNG_BIT_DEPTH_AT] == 16:
             source.close()
-            values, shown = _read_deep_png(data)
+            values, shown, depth = _read_deep_png(data)
         picture, unchanged = to_srgb(source if values is None else shown, profile)
         picture = make_upright(picture, orientation)
         is_original = may_be_view and unchanged and values is None
@@ -74,6 +75,7 @@ def read_still(data: bytes, max_pixels: int, *, reduce_to: int | None = None) ->
             is_original=is_original,
             lossy=kind in _PHOTO_FORMATS,
             values=values,
+            depth=depth,
         )
 
 
@@ -90,11 +92,11 @@ def _is_plain_png(picture: Image.Image) -> bool:
     return not getattr(picture, "is_animated", False) and abs(gamma - _SRGB_GAMMA) < 0.01
 
 
-def _read_deep_png(data: bytes) -> tuple[Pixels, Image.Image]:
+def _read_deep_png(data: bytes) -> tuple[Pixels, Image.Image, Depth | None]:
     """Pillow keeps only the high byte of 16-bit colour, which leaves a 12-bit image nearly black."""
     import imagecodecs
 
     pixels = imagecodecs.png_decode(data)
-    has_alpha = pixels.ndim == 3 and pixels.shape[2] in (2, 4)
-    shown = Image.fromarray(to_eight_bits(pixels, has_alpha=has_alpha))
-    return pixels[..., :-1] if has_alpha else pixels, shown
+    if pixels.ndim == 3 and pixels.shape[2] in (2, 4):
+        return pixels[..., :-1], *show_with_alpha(pixels)
+    return pixels, *show(pixels, is_colour=pixels.ndim == 3)

@@ -1,9 +1,12 @@
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, ForeignKey, Index
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import BigInteger, ColumnElement, ForeignKey, Index, Row, case, column, false, select, table
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from fewmask_server.database.base import Base, now, partial_index
+from fewmask_server.database.json_model import JsonModel
+from fewmask_server.windows.schemas import DisplayWindow, ImageWindows
 
 LIVE = "deleted_at IS NULL"
 TO_LABEL = f"{LIVE} AND NOT complete"
@@ -24,6 +27,15 @@ def _subset(name: str, where: str, *columns: str) -> Index:
 
 def _person() -> Mapped[int | None]:
     return mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+
+
+def _window(
+    deep: Mapped[bool], owner_id: Mapped[Any], owners: str, name: str
+) -> Mapped[DisplayWindow | None]:
+    """Read with the image from its project's or sequence's row, so that the two can never disagree."""
+    owner = table(owners, column("id"), column(name, JsonModel(DisplayWindow))).alias()
+    window = select(owner.c[name]).where(owner.c.id == owner_id).correlate_except(owner).scalar_subquery()
+    return column_property(case((deep, window)), expire_on_flush=False)
 
 
 class Image(Base):
@@ -72,6 +84,13 @@ class Image(Base):
     """Where the view is stored: the original itself, when that needed no change."""
     view_type: Mapped[str]
     """The media type of the upright 8-bit view."""
+    deep: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It has values beside its view, or may have if it is from before they were kept."""
+    sequence_window: Mapped[DisplayWindow | None] = _window(deep, sequence_id, "sequences", "window")
+    project_window: Mapped[DisplayWindow | None] = _window(deep, project_id, "projects", "window")
+    automatic_window: Mapped[DisplayWindow | None] = _window(
+        deep, sequence_id, "sequences", "automatic_window"
+    )
     size_bytes: Mapped[int] = mapped_column(BigInteger)
     width: Mapped[int]
     height: Mapped[int]
@@ -111,6 +130,22 @@ class Image(Base):
     assignee_id: Mapped[int | None] = _person()
     leased_by: Mapped[int | None] = _person()
     leased_until: Mapped[datetime | None]
+
+
+WINDOW_COLUMNS = tuple(
+    each.label(each.key) for each in (Image.sequence_window, Image.project_window, Image.automatic_window)
+)
+SOURCE_COLUMNS = (
+    *(Image.view_key, Image.view_type, Image.width, Image.height, Image.sha256, Image.media_type),
+    *(Image.sequence_id, Image.deep, *WINDOW_COLUMNS),
+)
+StoredImage = Image | Row[*tuple[Any, ...]]
+"""A row has at least `SOURCE_COLUMNS`."""
+
+
+def windows_of(image: StoredImage) -> ImageWindows:
+    """It reads only `WINDOW_COLUMNS`."""
+    return ImageWindows(image.sequence_window, image.project_window, image.automatic_window)
 
 
 def live_in(project_id: int) -> ColumnElement[bool]:

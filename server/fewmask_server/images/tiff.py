@@ -4,11 +4,12 @@ from collections.abc import Generator
 from io import BytesIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images.colour import to_srgb
+from fewmask_server.images.depth import Depth, show, show_with_alpha
 from fewmask_server.images.frames import (
     Frame,
     check_frame_count,
@@ -19,10 +20,10 @@ from fewmask_server.images.frames import (
 )
 from fewmask_server.images.stills import open_header
 from fewmask_server.images.tiff_layout import Layout, read_layout
-from fewmask_server.images.windowing import Pixels, composite, to_eight_bits
+from fewmask_server.images.windowing import Pixels
+from fewmask_server.windows.schemas import MAX_CHANNELS
 
 _GREY = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
-_MAX_CHANNELS = 64
 _KNOWN_TO_PILLOW = (
     COMPRESSION.NONE,
     COMPRESSION.LZW,
@@ -59,14 +60,15 @@ def read_tiff(data: bytes, max_pixels: int, *, by_page: bool = False) -> Generat
             needs_tifffile = layout.planes > len(pages) or len(planes) > 1 or _needs_tifffile(page)
             stored_bytes = page.nbytes * len(planes) * needs_tifffile
             with room_for(page.imagewidth, page.imagelength, max_pixels, stored_bytes):
-                values = None
+                values, depth = None, None
                 if len(planes) > 1:
                     if len({pages[number].shape for number in planes if number < len(pages)}) > 1:
                         raise BadInput("The TIFF's channels differ in size: save them as separate files.")
                     values = np.dstack([plane(number) for number in planes])
-                    source = make_upright(Image.fromarray(composite(values)), orientation)
+                    source, depth = show(values)
+                    source = make_upright(source, orientation)
                 elif needs_tifffile:
-                    values, source = _shown(plane(planes[0]), page)
+                    values, source, depth = _shown(plane(planes[0]), page)
                     source = make_upright(source, orientation)
                 else:
                     source = by_pillow = by_pillow or open_header(data, max_pixels)
@@ -80,6 +82,7 @@ def read_tiff(data: bytes, max_pixels: int, *, by_page: bool = False) -> Generat
                     orientation,
                     index if len(images) > 1 else None,
                     values=values,
+                    depth=depth,
                     pixel_size=layout.pixel_size,
                 )
 
@@ -98,9 +101,9 @@ def _full_pages(file: TiffFile, data: bytes) -> list[TiffPage]:
 
 
 def _check_channels(count: int, page: TiffPage) -> None:
-    if count > _MAX_CHANNELS or page.imagedepth > 1:
+    if count > MAX_CHANNELS or page.imagedepth > 1:
         raise BadInput(
-            f"The TIFF is a tiled volume, or has more than {_MAX_CHANNELS} channels: save the view to label"
+            f"The TIFF is a tiled volume, or has more than {MAX_CHANNELS} channels: save the view to label"
             " as grey or RGB pages."
         )
 
@@ -124,16 +127,12 @@ def _interleaved(shaped: Pixels) -> Pixels:
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
 
 
-def _shown(samples: Pixels, page: TiffPage) -> tuple[Pixels, Image.Image]:
-    """The values without their alpha, and the picture."""
+def _shown(samples: Pixels, page: TiffPage) -> tuple[Pixels, Image.Image, Depth | None]:
+    """The values without their alpha, the picture and its depth."""
     count = samples.shape[2]
     has_alpha = count in (2, 4) and any(extra != EXTRASAMPLE.UNSPECIFIED for extra in page.extrasamples)
     if has_alpha:
-        return samples[..., :-1], Image.fromarray(to_eight_bits(samples, has_alpha=True))
-    if page.photometric in _GREY and count not in (1, 3):
-        return samples, Image.fromarray(composite(samples))
-    picture = Image.fromarray(
-        to_eight_bits(samples[..., :3] if count > 1 else samples[..., 0], has_alpha=False)
-    )
+        return samples[..., :-1], *show_with_alpha(samples)
+    is_colour = count == 3 or (count > 3 and page.photometric not in _GREY)
     is_negative = page.photometric == PHOTOMETRIC.MINISWHITE and count == 1
-    return samples, ImageOps.invert(picture) if is_negative else picture
+    return samples, *show(samples, is_colour=is_colour, inverted=is_negative)

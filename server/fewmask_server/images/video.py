@@ -9,6 +9,7 @@ from av.video.reformatter import ColorTrc
 from PIL import Image
 
 from fewmask_server.errors import BadInput
+from fewmask_server.images.depth import Depth, show
 from fewmask_server.images.frames import (
     Frame,
     check_frame_count,
@@ -18,7 +19,7 @@ from fewmask_server.images.frames import (
     room_for,
 )
 from fewmask_server.images.hdr import hlg_nits, pq_nits, tone_mapped
-from fewmask_server.images.windowing import to_eight_bits
+from fewmask_server.images.windowing import Pixels
 
 _MEDIA_TYPES = {"mov": "video/mp4", "avi": "video/x-msvideo", "matroska": "video/x-matroska"}
 # Phones store frames sideways, with a number of degrees to turn them anticlockwise.
@@ -48,8 +49,20 @@ def read_video(data: bytes, container: str, max_pixels: int, frame_step: int) ->
             orientation = _ORIENTATIONS.get(frame.rotation % 360, 1)
             size = _with_square_pixels(frame, float(stream.sample_aspect_ratio or 1))
             with room_for(*size, max_pixels):
-                picture = make_upright(_shown(frame).resize(size, Image.Resampling.BICUBIC), orientation)
-                yield Frame(picture, picture.size, _MEDIA_TYPES[container], orientation, index, lossy=True)
+                values, shown, depth = _shown(frame)
+                if shown.size != size:
+                    values, shown, depth = None, shown.resize(size, Image.Resampling.BICUBIC), None
+                picture = make_upright(shown, orientation)
+                yield Frame(
+                    picture,
+                    picture.size,
+                    _MEDIA_TYPES[container],
+                    orientation,
+                    index,
+                    lossy=True,
+                    values=values,
+                    depth=depth,
+                )
         if index < 0:
             raise EOFError
 
@@ -59,14 +72,15 @@ def _with_square_pixels(frame: av.VideoFrame, pixel_aspect: float) -> tuple[int,
     return round(frame.width * max(pixel_aspect, 1)), round(frame.height / min(pixel_aspect, 1))
 
 
-def _shown(frame: av.VideoFrame) -> Image.Image:
+def _shown(frame: av.VideoFrame) -> tuple[Pixels | None, Image.Image, Depth | None]:
     if curve := _HDR_CURVES.get(frame.color_trc):
-        return Image.fromarray(tone_mapped(np.asarray(frame.to_ndarray(format="rgb48le"), np.uint16), curve))
+        coded = np.asarray(frame.to_ndarray(format="rgb48le"), np.uint16)
+        return None, Image.fromarray(tone_mapped(coded, curve)), None
     # Scientific cameras put 10 or 12 bits into 16, which would be nearly black.
     if frame.format.components[0].bits >= 16:
         deep = frame.to_ndarray(format="gray16le" if len(frame.format.components) == 1 else "rgb48le")
-        return Image.fromarray(to_eight_bits(deep, has_alpha=False))
-    return frame.to_image()
+        return deep, *show(deep, is_colour=deep.ndim == 3)
+    return None, frame.to_image(), None
 
 
 def _declared_bytes(data: bytes, container: str) -> int:

@@ -1,6 +1,5 @@
 """Deep pixels (12-bit, 16-bit, float) to eight bits, so that what is in them can be seen."""
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,6 @@ _SAMPLE_VALUES = 1_000_000
 _STRIP_VALUES = 4_000_000
 # Rasters mark "no data" with the extremes of float32.
 _LARGEST_MEASUREMENT = 1e30
-# In ImageJ's order: red, green, blue, grey, cyan, magenta and yellow.
-_CHANNEL_COLOURS = ((0,), (1,), (2,), (0, 1, 2), (1, 2), (0, 2), (0, 1))
 
 
 def choose_window(pixels: Pixels) -> Window:
@@ -27,10 +24,7 @@ def choose_window(pixels: Pixels) -> Window:
     """
     is_float = pixels.dtype.kind == "f"
     nominal = (0.0, 1.0 if is_float else float(np.iinfo(pixels.dtype).max))
-    step = max(1, int((pixels.size / _SAMPLE_VALUES) ** 0.5))
-    sample = pixels[::step, ::step].astype(np.float64)
-    sample = sample[np.abs(sample) < _LARGEST_MEASUREMENT]
-    if sample.size == 0:
+    if pixels.dtype == np.uint8 or (sample := _sample(pixels)).size == 0:
         return nominal
     low, high = (float(value) for value in np.percentile(sample, _PERCENTILES))
     if low == high:
@@ -41,6 +35,20 @@ def choose_window(pixels: Pixels) -> Window:
     return nominal if fills_range else (low, high)
 
 
+def flat_value(pixels: Pixels) -> float | None:
+    """The one value of an image that is blank, as a volume's outer slices often are."""
+    sample = _sample(pixels)
+    if sample.size == 0:
+        return 0.0
+    return float(sample[0]) if sample.min() == sample.max() else None
+
+
+def _sample(pixels: Pixels) -> NDArray[np.float64]:
+    step = max(1, int((pixels.size / _SAMPLE_VALUES) ** 0.5))
+    sample = pixels[::step, ::step].astype(np.float64)
+    return sample[np.abs(sample) < _LARGEST_MEASUREMENT]
+
+
 def apply_window(pixels: Pixels, window: Window) -> NDArray[np.uint8]:
     """Same shape, in strips, so that the float copy stays small. NaN becomes black."""
     low, high = window
@@ -48,26 +56,8 @@ def apply_window(pixels: Pixels, window: Window) -> NDArray[np.uint8]:
     rows = max(1, _STRIP_VALUES // pixels[0].size)
     for top in range(0, len(pixels), rows):
         strip = np.clip(pixels[top : top + rows].astype(np.float64), low, high)
-        result[top : top + rows] = np.nan_to_num((strip - low) * (255 / (high - low)) + 0.5)
+        strip -= low
+        strip *= 255 / (high - low)
+        strip += 0.5
+        result[top : top + rows] = np.nan_to_num(strip, copy=False) if pixels.dtype.kind == "f" else strip
     return result
-
-
-def composite(channels: Pixels) -> NDArray[np.uint8]:
-    """(H, W, C) to RGB. Stains differ widely in brightness, so each has its own window and colour."""
-    result = np.zeros((*channels.shape[:2], 3), np.uint8)
-    for channel, primaries in zip(np.moveaxis(channels, -1, 0), cycle(_CHANNEL_COLOURS)):
-        shown = to_eight_bits(channel, has_alpha=False)
-        for primary in primaries:
-            np.maximum(result[..., primary], shown, out=result[..., primary])
-    return result
-
-
-def to_eight_bits(pixels: Pixels, *, has_alpha: bool) -> NDArray[np.uint8]:
-    """(H, W) or (H, W, C) of any number type to uint8. A last alpha channel is scaled, not windowed."""
-    if pixels.dtype == np.uint8:
-        return pixels
-    if not has_alpha:
-        return apply_window(pixels, choose_window(pixels))
-    colour, alpha = pixels[..., :-1], pixels[..., -1]
-    opaque = float(alpha.max()) or 1.0
-    return np.dstack([apply_window(colour, choose_window(colour)), apply_window(alpha, (0.0, opaque))])

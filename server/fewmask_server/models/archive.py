@@ -22,6 +22,7 @@ from fewmask_server.models.storing import storing
 from fewmask_server.models.tables import VersionRow
 from fewmask_server.projects.classes import class_map, create_class, live_classes, lock_classes
 from fewmask_server.settings import MEGABYTE
+from fewmask_server.windows.schemas import DisplayWindow, LearntWindows
 
 MANIFEST_FILE = "version.json"
 _MOST_BYTES = {MANIFEST_FILE: 64 * MEGABYTE, INFO_FILE: MEGABYTE, WEIGHTS_FILE: 2048 * MEGABYTE}
@@ -41,6 +42,8 @@ class Manifest(BaseModel):
     weak_labels: Count
     scores: Annotated[list[SlotScore], Field(max_length=3)]
     record: Record
+    window: DisplayWindow | None = None
+    """Through which it sees deep images. Its sequences' own stay behind with their project."""
 
 
 class _Pipe(io.RawIOBase):
@@ -72,6 +75,7 @@ def pack(context: Context, version: VersionRow) -> Iterator[bytes]:
         weak_labels=version.weak_labels,
         scores=[SlotScore.model_validate(score) for score in version.scores],
         record=files.record(context.storage),
+        window=version.windows.project,
     )
 
     def chunks() -> Iterator[bytes]:
@@ -106,6 +110,7 @@ def unpack(context: Context, project_id: int, upload: IO[bytes]) -> Version:
             row.class_ids = _match_classes(session, project_id, manifest.class_names)
             row.uploaded, row.unchecked, row.weak_labels = True, manifest.unchecked, manifest.weak_labels
             row.masks, row.masked_images = manifest.masks, manifest.masked_images
+            row.windows = LearntWindows(project=manifest.window)
             service.add_version(session, row)
             return service.describe(session, project_id, [row]).versions[0]
 

@@ -19,7 +19,9 @@ from fewmask_server.context import Context
 from fewmask_server.database import now
 from fewmask_server.errors import Busy, NotFound
 from fewmask_server.models.tables import VersionRow
+from fewmask_server.models.windows import seen_through
 from fewmask_server.storage import Storage, project_folder
+from fewmask_server.windows.schemas import LearntWindows
 
 MODEL_FILES = (WEIGHTS_FILE, INFO_FILE)
 RECORD_FILE = "record.json"
@@ -136,16 +138,22 @@ def scratch_folder(context: Context) -> Iterator[Path]:
 
 
 class InProjectClasses(Predictor):
-    """Takes and gives the project's present class ids, whatever has become of the model's own."""
+    """Takes and gives the project's present class ids, whatever has become of the model's own.
 
-    def __init__(self, predictor: Predictor, classes: Mapping[int, int | None]) -> None:
-        self._predictor, self._classes = predictor, classes
+    It shows the model deep images through `windows`, if it has any of its own.
+    """
+
+    def __init__(
+        self, predictor: Predictor, classes: Mapping[int, int | None], windows: LearntWindows | None = None
+    ) -> None:
+        self._predictor, self._classes, self._windows = predictor, classes, windows
         self.slots = predictor.slots
 
     def predict(
         self, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None
     ) -> list[Prediction]:
         own = [own for own, present in self._classes.items() if class_id and present == class_id]
+        picture = seen_through(self._windows, picture)
         found = self._predictor.predict(picture, prompts, own[0] if len(own) == 1 else None)
         named = [replace(each, class_id=self._classes.get(each.class_id or 0)) for each in found]
         if prompts:

@@ -72,7 +72,9 @@ def stored_contender(context: Context, project_id: int, model: Model) -> Contend
         }
     return Contender(
         model.name,
-        cache(lambda: InProjectClasses(model.files.load(context, compiled=False), model.classes)),
+        cache(
+            lambda: InProjectClasses(model.files.load(context, compiled=False), model.classes, model.windows)
+        ),
         seen=set(record.seen),
         masked_count=model.masked_count,
         class_ids=model.class_ids,

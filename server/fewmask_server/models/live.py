@@ -8,18 +8,21 @@ from sqlalchemy import Row, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import SLOTS, ModelKind, Slot
+from fewmask_ml.inference import Picture
 from fewmask_server.errors import BadInput, Conflict
 from fewmask_server.models import service
 from fewmask_server.models.files import ModelFiles, StockFiles, VersionFiles
 from fewmask_server.models.tables import SlotChange, VersionRow, version_name
+from fewmask_server.models.windows import seen_through
 from fewmask_server.projects.classes import ClassMap, class_map
 from fewmask_server.settings import MEGABYTE
+from fewmask_server.windows.schemas import LearntWindows
 
 # Built once, since it runs on every click.
 _LIVE = (
     select(SlotChange.slot, VersionRow.project_id, VersionRow.token, VersionRow.method, VersionRow.number)
     .add_columns(VersionRow.info, VersionRow.class_ids, VersionRow.size_bytes, VersionRow.masked_images)
-    .add_columns(VersionRow.learnt)
+    .add_columns(VersionRow.learnt, VersionRow.windows)
     .join_from(SlotChange, VersionRow)
     .where(
         SlotChange.id.in_(
@@ -45,6 +48,8 @@ class Model:
     """From its own class ids to the project's present ones."""
     method: ModelKind | None = None
     learnt: bool = False
+    windows: LearntWindows | None = None
+    """None where it sees deep images as people do."""
 
     @classmethod
     def of(cls, version: VersionRow | Row[Any], classes: ClassMap) -> Self:
@@ -57,6 +62,7 @@ class Model:
             dict(zip(version.info["class_ids"], version.class_ids, strict=True)),
             version.method,
             version.learnt,
+            version.windows,
         ).following(classes)
 
     @property
@@ -67,6 +73,10 @@ class Model:
     def following(self, classes: ClassMap) -> Self:
         """The same model, after any merging and deleting of classes."""
         return replace(self, classes={own: classes.get(then or 0) for own, then in self.classes.items()})
+
+    def sees(self, picture: Picture) -> Picture:
+        """Through the window that it learnt with."""
+        return seen_through(self.windows, picture)
 
     def knows(self, class_id: int | None) -> bool:
         """A model that follows clicks can outline a class that it was never trained on."""

@@ -1,7 +1,6 @@
 """A project's labels as the ML code takes them, and which of them are kept out of training."""
 
 from dataclasses import replace
-from functools import partial
 
 from sqlalchemy import ColumnElement, Select, func, select, text
 from sqlalchemy.orm import Session
@@ -10,7 +9,8 @@ from fewmask_ml.pool import Pool, Sample
 from fewmask_server.annotations.reader import HAS_LABELS, ImageLabels, read_labels
 from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.context import Context
-from fewmask_server.images.files import load_view, view_version
+from fewmask_server.images.files import view_version
+from fewmask_server.images.sources import picture_of
 from fewmask_server.images.tables import LIVE, MASKED, WEAK, Image
 from fewmask_server.models.schemas import PoolCounts
 from fewmask_server.storage import Storage
@@ -24,12 +24,16 @@ _MOST_HELD_OUT = 0.75
 
 
 def sample_of(storage: Storage, labels: ImageLabels) -> Sample:
-    sample = labels.sample(partial(load_view, storage, labels.image.view_key))
+    picture = picture_of(storage, labels.image)
+    sample = labels.sample(picture.load)
     # A suggestion that was neither confirmed nor deleted may be a real object, so it is not background.
     undecided = any(item.mask and not item.is_label for item in labels.objects)
-    # The frames of a video share their file's hash, so the view names the content.
+    # The frames of a video share their file's hash, so the view names the content, whatever its window.
     return replace(
-        sample, key=view_version(labels.image.view_key), complete=sample.complete and not undecided
+        sample,
+        key=view_version(labels.image.view_key),
+        picture=picture,
+        complete=sample.complete and not undecided,
     )
 
 

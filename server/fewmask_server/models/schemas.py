@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from fewmask_ml.catalogue import Method, ModelKind, Slot
 from fewmask_ml.masks import Rle
+from fewmask_server.windows.schemas import DisplayWindow
 
 
 class TrainRequest(BaseModel):
@@ -99,6 +100,7 @@ class Version(BaseModel):
     masked_images: int
     weak_labels: int
     size_bytes: int
+    window: DisplayWindow | None = Field(default=None, description="Through which it sees deep images.")
     onnx: bool = Field(description="It can be downloaded as ONNX.")
     settings: dict[str, JsonValue]
     training: dict[str, JsonValue]

@@ -75,6 +75,7 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
             masked_images=row.masked_images,
             weak_labels=row.weak_labels,
             size_bytes=row.size_bytes,
+            window=row.windows.project,
             onnx=row.method in EXPORTS_TO_ONNX,
             settings=row.info["settings"],
             training=row.info["training"],

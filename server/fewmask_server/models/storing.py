@@ -21,6 +21,7 @@ from fewmask_server.models.files import Record, VersionFiles
 from fewmask_server.models.judging import CANDIDATE, Judgement
 from fewmask_server.models.live import live_models
 from fewmask_server.models.tables import ImageScoreRow, SlotChange, VersionRow
+from fewmask_server.models.windows import learnt_windows
 
 
 def store_version(
@@ -41,6 +42,7 @@ def store_version(
     with storing(context, project_id, folder, judgement.record, job) as (session, row):
         service.lock_models(session, project_id)
         live = {slot: model.name for slot, model in live_models(session, project_id).by_slot.items()}
+        row.windows = learnt_windows(pool.samples)
         row.learnt = job is not None and job.claim.kind == "learn"
         chosen = chosen_slots(session, project_id) if row.learnt else []
         for verdict in verdicts:

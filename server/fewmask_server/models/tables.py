@@ -9,7 +9,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from fewmask_ml.catalogue import Method, ModelKind, Slot
 from fewmask_ml.masks import Rle
 from fewmask_server.database import Base, now
+from fewmask_server.database.json_model import JsonModel
 from fewmask_server.projects.classes import ClassMap
+from fewmask_server.windows.schemas import LearntWindows
 
 
 def version_name(method: ModelKind, number: int, learnt: bool) -> str:
@@ -41,6 +43,9 @@ class VersionRow(Base):
     # The project's class for each of the model's own. They differ in an uploaded model.
     class_ids: Mapped[list[int]] = mapped_column(JSON)
     scores: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
+    windows: Mapped[LearntWindows] = mapped_column(
+        JsonModel(LearntWindows), default=LearntWindows(), server_default="{}"
+    )
     uploaded: Mapped[bool] = mapped_column(default=False)
     unchecked: Mapped[bool]
     masks: Mapped[int]

@@ -9,18 +9,24 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import IO, TypeAlias, TypeVar
 
 from fewmask_ml.inference import Picture, Prediction, Prompt
+from fewmask_ml.masks import Pixels
 from fewmask_server.context import Context
 from fewmask_server.errors import Busy, Throttled, TooLarge
 from fewmask_server.images.decoding import decode_pixels
+from fewmask_server.images.files import view_version
+from fewmask_server.images.sources import ImageSource
 from fewmask_server.models.live import Model
 from fewmask_server.predictions.ahead import STALE_SECONDS, Ahead, Work, pausing
 from fewmask_server.predictions.offering import Offerer
 from fewmask_server.predictions.pixels import PixelCache
 from fewmask_server.predictions.service import Offering, PredictionService
 from fewmask_server.settings import MEGABYTE
+from fewmask_server.windows.schemas import DisplayWindow, ImageWindows
 
 Result = TypeVar("Result")
 Steps: TypeAlias = Generator[None, None, Result]
@@ -84,7 +90,8 @@ class Engine:
     def cached(self, picture: Picture) -> Picture:
         return self._pixels.cached(picture)
 
-    async def decode(self, upload: IO[bytes], size: int) -> Picture:
+    async def decode(self, upload: IO[bytes], size: int, window: DisplayWindow | None = None) -> Picture:
+        """`window` is the project's."""
         if size > self._settings.max_file_bytes:
             raise TooLarge(
                 f"The image is over {self._settings.max_file_bytes // MEGABYTE} MB. Send a smaller one."
@@ -92,9 +99,15 @@ class Engine:
 
         def decode() -> Picture:
             data = upload.read()
-            key = hashlib.sha256(data).hexdigest()
-            pixels = self._pixels.get(key, lambda: decode_pixels(data, self._settings.max_image_pixels))
-            return Picture(key, pixels.shape[1], pixels.shape[0], lambda: pixels)
+            content, windows = hashlib.sha256(data).hexdigest(), ImageWindows(project=window)
+
+            def read(window: DisplayWindow | None) -> Pixels:
+                decoding = partial(decode_pixels, data, self._settings.max_image_pixels, window)
+                return self._pixels.get(view_version(content, window), decoding)
+
+            pixels = read(windows.shown)
+            source = ImageSource.of(content, (pixels.shape[1], pixels.shape[0]), read, windows)
+            return replace(source, load=lambda: pixels)
 
         with self._answering.place():
             return await asyncio.wrap_future(self._thread.submit(decode))
@@ -109,6 +122,8 @@ class Engine:
     ) -> Result:
         """`reply` takes the predictions one by one, on the models' thread. Cancel to stop it."""
         await self._load(model)
+        if (seen := model.sees(picture)) is not picture:
+            picture = self.cached(seen)
         steps = reply(self.service.predict(model, picture, prompts, class_id))
         left = len(prompts)
 
@@ -133,7 +148,7 @@ class Engine:
 
     def prepare(self, model: Model, picture: Picture) -> None:
         """Starts the work that a first prompt on this image would need, and returns at once."""
-        loading = self.predictors.get(model)
+        loading, picture = self.predictors.get(model), model.sees(picture)
 
         def prepare(pause: Callable[[], None]) -> None:
             decoded = self._pixels.decode_ahead(picture)

@@ -85,7 +85,7 @@ async def predict(
         picture = engine.cached(target.picture)
     else:
         assert form.image is not None
-        picture = await engine.decode(form.image.file, form.image.size or 0)
+        picture = await engine.decode(form.image.file, form.image.size or 0, target.window)
         prompts = await run_in_threadpool(raw.checked, picture)
     reply = Reply(STOCK_MODEL.name, picture, target.class_names, form.format)
     if isinstance(chosen, Offering):

@@ -67,7 +67,7 @@ class PredictionService:
         loading = self.predictors.get(model)
 
         def one_by_one() -> Iterator[Prediction]:
-            predictor = InProjectClasses(loading.result(), model.classes)
+            predictor = InProjectClasses(loading.result(), model.classes, model.windows)
             for part in [[prompt] for prompt in prompts] or [[]]:
                 yield from predictor.predict(picture, part, class_id)
 

@@ -1,25 +1,27 @@
 """Which image, project and class a caller means. These queries run on every click, so they are built once."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.inference import Picture
 from fewmask_server.errors import BadInput, NotFound
-from fewmask_server.images.files import load_view, view_version
-from fewmask_server.images.tables import Image
+from fewmask_server.images.sources import picture_of
+from fewmask_server.images.tables import SOURCE_COLUMNS, Image
 from fewmask_server.projects.tables import LabelClass, Project
 from fewmask_server.storage import Storage
 from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, Role, require_role, role_in
+from fewmask_server.windows.schemas import DisplayWindow
 
 _IMAGE = (
-    select(Image.project_id, Image.width, Image.height, Image.view_key)
+    select(Image.project_id, *SOURCE_COLUMNS)
     .where(Image.id == bindparam("image"))
     .where(Image.deleted_at.is_(None))
 )
-_PROJECT = select(Project.id).where(Project.name == bindparam("name"), Project.deleted_at.is_(None))
+_PROJECT = select(Project.id, Project.window).where(
+    Project.name == bindparam("name"), Project.deleted_at.is_(None)
+)
 _CLASS_NAMES = select(LabelClass.id, LabelClass.name).where(
     LabelClass.project_id == bindparam("project"), LabelClass.deleted_at.is_(None)
 )
@@ -42,15 +44,20 @@ class Target:
     """None where the caller brings the image."""
     class_id: int | None = None
     class_names: dict[int, str] = field(default_factory=dict)
+    window: DisplayWindow | None = None
+    """The project's, for an image that the caller brings."""
 
 
 def find_target(session: Session, storage: Storage, user: Caller, query: Query) -> Target:
     """Refuses what is not the user's to see."""
-    project_id, picture = None, None
+    project_id, picture, window = None, None, None
     if query.image_id is not None:
         project_id, picture = stored_picture(session, storage, user, query.image_id)
     if query.project is not None:
-        named = session.connection().scalar(_PROJECT, {"name": query.project})
+        named, window = session.connection().execute(_PROJECT, {"name": query.project}).first() or (
+            None,
+            None,
+        )
         if named is None or (named != project_id and role_in(session, user, named) is None):
             raise NotFound(f"You have no project called {query.project!r}. Check its name.")
         if project_id not in (None, named):
@@ -63,7 +70,7 @@ def find_target(session: Session, storage: Storage, user: Caller, query: Query) 
             raise BadInput("Classes belong to a project. Name it in `project`.")
         return Target()
     names = {row.id: row.name for row in session.connection().execute(_CLASS_NAMES, {"project": project_id})}
-    return Target(project_id, picture, _class_id(query, names), names)
+    return Target(project_id, picture, _class_id(query, names), names, window)
 
 
 def stored_picture(session: Session, storage: Storage, user: Caller, image_id: int) -> tuple[int, Picture]:
@@ -72,8 +79,7 @@ def stored_picture(session: Session, storage: Storage, user: Caller, image_id: i
     if row is None:
         raise NotFound(MISSING_OR_HIDDEN)
     require_role(session, user, row.project_id, Role.ANNOTATOR)
-    load = partial(load_view, storage, row.view_key)
-    return row.project_id, Picture(view_version(row.view_key), row.width, row.height, load)
+    return row.project_id, picture_of(storage, row)
 
 
 def _class_id(query: Query, names: dict[int, str]) -> int | None:

@@ -4,6 +4,8 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fewmask_server.database.base import Base, now, partial_index
+from fewmask_server.database.json_model import JsonModel
+from fewmask_server.windows.schemas import DisplayWindow
 
 
 class Project(Base):
@@ -18,6 +20,8 @@ class Project(Base):
     description: Mapped[str] = mapped_column(default="")
     pixel_size: Mapped[str] = mapped_column(default="", server_default="")
     """Such as `0.25 mm`, for images whose files give none."""
+    window: Mapped[DisplayWindow | None] = mapped_column(JsonModel(DisplayWindow))
+    """For its deep images."""
     ranked_through: Mapped[int] = mapped_column(default=0)
     """The newest image that the "varied first" order has taken into account."""
     created_at: Mapped[datetime] = mapped_column(default=now)

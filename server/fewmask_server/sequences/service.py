@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.errors import NotFound
 from fewmask_server.images import files
-from fewmask_server.images.tables import Image
+from fewmask_server.images.tables import WINDOW_COLUMNS, Image, windows_of
 from fewmask_server.sequences.schemas import Frames, FrameState, SequenceDetail
 from fewmask_server.sequences.tables import Sequence
 from fewmask_server.users.access import MISSING_OR_HIDDEN, Caller, Role, require_role
@@ -42,6 +42,7 @@ def describe(session: Session, sequence: Sequence) -> SequenceDetail:
         Image.id,
         Image.position,
         Image.view_key,
+        *WINDOW_COLUMNS,
         Image.complete,
         Image.overlay_version,
         Image.suggested_count,
@@ -58,7 +59,7 @@ def describe(session: Session, sequence: Sequence) -> SequenceDetail:
         frames=Frames(
             image_ids=[row.id for row in rows],
             positions=[row.position for row in rows],
-            view_urls=[files.view_url(row.id, row.view_key) for row in rows],
+            view_urls=[files.view_url(row.id, row.view_key, windows_of(row).shown) for row in rows],
             states=[_state(row) for row in rows],
             complete=[row.complete for row in rows],
             overlay_versions=[row.overlay_version for row in rows],

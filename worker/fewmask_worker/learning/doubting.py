@@ -1,14 +1,13 @@
 """Gives the images at the front of the queue the finder's doubt, so that the most doubtful come first."""
 
 import time
-from functools import partial
 from statistics import fmean
 
 from sqlalchemy import select, text, update
 
-from fewmask_ml.inference import Picture, Predictor
+from fewmask_ml.inference import Predictor
 from fewmask_ml.offers import MOST_LOOKS
-from fewmask_server.images.files import load_view, view_version
+from fewmask_server.images.sources import picture_of
 from fewmask_server.images.tables import TO_LABEL, Image
 from fewmask_server.jobs.running import RunningJob
 
@@ -32,8 +31,7 @@ class Doubting:
         if not self._waiting:
             return False
         image, self._rests_until = self._waiting.pop(), time.monotonic() + _REST_SECONDS
-        load = partial(load_view, self._job.context.storage, image.view_key)
-        picture = Picture(view_version(image.view_key), image.width, image.height, load)
+        picture = picture_of(self._job.context.storage, image)
         if finder.looks(picture) > MOST_LOOKS:
             return True
         try:

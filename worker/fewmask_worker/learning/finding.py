@@ -12,6 +12,7 @@ from fewmask_ml.methods.finder.settings import Settings
 from fewmask_ml.pool import Pool
 from fewmask_ml.weights import fetch_weights
 from fewmask_server.jobs.running import RunningJob
+from fewmask_server.models.windows import has_another_window
 from fewmask_worker.learning.labels import Labels
 from fewmask_worker.learning.versions import Lineage
 
@@ -50,6 +51,7 @@ class Finding:
             if parent := self._lineage.resume(self._learner.resume, self._learner.class_ids):
                 self._owed = 0 if parent.uploaded else parent.info["training"].get("steps_owed", 0)
                 known = self._lineage.seen - labels.saved_since(parent.created_at)
+                known -= {each.key for each in pool.samples if has_another_window(parent.windows, each)}
         fresh = self._learner.study(pool, labels.dismissed, known)
         shares = min(1 + fmean(len(each.objects) for each in pool.samples) / _OBJECTS_A_SHARE, _MOST_SHARES)
         owed = max(

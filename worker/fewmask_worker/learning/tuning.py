@@ -1,15 +1,17 @@
 """The slow half of the learner: a round of tuning the prompt model, each time that the masks have grown."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from fewmask_ml.device import Device
 from fewmask_ml.methods.prompt.learner import PromptLearner
-from fewmask_ml.pool import Pool
+from fewmask_ml.pool import Pool, Sample
 from fewmask_ml.weights import fetch_weights
 from fewmask_server.jobs.running import RunningJob
+from fewmask_server.models.windows import has_another_window, learnt_windows
 from fewmask_server.predictions.memory import Trimmer
+from fewmask_server.windows.schemas import LearntWindows
 from fewmask_worker.learning.labels import Labels
 from fewmask_worker.learning.versions import Lineage
 
@@ -24,6 +26,7 @@ class Tuning:
         self._trimmer = Trimmer()
         parent = self._lineage.resume(self._learner.resume)
         self._learnt = parent.masks if parent and not parent.uploaded else 0
+        self._windows = parent.windows if parent else LearntWindows()
 
     def is_due(self, labels: Labels) -> bool:
         return self._new_masks(labels.audited) > 0 and bool(self._lineage.open_slots())
@@ -32,7 +35,7 @@ class Tuning:
         """Stops, with nothing to show, once `between_steps` is false."""
         pool = labels.audited
         steps = min(max(self._new_masks(pool) * _STEPS_A_MASK, _LEAST_STEPS), _MOST_STEPS)
-        self._learnt = _masks(pool)
+        self._learnt, self._windows = _masks(pool.samples), learnt_windows(pool.samples)
         if between_steps() and all(between_steps() for _ in self._learner.tune(pool, steps)):
             # Training and judging each need most of a gigabyte, which must not add up.
             self._trimmer.trim()
@@ -43,10 +46,11 @@ class Tuning:
     def _new_masks(self, pool: Pool) -> int:
         """0 unless there are enough to be worth a round."""
         # Or masks that have gone would have to be made up for before any new one counted.
-        self._learnt = min(self._learnt, _masks(pool))
-        new = _masks(pool) - self._learnt
+        as_learnt = (each for each in pool.samples if not has_another_window(self._windows, each))
+        self._learnt = min(self._learnt, _masks(as_learnt))
+        new = _masks(pool.samples) - self._learnt
         return new if new >= max(_LEAST_MASKS, self._learnt * _LEAST_GROWTH) else 0
 
 
-def _masks(pool: Pool) -> int:
-    return sum(each.mask is not None for sample in pool.samples for each in sample.objects)
+def _masks(samples: Iterable[Sample]) -> int:
+    return sum(each.mask is not None for sample in samples for each in sample.objects)

@@ -32,8 +32,9 @@ from fewmask_server.exchange.schemas import ExportOptions, ExportReport
 from fewmask_server.exchange.staging import export_key
 from fewmask_server.gallery.listing import conditions
 from fewmask_server.gallery.schemas import ImageFilter
+from fewmask_server.images.measured import RawReader
 from fewmask_server.images.metadata import without_metadata
-from fewmask_server.images.originals import Originals
+from fewmask_server.images.sources import drawn_view
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
 from fewmask_server.projects.classes import live_classes
@@ -88,7 +89,7 @@ def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> E
     options = options.model_copy(update={"pixel_size": options.pixel_size or project.pixel_size})
     report = ExportReport(format=options.format, images=0, objects=0, unlabelled=0, bytes=0, changes=[])
     changes: Counter[str] = Counter()
-    with Archive(file) as archive, closing(Originals(job.context)) as originals:
+    with Archive(file) as archive, closing(RawReader(job.context.storage)) as originals:
         # Boxes cannot be mixed with outlines, but on their own they are a YOLO data set too.
         written_as = "yolo-boxes" if options.format == "yolo" and not has_masks else options.format
         writer = WRITERS[written_as](archive, classes, options)
@@ -147,7 +148,7 @@ def _write_images(
     writer: Writer,
     names: dict[int, FileNames],
     wanted: ColumnElement[bool],
-    originals: Originals,
+    originals: RawReader,
 ) -> Iterator[tuple[ManifestImage, bool]]:
     def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
         image = labels.image
@@ -159,7 +160,8 @@ def _write_images(
         if writer.options.images:
             # Among the others, trainers would take an image with no labels for an empty one.
             image_file = writer.image_path(page) if is_labelled else f"unlabelled/{page.file_name}"
-            writer.archive.write(image_file, without_metadata(job.context.storage.get(image.view_key)))
+            view = drawn_view(job.context.storage, image) or job.context.storage.get(image.view_key)
+            writer.archive.write(image_file, without_metadata(view))
         entry = ManifestImage(
             name=image.name,
             width=image.width,
@@ -191,7 +193,7 @@ def _write_images(
     return map_ahead(write_in_turn, pages) if writer.one_file_an_image else map(write, pages)
 
 
-def _page(labels: ImageLabels, names: FileNames, writer: Writer, originals: Originals) -> tuple[Page, bool]:
+def _page(labels: ImageLabels, names: FileNames, writer: Writer, originals: RawReader) -> tuple[Page, bool]:
     """What the writer is to have of an image, and whether that is all that is in the image."""
     image = labels.image
     wanted = [kept for item in labels.objects if (kept := _as_wanted(item, writer.options.suggestions))]

@@ -23,7 +23,8 @@ from fewmask_server.exchange.spool import Spool
 from fewmask_server.exchange.staging import StagedImport
 from fewmask_server.gallery.overlay import draw_overlay
 from fewmask_server.images.decoding import decode_frames
-from fewmask_server.images.files import THUMBNAIL_SIDE, load_thumbnail, make_thumbnail
+from fewmask_server.images.files import THUMBNAIL_SIDE, make_thumbnail
+from fewmask_server.images.sources import load_thumbnail
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
 
@@ -84,8 +85,8 @@ def _preview(
     with tolerating():
         if name in found.image_ids:
             with job.context.database.read() as session:
-                view_key = session.get_one(Image, found.image_ids[name]).view_key
-            thumbnail = load_thumbnail(job.context.storage, view_key)
+                stored = session.get_one(Image, found.image_ids[name])
+            thumbnail = load_thumbnail(job.context.storage, stored)
         else:
             thumbnail = _thumbnail(job, next(each for each in found.arrivals if each.image.name == name))
         overlay = PIL.Image.open(BytesIO(draw_overlay(objects, colours, image.width, image.height)))

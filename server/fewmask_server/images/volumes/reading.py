@@ -5,15 +5,13 @@ from contextlib import closing
 from io import BytesIO
 from typing import IO
 
-from PIL import Image
-
 from fewmask_server.errors import BadInput
 from fewmask_server.images.colour import to_srgb
+from fewmask_server.images.depth import show, show_with_alpha
 from fewmask_server.images.frames import Frame, SequenceOf, refusing_damage, room_for
 from fewmask_server.images.pixel_size import known_pixel_size
 from fewmask_server.images.volumes.restacking import restacked
 from fewmask_server.images.volumes.volume import Volume
-from fewmask_server.images.windowing import to_eight_bits
 
 _NRRD, _GZIP = b"NRRD", b"\x1f\x8b"
 _VALUE_BYTES = 8
@@ -50,7 +48,8 @@ def read_volume(data: bytes, max_pixels: int) -> Generator[Frame]:
         closing(restacked(volume.planes(), volume.upright)) as planes,
     ):
         for index, values in enumerate(map(volume.scaled, planes)):
-            shown = Image.fromarray(to_eight_bits(values, has_alpha=volume.channels == 4))
+            has_alpha, is_colour = volume.channels == 4, volume.channels == 3
+            shown, depth = show_with_alpha(values) if has_alpha else show(values, is_colour=is_colour)
             yield Frame(
                 to_srgb(shown, None)[0],
                 (width, height),
@@ -58,5 +57,6 @@ def read_volume(data: bytes, max_pixels: int) -> Generator[Frame]:
                 index=index if count > 1 else None,
                 sequence=sequence,
                 values=values[..., :3] if volume.channels > 1 else values,
+                depth=depth,
                 pixel_size=known_pixel_size(across, down, "mm") if volume.has_spacing else None,
             )

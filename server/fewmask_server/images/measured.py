@@ -1,0 +1,43 @@
+"""What measurements read of stored images: their own values, and the size of their pixels."""
+
+from collections.abc import Generator
+
+from fewmask_server.images.frames import Frame, RawImage
+from fewmask_server.images.originals import decode_original, is_by_page
+from fewmask_server.images.sources import picture_of
+from fewmask_server.images.tables import Image
+from fewmask_server.images.values import load_values
+from fewmask_server.storage import Storage
+
+
+class RawReader:
+    """For one thread. An 8-bit stack stays open, so that asking for its frames in order decodes it once."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._frames: Generator[Frame] | None = None
+        self._last: Image | None = None
+
+    def read(self, image: Image) -> RawImage:
+        if deep := load_values(self._storage, image):
+            return deep.raw
+        if image.media_type.startswith("video/"):
+            return RawImage(picture_of(self._storage, image).load(), None)
+        if self._frames is None or not self._comes_later(image):
+            self.close()
+            self._frames = decode_original(self._storage, image)
+        self._last = image
+        return next(frame for frame in self._frames if frame.index == image.frame).raw()
+
+    def close(self) -> None:
+        if self._frames is not None:
+            self._frames.close()
+        self._frames = None
+
+    def _comes_later(self, image: Image) -> bool:
+        last = self._last
+        return (
+            last is not None
+            and (last.sha256, is_by_page(last)) == (image.sha256, is_by_page(image))
+            and (last.frame or 0) < (image.frame or 0)
+        )
