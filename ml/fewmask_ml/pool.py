@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fewmask_ml.geometry import Box, Point
-from fewmask_ml.masks import Pixels, Rle
+from fewmask_ml.geometry import Box, Point, Window, pixel_box
+from fewmask_ml.masks import Pixels, Rle, bounding_box
 
 if TYPE_CHECKING:
     from fewmask_ml.inference import Picture
@@ -33,10 +33,13 @@ class Sample:
     load: Callable[[], Pixels]
     """Called whenever the pixels are needed, so that a pool may be larger than memory."""
     objects: Sequence[LabelledObject] = ()
+    """Later ones lie on top."""
     complete: bool = False
-    """Every object is marked, so the rest is background."""
+    """Every object is marked, so the rest is background. With `regions`, that holds only inside them."""
     ignore: Rle | None = None
     """Pixels that no loss or metric counts."""
+    regions: Sequence[Window] = ()
+    """The finished parts of an image that is not finished all over. Beyond them only objects are known."""
     picture: "Picture | None" = None
     """What predictors are given, where the same content may be shown in several ways."""
 
@@ -46,8 +49,16 @@ class Sample:
 
     @property
     def fully_masked(self) -> bool:
-        """Every pixel's label is known. A complete image with no objects is a true negative."""
-        return self.complete and all(labelled.mask for labelled in self.objects)
+        """Each finished pixel's label is known. A complete image with no objects is a true negative."""
+        return self.complete and all(each.mask or not self.in_regions(each) for each in self.objects)
+
+    def in_regions(self, labelled: LabelledObject) -> bool:
+        """Whether its box, or else its click, reaches into one. With no regions, every object does."""
+        if not self.regions:
+            return True
+        box = (labelled.mask and bounding_box(labelled.mask)) or labelled.box
+        places = [box] if box else [pixel_box(point) for point in labelled.points if point.positive]
+        return any(Window.covering(place).overlap(region) for place in places for region in self.regions)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Imported labels, a model's suggestions, and what training gets to see."""
 
+import hashlib
+
 from fewmask_ml.geometry import Point
 from fewmask_ml.pool import LabelledObject
-from fewmask_server.annotations import reader
+from fewmask_server.annotations import reader, standing
 from fewmask_server.annotations.batches import in_batches
+from fewmask_server.annotations.document import Document
 from fewmask_server.annotations.imported import ImportedLabels, import_labels
 from fewmask_server.annotations.schemas import AnnotatedObject
-from tests.support.api import ok
+from tests.support.api import ok, refused
 from tests.support.labels import BOX, MASK, MASKED, suggest
 from tests.support.pictures import rectangle
 
@@ -103,3 +106,60 @@ def test_training_sees_only_what_people_stand_behind(api, project, monkeypatch):
 def test_a_batch_ends_at_so_many_images_or_so_many_objects():
     objects = [1, 1, 1, 3000, 3000, 9000, 1]
     assert list(in_batches(objects, int, 3)) == [[1, 1, 1], [3000, 3000], [9000], [1]]
+
+
+def test_tracks_locks_and_regions_outlast_everything_that_does_not_name_them(api, project):
+    (image,) = project.add_images(1)
+    path, suggestion = f"/api/images/{image}", {"id": "s", "class_id": 1, "mask": MASK, "state": "suggested"}
+
+    def kept():
+        labels = api.admin.annotation(image)
+        return labels["regions"], [(item.get("track"), item.get("locked")) for item in labels["objects"]]
+
+    marked = [MASKED | {"track": "t"}, suggestion | {"locked": True}]
+    ok(api.admin.save(image, marked, regions=[[-3, 0.6, 40.2, 9999]]))
+    first = [[0, 1, 40, 64]], [("t", None), (None, True)]
+    assert kept() == first
+    ok(api.admin.save(image, [MASKED, suggestion], complete=True))
+    for action in ("clear_suggestions", "accept_suggestions", "accept"):
+        ok(api.admin.post(f"{project.path}/images/bulk", json={"action": action, "image_ids": [image]}))
+    ok(api.admin.post(f"{project.path}/classes/2/merge", json={"into": 1}))
+    assert kept() == first
+
+    objects = [item | {"track": "", "locked": False} for item in api.admin.annotation(image)["objects"]]
+    assert ok(api.admin.save(image, objects, complete=True))["state"] == "accepted"
+    revision = ok(api.admin.save(image, objects, regions=[]))["revision"]
+    assert kept() == ([], [(None, None)] * 2)
+    ok(api.admin.post(f"{path}/history/1/restore", json={"revision": revision}))
+    assert kept() == first
+    assert "Region 1" in refused(api.admin.save(image, [], regions=[[5, 5, 5.2, 9]]), 422)
+
+
+def test_labels_without_regions_keep_the_digest_that_their_standing_is_stored_under():
+    document = Document.of([AnnotatedObject(**BOX, track="t", locked=True)], None)
+    stored = hashlib.sha256(b"[[null,[[1,[10.0,10.0,30.0,20.0],[],null]]],true]").hexdigest()
+    assert standing._digest((standing._labels(document), True)) == stored
+
+
+def test_no_model_or_import_takes_what_is_locked_or_adds_to_a_finished_region(api, project):
+    beside, alone, cleared, brought = project.add_images(4)
+    locked = {"id": "l", "class_id": 2, "mask": rectangle(20, 0, 40, 40), "locked": True}
+    ok(api.admin.save(beside, [locked, BOX, BOX | {"id": "c", "locked": True}]))
+    suggest(project, beside, revision=1, for_weak={"a": (MASK, 0.9), "c": (MASK, 0.9)})
+    found = [item["mask"] for item in api.admin.annotation(beside)["objects"]]
+    assert found == [locked["mask"], rectangle(10, 10, 20, 20), None]
+
+    ok(api.admin.save(alone, [locked | {"state": "suggested"}]))
+    assert ok(api.admin.save(cleared, [], regions=[[8, 8, 50, 50]]))["state"] == "started"
+    for image, left in ((alone, locked["mask"]), (cleared, OTHER_MASK)):
+        suggest(project, image, revision=1, found=[(1, MASK, 0.9), (1, OTHER_MASK, 0.9)])
+        assert [item["mask"] for item in api.admin.annotation(image)["objects"]] == [left]
+
+    imported(project, (brought, [MASKED]))
+    ok(
+        api.admin.save(
+            brought, [api.admin.annotation(brought)["objects"][0] | {"locked": True}], complete=True
+        )
+    )
+    again = [MASKED | {"mask": OTHER_MASK}]
+    assert imported(project, (brought, again), (cleared, again)) == ["kept_persons_work"] * 2

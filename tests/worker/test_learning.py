@@ -1,13 +1,19 @@
 """Learning with no button, from a confirmed mask to an image that opens with offers."""
 
 from datetime import timedelta
+from itertools import product
 
+import cv2
+import numpy as np
 import pytest
 
+from fewmask_ml import masks
+from fewmask_ml.layers import overlaps
 from fewmask_server.learning.scheduling import learn_where_due
 from fewmask_worker.learning import doubting, finding, job, tuning
 from tests.support.api import ok, running_api
 from tests.support.jobs import run_waiting
+from tests.support.pictures import encoded
 from tests.worker.labelling import label, overlap, true_mask
 
 
@@ -65,6 +71,25 @@ def test_finished_images_bring_offers_and_each_restart_goes_on_from_the_last(api
     assert overlap(found["mask"], true_mask(51)) > 0.7
     last = ok(api.admin.get(f"{project.path}/learning/effort"))[-1]
     assert last == {"images": 4, "objects": 1, "actions": 0, "kept_offers": 1, "dismissed_offers": 0}
+
+
+def test_a_finished_corner_teaches_the_finder_the_rest(api, project):
+    rng = np.random.default_rng(0)
+    pixels, cells = rng.integers(90, 130, (240, 240, 3), np.uint8), []
+    for y, x in product(range(20, 240, 40), repeat=2):
+        centre = (x + int(rng.integers(-5, 6)), y + int(rng.integers(-5, 6)))
+        mask = cv2.circle(np.zeros((240, 240), np.uint8), centre, int(rng.integers(8, 13)), 1, -1) > 0
+        pixels[mask] = (220, 60, 50)
+        cells.append((max(x, y) < 120, masks.encode(mask)))
+    (image,) = ok(api.admin.post(f"{project.path}/images", files={"file": ("a.png", encoded(pixels))}))[
+        "images"
+    ]
+    marked = [{"id": str(n), "class_id": 1, "mask": mask} for n, (inside, mask) in enumerate(cells) if inside]
+    ok(api.admin.save(image["id"], marked, regions=[[0, 0, 120, 120]]))
+    learn(api)
+    found = ok(api.admin.post("/predict", data={"image_id": image["id"], "model": "finder"}))["objects"]
+    ious = overlaps([mask for inside, mask in cells if not inside], [each["mask"] for each in found])
+    assert len(found) == 36 and ious.max(1).min() > 0.7
 
 
 def test_the_prompt_model_is_tuned_in_rounds_and_goes_live_through_the_gate(api, project, monkeypatch):

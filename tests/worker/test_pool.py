@@ -6,6 +6,7 @@ from fewmask_server.images.rows import is_held_out
 from fewmask_server.models.pool import build_pool
 from fewmask_server.models.training import retrain_where_due
 from tests.support.api import ok, refused
+from tests.support.labels import MASKED
 from tests.support.pictures import blob, encoded, rectangle
 from tests.worker.labelling import add_live_version, label, true_mask
 
@@ -58,6 +59,18 @@ def test_suggestions_and_work_that_was_sent_back_are_not_trained_on(api, project
     ok(api.admin.save(undecided, [suggestion], complete=True))
     pool, image_ids = build_pool(api.context, project.id)
     assert {image_ids[each.key]: each.has_masks for each in pool.samples} == {kept: True, boxed: False}
+
+
+def test_a_region_is_complete_but_for_suggestions_and_ignored_pixels_that_no_mask_covers(api, project):
+    empty, crowded = project.add_images(2)
+    left = {"id": "s", "class_id": 1, "mask": rectangle(20, 0, 50, 10), "state": "suggested"}
+    ok(api.admin.save(empty, [], regions=[[0, 0, 40, 40]]))
+    ok(api.admin.save(crowded, [], ignore=rectangle(25, 10, 40, 20)))
+    ok(api.admin.save(crowded, [left, {**MASKED, "mask": rectangle(0, 0, 30, 30)}], regions=[[0, 0, 40, 40]]))
+    pool, image_ids = build_pool(api.context, project.id)
+    seen = {image_ids[each.key]: (each.fully_masked, each.regions, each.ignore) for each in pool.samples}
+    regions = [(0, 0, 40, 40)]
+    assert seen == {empty: (True, regions, None), crowded: (True, regions, rectangle(30, 0, 40, 20))}
 
 
 @pytest.mark.parametrize(

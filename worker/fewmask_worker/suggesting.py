@@ -60,7 +60,11 @@ class Labeller:
         completed: dict[str, dict[str, tuple[Rle, float]]] = {}
         for item in labels.objects:
             model = self.live.choose("click" if item.points else "box", item.class_id)
-            if not item.is_weak or (item.mask and (item.model == model.name or item.origin == "corrected")):
+            if (
+                not item.is_weak
+                or item.locked
+                or (item.mask and (item.model == model.name or item.origin == "corrected"))
+            ):
                 continue
             prompt = Prompt(item.box, labelled_object(item).points)
             (found,) = self.predict(model, picture, [prompt], item.class_id)

@@ -6,7 +6,7 @@ A chip is the whole image, or one tile of it. Only chips are kept in memory, in 
 import math
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import cv2
@@ -19,7 +19,7 @@ from fewmask_ml.dense.settings import Layout
 from fewmask_ml.evaluation.simulation import random_click
 from fewmask_ml.geometry import Point, Window
 from fewmask_ml.inference.windows import square_crop
-from fewmask_ml.masks import Patch, Pixels, decode_patch
+from fewmask_ml.masks import Mask, Patch, Pixels, decode_patch
 from fewmask_ml.pool import LabelledObject, Pool, Sample
 
 Outline: TypeAlias = NDArray[np.float32]
@@ -64,15 +64,17 @@ class Chip:
     counted: Plane | None
     """0 where pixels are ignored, else 255."""
     complete: bool
+    unfinished: Mask | None
+    """Where `complete` does not hold, if the chip reaches beyond its image's finished regions."""
     open_channels: frozenset[int]
-    """Classes with an object of unknown extent somewhere in the image."""
+    """Classes with an object of unknown extent somewhere in the image, or in its regions."""
     cut_sides: tuple[bool, bool, bool, bool]
     """Whether the image goes on to the left, above, to the right and below."""
 
     @property
     def nbytes(self) -> int:
         covers = sum(shape.cover.values.nbytes for shape in self.shapes if shape.cover)
-        return self.pixels.nbytes * 4 // 3 + covers + 512 * len(self.shapes)
+        return self.pixels.nbytes * 5 // 3 + covers + 512 * len(self.shapes)
 
 
 class _Source(NamedTuple):
@@ -83,6 +85,7 @@ class _Source(NamedTuple):
     outline: Outline | None
     points: Sequence[Point]
     trust: float
+    opens_channel: bool = False
 
 
 class Chips:
@@ -119,7 +122,7 @@ class Chips:
             return Window(0, 0, sample.width, sample.height)
         extent = np.array([sample.width, sample.height])
         tile = np.minimum(extent, self._layout.window)
-        centre = rng.uniform(0, extent)
+        centre = random_spot(sample, rng)
         if sources and rng.random() >= self._anywhere:
             source = sources[rng.integers(len(sources))]
             if source.mask and rng.random() < 0.75:
@@ -132,6 +135,14 @@ class Chips:
                 centre = np.array(source.points[int(rng.integers(len(source.points)))][:2])
         corner = np.clip(centre - tile * rng.uniform(0.15, 0.85, 2), 0, extent - tile).astype(int)
         return Window(*corner.tolist(), *(corner + tile).tolist())
+
+
+def random_spot(sample: Sample, rng: np.random.Generator) -> NDArray[np.float64]:
+    """An (x, y) anywhere in the image or, if it has regions, in those."""
+    corners = np.array(sample.regions or [Window(0, 0, sample.width, sample.height)])
+    areas = (corners[:, 2:] - corners[:, :2]).prod(1)
+    chosen = corners[rng.choice(len(areas), p=areas / areas.sum()) if len(areas) > 1 else 0]
+    return np.asarray(rng.uniform(chosen[:2], chosen[2:]))
 
 
 def cut_chip(sample: Sample, pixels: Pixels, class_ids: Sequence[int], window: Window, size: int) -> Chip:
@@ -160,25 +171,54 @@ def _chip(
         shapes=[shape for source in sources if (shape := _shape(source, window, size))],
         counted=counted,
         complete=sample.complete,
-        open_channels=frozenset(source.channel for source in sources if source.outline is None),
+        unfinished=_unfinished(sample.regions, window, size),
+        open_channels=frozenset(source.channel for source in sources if source.opens_channel),
         cut_sides=(window.x0 > 0, window.y0 > 0, window.x1 < sample.width, window.y1 < sample.height),
     )
+
+
+def _unfinished(regions: Sequence[Window], window: Window, size: int) -> Mask | None:
+    if not regions:
+        return None
+    outside = np.ones((size, size), bool)
+    for part in filter(None, map(window.overlap, regions)):
+        outside[Window(*map(round, window.map_box(part, (size, size)))).slices] = False
+    return outside if outside.any() else None
+
+
+def showing(shapes: Sequence[Shape], size: int) -> Sequence[Shape]:
+    """Less what later ones hide, as a model gives each pixel one class. The most trusted lie on top."""
+    shapes = sorted(shapes, key=lambda shape: shape.trust)
+    if len({shape.channel for shape in shapes if shape.cover}) < 2:
+        return shapes
+    free = np.full((size, size), 255, np.uint8)
+    for place, shape in reversed(list(enumerate(shapes))):
+        if shape.cover:
+            window, values = shape.cover
+            shown = np.minimum(values, free[window.slices])
+            free[window.slices] -= shown
+            shapes[place] = replace(shape, cover=Cover(window, shown))
+    return shapes
 
 
 def _sources(sample: Sample, class_ids: Sequence[int], rng: np.random.Generator) -> list[_Source]:
     channels = {class_id: channel for channel, class_id in enumerate(class_ids)}
     return [
-        _source(each, channels[each.class_id], rng) for each in sample.objects if each.class_id in channels
+        _source(sample, each, channels[each.class_id], rng)
+        for each in sample.objects
+        if each.class_id in channels
     ]
 
 
-def _source(labelled: LabelledObject, channel: int, rng: np.random.Generator) -> _Source:
+def _source(sample: Sample, labelled: LabelledObject, channel: int, rng: np.random.Generator) -> _Source:
     points = [point for point in labelled.points if point.positive]
     mask = decode_patch(labelled.mask) if labelled.mask else None
     if mask and mask.pixels.size:
         trust = labelled.trust if isinstance(labelled, PseudoObject) else 1.0
         return _Source(channel, mask, _hull(mask), points or [_click(mask, rng)], trust)
-    return _Source(channel, None, corners(labelled.box) if labelled.box else None, points, 1.0)
+    if labelled.box:
+        return _Source(channel, None, corners(labelled.box), points, 1.0)
+    return _Source(channel, None, None, points, 1.0, opens_channel=sample.in_regions(labelled))
 
 
 def corners(box: Sequence[float]) -> Outline:

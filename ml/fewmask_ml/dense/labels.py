@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fewmask_ml.dense.chips import Chip, Shape, bounds
+from fewmask_ml.dense.chips import Chip, Shape, bounds, showing
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.errors import CannotTrain
 from fewmask_ml.geometry import Point, Window
@@ -23,11 +23,13 @@ class Labels(NamedTuple):
 
 def require_background(samples: Iterable[Sample]) -> None:
     if not any(
-        sample.complete and all(each.mask or each.box for each in sample.objects) for sample in samples
+        sample.complete
+        and all(each.mask or each.box or not sample.in_regions(each) for each in sample.objects)
+        for sample in samples
     ):
         raise CannotTrain(
             "No image with masks is marked complete, so nothing is known to be background. "
-            "Finish a few images with every object marked, then train again."
+            "Finish a few images or regions with every object marked, then train again."
         )
 
 
@@ -37,6 +39,8 @@ def paint(chip: Chip, classes: int, separate: bool = False) -> Labels:
     target, weight = np.zeros((2, classes + separate, size, size), np.uint8)
     if chip.complete:
         weight[[channel for channel in range(classes) if channel not in chip.open_channels]] = 255
+    if chip.unfinished is not None:
+        weight[:, chip.unfinished] = 0
     for shape in chip.shapes:
         if shape.outline is None:
             continue
@@ -45,7 +49,7 @@ def paint(chip: Chip, classes: int, separate: bool = False) -> Labels:
         elif shape.trust < 1:
             near = weight[shape.channel][visible_box(shape, size, margin=0.15).slices]
             np.minimum(near, round(255 * shape.trust), out=near)
-    for shape in sorted(chip.shapes, key=lambda shape: shape.trust):
+    for shape in (shown := showing(chip.shapes, size)):
         if shape.cover:
             window, values = shape.cover
             seen = target[shape.channel][window.slices]
@@ -53,7 +57,7 @@ def paint(chip: Chip, classes: int, separate: bool = False) -> Labels:
             seen += np.minimum(values, 255 - seen)
             weight[shape.channel][window.slices][values > 127] = round(255 * shape.trust)
     if separate:
-        target[-1] = _contacts(chip.shapes, size)
+        target[-1] = _contacts(shown, size)
         weight[-1] = np.where(target[:classes] > 127, weight[:classes], 0).max(0)
     if chip.counted is not None:
         weight &= chip.counted

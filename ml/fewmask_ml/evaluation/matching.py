@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pycocotools import mask as coco_mask
 
+from fewmask_ml.layers import merged as merged
+from fewmask_ml.layers import overlaps as overlaps
 from fewmask_ml.masks import Rle, area, decode_patch, depth
 from fewmask_ml.training.survey import is_thin, thickness
 
@@ -59,19 +60,6 @@ def pairs(ious: np.ndarray) -> list[tuple[int, int]]:
             partners[row] = column
             taken.add(column)
     return list(partners.items())
-
-
-def merged(masks: Sequence[Rle]) -> Rle:
-    """The union of one mask or more."""
-    union = coco_mask.merge(list(masks))
-    return {"size": masks[0]["size"], "counts": union["counts"].decode()}
-
-
-def overlaps(found: Sequence[Rle], true: Sequence[Rle], *, share_of_find: bool = False) -> np.ndarray:
-    """Found x true. It works on the runs, so no mask is decoded."""
-    if not found or not true:
-        return np.zeros((len(found), len(true)))
-    return np.asarray(coco_mask.iou(list(found), list(true), [share_of_find] * len(true)))
 
 
 def _is_thin(mask: Rle) -> bool:

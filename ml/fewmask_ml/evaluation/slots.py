@@ -1,22 +1,25 @@
 """The score on which models compete for a slot."""
 
 import hashlib
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
 from fewmask_ml.catalogue import Slot
-from fewmask_ml.evaluation.matching import Matches, match, merged
+from fewmask_ml.evaluation.matching import Matches, match
 from fewmask_ml.evaluation.simulation import random_click, shaken_box
-from fewmask_ml.inference import Picture, Predictor, Prompt
-from fewmask_ml.masks import Patch, Rle, area, decode_patch, encode_patch, iou, union
+from fewmask_ml.geometry import enclosing, window_around
+from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt
+from fewmask_ml.layers import inverted, merged, rectangles, showing, without
+from fewmask_ml.masks import Rle, area, decode_patch, encode_patch, iou, union
 from fewmask_ml.pool import LabelledObject, Sample
 
-PROTOCOL = 3
+PROTOCOL = 4
 """Raise it whenever `score_image` picks other objects or prompts, so that old scores are not reused."""
 PROMPTS_AN_IMAGE = {"box": 5, "click": 2}
 """At most. Where a click lands is luck, so a lone object gets both."""
@@ -40,7 +43,7 @@ def fingerprint(sample: Sample, leave_out: Collection[str]) -> str | None:
     masks = [(each.class_id, each.mask, each.made_by in leave_out) for each in sample.objects if each.mask]
     if all(left_out for _, _, left_out in masks):
         return None
-    described = repr((PROTOCOL, masks, sample.ignore, sample.fully_masked))
+    described = repr((PROTOCOL, masks, sample.ignore, sample.fully_masked, sample.regions))
     return hashlib.blake2b(described.encode(), digest_size=16).hexdigest()
 
 
@@ -83,26 +86,24 @@ def _score_prompted(
 
 
 def _score_unprompted(predictor: Predictor, sample: Sample, objects: Sequence[tuple[int, Rle]]) -> ImageScore:
-    ignore = decode_patch(sample.ignore) if sample.ignore else union([])
+    unknown = [sample.ignore] if sample.ignore else []
+    if sample.regions:
+        unknown.append(inverted(rectangles(sample.regions, sample.height, sample.width)))
     found: dict[int | None, list[Rle]] = defaultdict(list)
     true: dict[int | None, list[Rle]] = defaultdict(list)
     uncounted: dict[int | None, list[Rle]] = defaultdict(list)
 
-    def add(masks: list[Rle], mask: Patch) -> None:
-        """What is not ignored of it, if anything."""
-        if (pixels := mask.pixels & ~ignore.crop(mask.window)).any():
-            masks.append(encode_patch(mask._replace(pixels=pixels), sample.height, sample.width))
+    def add(masks: list[Rle], mask: Rle) -> None:
+        """What lies on known pixels, if anything."""
+        if area(known := without(mask, unknown)):
+            masks.append(known)
 
-    for prediction in predictor.predict(Picture.of_sample(sample)):
-        add(found[prediction.class_id], prediction.mask)
+    for prediction in _finds(predictor, sample):
+        add(found[prediction.class_id], encode_patch(prediction.mask, sample.height, sample.width))
     owed = {(class_id, mask["counts"]) for class_id, mask in objects}
-    for each in sample.objects:
-        if each.mask:
-            side = true if (each.class_id, each.mask["counts"]) in owed else uncounted
-            if sample.ignore:
-                add(side[each.class_id], decode_patch(each.mask))
-            else:
-                side[each.class_id].append(each.mask)
+    layers = [(each.class_id, each.mask) for each in sample.objects if each.mask]
+    for (class_id, mask), shown in zip(layers, showing(layers), strict=True):
+        add((true if (class_id, mask["counts"]) in owed else uncounted)[class_id], shown)
     matches = sum(
         (match(found[each], true[each], uncounted[each], sample.fully_masked) for each in {*found, *true}),
         Matches(),
@@ -112,3 +113,18 @@ def _score_unprompted(predictor: Predictor, sample: Sample, objects: Sequence[tu
     return ImageScore(
         matches.panoptic_quality, predicted, merged([each.mask for each in sample.objects if each.mask])
     )
+
+
+def _finds(predictor: Predictor, sample: Sample) -> list[Prediction]:
+    """Where only regions count, a model that works in tiles is shown those, and no less than a tile."""
+    whole = Picture.of_sample(sample)
+    if not sample.regions or (looks := predictor.looks(whole)) == 1:
+        return predictor.predict(whole)
+    # Tiles overlap, so each is larger than its share of the image.
+    tile = 1.5 * math.sqrt(sample.width * sample.height / looks)
+    part = window_around(enclosing(sample.regions), sample.width, sample.height, 0.05, tile)
+    picture = Picture(f"{whole.key}{part}", part.width, part.height, lambda: whole.load()[part.slices])
+    return [
+        replace(each, mask=each.mask._replace(x=each.mask.x + part.x0, y=each.mask.y + part.y0))
+        for each in predictor.predict(picture)
+    ]

@@ -7,10 +7,11 @@ from enum import StrEnum
 from pycocotools import mask as coco_mask
 from sqlalchemy.orm import Session
 
+from fewmask_ml.layers import merged
 from fewmask_ml.masks import Rle
 from fewmask_server.annotations import store
 from fewmask_server.annotations.document import Document
-from fewmask_server.annotations.schemas import Action, AnnotatedObject, ImageState
+from fewmask_server.annotations.schemas import Action, AnnotatedObject, ImageState, Region
 from fewmask_server.annotations.validation import checked_document
 from fewmask_server.database import now
 from fewmask_server.errors import BadInput
@@ -23,6 +24,7 @@ class ImportedLabels:
     """A mask with no state is stored as confirmed and imported."""
     ignore: Rle | None = None
     complete: bool = True
+    regions: Sequence[Region] = ()
 
 
 class ImportOutcome(StrEnum):
@@ -86,23 +88,34 @@ def _import(
     image, present = locked.image, locked.document
     objects = [item.model_copy(update={"origin": item.origin or "imported"}) for item in labels.objects]
     # An import's object ids are its own, so they say nothing about the stored objects.
-    incoming = checked_document(objects, labels.ignore, image, locked.classes, Document.of([], None))
+    incoming = checked_document(
+        objects, labels.ignore, image, locked.classes, Document.of([], None), labels.regions
+    )
     visible = present.visible(locked.classes)
     others = _other_classes(visible, incoming.objects, class_ids)
     own = [item for item in visible if item.id not in others]
     ignore = _either(incoming.ignore, present.ignore) if others else incoming.ignore
     complete = labels.complete and (image.complete or not others)
-    has_work = any(item.is_label for item in visible) or image.complete
+    # With labels from two sources, all is marked only where both say so.
+    regions = [each for each in incoming.regions if not others or image.complete or each in present.regions]
+    has_work = any(item.is_label for item in visible) or image.complete or present.regions
     marks = _marks(own, with_suggestions=not all(item.is_label for item in incoming.objects))
-    if (marks, present.ignore, image.complete) == (
+    tracks = {item.track for item in incoming.objects if item.track}
+    if tracks <= {item.track for item in own} and (
+        marks,
+        present.ignore,
+        present.regions,
+        image.complete,
+    ) == (
         _marks(incoming.objects, with_suggestions=True),
         ignore,
+        regions or present.regions,
         complete,
     ):
         return ImportOutcome.UNCHANGED
     touched = image.labelled_by is not None or image.state in (ImageState.ACCEPTED, ImageState.REJECTED)
-    is_corrected = any(item.origin == "corrected" for item in visible)
-    if is_corrected or (touched and (has_work or image.state == ImageState.REJECTED)):
+    is_guarded = any(item.origin == "corrected" or item.locked for item in visible)
+    if is_guarded or (touched and (has_work or image.state == ImageState.REJECTED)):
         return ImportOutcome.KEPT_PERSONS_WORK
     before, after = store.count(own), store.count(incoming.objects)
     if after.mask_count < before.mask_count and (after.weak_count or not after.mask_count):
@@ -114,7 +127,7 @@ def _import(
         if item.id in others or not locked.classes.get(item.class_id)
     ]
     is_replaced = any(item.is_label for item in own) or (image.complete and not others)
-    locked.document = Document.of(kept + incoming.objects, ignore)
+    locked.document = Document.of(kept + incoming.objects, ignore, regions)
     image.complete, image.labelled_at, image.labelled_by, image.dispute = complete, now(), None, None
     return ImportOutcome.REPLACED if is_replaced else ImportOutcome.ADDED
 
@@ -134,9 +147,7 @@ def _other_classes(
 
 
 def _either(first: Rle | None, second: Rle | None) -> Rle | None:
-    if first and second:
-        return {"size": first["size"], "counts": coco_mask.merge([first, second])["counts"].decode()}
-    return first or second
+    return merged([first, second]) if first and second else first or second
 
 
 def _marks(objects: Sequence[AnnotatedObject], *, with_suggestions: bool) -> list[object]:

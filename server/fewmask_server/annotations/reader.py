@@ -1,12 +1,13 @@
 """Stored labels for training, pre-labelling and export. Trashed images and classes never appear."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm import Session
 
-from fewmask_ml.geometry import Point
+from fewmask_ml.geometry import Point, Window
+from fewmask_ml.layers import without
 from fewmask_ml.masks import Pixels, Rle
 from fewmask_ml.pool import LabelledObject, Sample
 from fewmask_server.annotations.document import Document
@@ -17,8 +18,13 @@ from fewmask_server.gallery.rows import image_gone
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.projects.classes import class_map
 
-HAS_LABELS = Image.complete | (Image.mask_count > 0) | (Image.weak_count > 0)
-"""A person has marked something, or said that there is nothing."""
+HAS_LABELS = (
+    Image.complete
+    | (Image.mask_count > 0)
+    | (Image.weak_count > 0)
+    | (Image.state == ImageState.STARTED.value)
+)
+"""A person has marked something, or said that there is nothing, in the image or in a region."""
 
 _BATCH = 200
 _ANNOTATION = (
@@ -34,12 +40,17 @@ class ImageLabels:
     objects: list[AnnotatedObject]
     """In stored order, suggestions included."""
     ignore: Rle | None
+    regions: Sequence[Window] = ()
+    """Those of an unfinished image. A finished one has no use for them."""
 
     def sample(self, load: Callable[[], Pixels]) -> Sample:
         """What a person stands behind, and nothing that a model only suggested."""
         image = self.image
         objects = [labelled_object(item) for item in self.objects if item.is_label]
-        return Sample(image.sha256, image.width, image.height, load, objects, image.complete, self.ignore)
+        # Objects lie on top of ignored pixels, as on the screen and in exports.
+        ignore = self.ignore and without(self.ignore, [each.mask for each in objects if each.mask])
+        complete = image.complete or bool(self.regions)
+        return Sample(image.sha256, image.width, image.height, load, objects, complete, ignore, self.regions)
 
 
 def labelled_object(item: AnnotatedObject) -> LabelledObject:
@@ -71,7 +82,8 @@ def read_labels(database: Database, project_id: int, *where: ColumnElement[bool]
             classes = class_map(session, project_id)
         for image, packed in rows:
             document = Document.unpack(packed)
-            yield ImageLabels(image, document.visible(classes), document.ignore)
+            regions = [] if image.complete else [Window(*region) for region in document.regions]
+            yield ImageLabels(image, document.visible(classes), document.ignore, regions)
             last_id = image.id
         if len(rows) < _BATCH:
             return

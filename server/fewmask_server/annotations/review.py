@@ -22,7 +22,7 @@ def review_image(session: Session, user: Caller, image_id: int, review: Review) 
         raise stale(locked)
     if review.decision == "send_back":
         require_comment(review.comment)
-        if not (image.complete or image.mask_count or image.weak_count):
+        if not (image.complete or image.mask_count or image.weak_count or locked.stored.regions):
             raise Conflict("Nobody has labelled this image yet, so there is nothing to send back.")
     elif not image.complete:
         raise Conflict("This image is not finished: finish it, or send it back.")

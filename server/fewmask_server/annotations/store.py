@@ -169,7 +169,8 @@ def _summarise(locked: LockedAnnotation) -> None:
             image.state = ImageState.COMPLETE.value
     elif image.state != ImageState.REJECTED:
         unmarked = ImageState.SUGGESTED if counts.suggested_count else ImageState.UNLABELLED
-        image.state = (ImageState.STARTED if counts.mask_count or counts.weak_count else unmarked).value
+        has_work = counts.mask_count or counts.weak_count or locked.document.regions
+        image.state = (ImageState.STARTED if has_work else unmarked).value
 
 
 def _uses(document: Document) -> dict[int, Counts]:

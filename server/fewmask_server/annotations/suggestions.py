@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from fewmask_ml.masks import Rle
+from fewmask_ml import layers
+from fewmask_ml.masks import Rle, area
 from fewmask_server.annotations import store
-from fewmask_server.annotations.schemas import AnnotatedObject, ImageState
+from fewmask_server.annotations.schemas import AnnotatedObject, ImageState, Region
 from fewmask_server.annotations.validation import checked_document
 
 
@@ -54,9 +55,9 @@ def store_suggestions(session: Session, project_id: int, batch: Sequence[Suggest
 def _with_suggestions(locked: store.LockedAnnotation, entry: Suggestions) -> list[AnnotatedObject]:
     objects = locked.stored.visible(locked.classes)
     made = {"state": "suggested", "model": entry.model}
-    # A negative point or a correction is no label yet, but a person put it there.
+    # A negative point, a correction, a lock or a track is no label yet, but a person put it there.
     untouched = not locked.image.complete and not any(
-        item.is_label or item.points or item.origin or item.track for item in objects
+        item.is_label or item.points or item.origin or item.locked or item.track for item in objects
     )
     if entry.found is not None and untouched:
         prefix = f"suggested-{locked.image.overlay_version}"
@@ -65,10 +66,23 @@ def _with_suggestions(locked: store.LockedAnnotation, entry: Suggestions) -> lis
                 update=made
             )
             for place, (class_id, mask, score) in enumerate(entry.found)
-            if locked.classes.get(class_id)
+            if locked.classes.get(class_id) and not _is_in_regions(mask, locked.stored.regions)
         ]
     for place, item in enumerate(objects):
-        if item.is_weak and item.origin is None and item.id in entry.for_weak:
+        if item.is_weak and item.origin is None and not item.locked and item.id in entry.for_weak:
             mask, score = entry.for_weak[item.id]
-            objects[place] = item.model_copy(update=made | {"mask": mask, "score": score})
+            if free := _around_locks(mask, objects):
+                objects[place] = item.model_copy(update=made | {"mask": free, "score": score})
     return objects
+
+
+def _around_locks(mask: Rle, objects: Sequence[AnnotatedObject]) -> Rle | None:
+    """What a model's mask may take: none of a locked object's pixels. None if that leaves nothing."""
+    free = layers.without(mask, [item.mask for item in objects if item.locked and item.mask])
+    return free if free is mask or area(free) else None
+
+
+def _is_in_regions(mask: Rle, regions: Sequence[Region]) -> bool:
+    """Mostly. A person has said that nothing else is there."""
+    finished = [layers.rectangles(regions, *mask["size"])] if regions else []
+    return bool((layers.overlaps([mask], finished, share_of_find=True) > 0.5).any())

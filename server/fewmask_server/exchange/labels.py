@@ -41,6 +41,8 @@ class Mark(NamedTuple):
     mask: Rle | None = None
     crowd: bool = False
     suggestion: ManifestObject | None = None
+    track: str | None = None
+    locked: bool | None = None
 
 
 _ARRAYS = ("starts", "values")

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from fewmask_server.annotations.schemas import Origin
+from fewmask_server.annotations.schemas import MAX_REGIONS, Origin, Region, Track
 from fewmask_server.fields import Name
 from fewmask_server.projects.schemas import Color
 
@@ -28,6 +28,8 @@ class ManifestObject(BaseModel):
     origin: Origin | None = None
     model: str | None = None
     score: float | None = None
+    track: Track | None = None
+    locked: bool | None = None
 
 
 class ManifestImage(BaseModel):
@@ -37,6 +39,8 @@ class ManifestImage(BaseModel):
     split: Split
     complete: bool
     """Whether every object of the image is in this export, so that the rest is background."""
+    regions: list[Region] | None = Field(default=None, max_length=MAX_REGIONS)
+    """Of an image that is not complete: the rectangles in which that holds all the same."""
     image_file: str | None = None
     label_name: str
     """What label files call the image."""

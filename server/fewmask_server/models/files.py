@@ -159,3 +159,6 @@ class InProjectClasses(Predictor):
         if prompts:
             return [replace(each, class_id=class_id or each.class_id) for each in named]
         return [each for each in named if each.class_id and class_id in (None, each.class_id)]
+
+    def looks(self, picture: Picture) -> int:
+        return self._predictor.looks(picture)

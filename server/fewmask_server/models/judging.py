@@ -95,7 +95,7 @@ def judge_version(
     samples = [_without_offers(sample) for sample in (*pool.held_out, *pool.samples)]
     audited = audit(samples).samples
     # The labels of an unfinished image are expected to change.
-    finished = {sample.key for sample in audited if sample.fully_masked}
+    finished = {sample.key for sample in audited if sample.fully_masked and not sample.regions}
     verdicts, first_scores = [], {}
     for slot, baseline in baselines.items():
         try:

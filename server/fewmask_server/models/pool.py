@@ -5,6 +5,8 @@ from dataclasses import replace
 from sqlalchemy import ColumnElement, Select, func, select, text
 from sqlalchemy.orm import Session
 
+from fewmask_ml import layers
+from fewmask_ml.masks import Rle, area
 from fewmask_ml.pool import Pool, Sample
 from fewmask_server.annotations.reader import HAS_LABELS, ImageLabels, read_labels
 from fewmask_server.annotations.schemas import ImageState
@@ -27,14 +29,22 @@ def sample_of(storage: Storage, labels: ImageLabels) -> Sample:
     picture = picture_of(storage, labels.image)
     sample = labels.sample(picture.load)
     # A suggestion that was neither confirmed nor deleted may be a real object, so it is not background.
-    undecided = any(item.mask and not item.is_label for item in labels.objects)
+    undecided = [item.mask for item in labels.objects if item.mask and not item.is_label]
+    if sample.regions and undecided:
+        sample = _ignoring(sample, undecided)
+    elif undecided:
+        sample = replace(sample, complete=False)
     # The frames of a video share their file's hash, so the view names the content, whatever its window.
-    return replace(
-        sample,
-        key=view_version(labels.image.view_key),
-        picture=picture,
-        complete=sample.complete and not undecided,
-    )
+    return replace(sample, key=view_version(labels.image.view_key), picture=picture)
+
+
+def _ignoring(sample: Sample, suggested: list[Rle]) -> Sample:
+    """An unfinished image is full of suggestions, so one that reaches into a region must not undo it."""
+    beyond = layers.inverted(layers.rectangles(sample.regions, sample.height, sample.width))
+    unknown = layers.without(layers.merged(suggested), [beyond, *(o.mask for o in sample.objects if o.mask)])
+    if not area(unknown):
+        return sample
+    return replace(sample, ignore=layers.merged([unknown, sample.ignore]) if sample.ignore else unknown)
 
 
 def build_pool(context: Context, project_id: int) -> tuple[Pool, dict[str, int]]:

@@ -8,7 +8,7 @@ from sqlalchemy import func, select, update
 
 from fewmask_ml.audit import audit
 from fewmask_ml.masks import Rle
-from fewmask_ml.pool import Pool
+from fewmask_ml.pool import Pool, Sample
 from fewmask_server.annotations.reader import HAS_LABELS
 from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.database import now
@@ -36,7 +36,7 @@ class Labels:
 
     @property
     def is_unsettled(self) -> bool:
-        return len(self.settled.samples) < len(self.audited.samples)
+        return self.settled.samples != self.audited.samples
 
     def refresh(self) -> bool:
         """Reads them again if they have changed, by a save or in any other way, and says whether it did."""
@@ -76,12 +76,19 @@ class Labels:
             key: dismissed[image_id] for key, image_id in image_ids.items() if image_id in dismissed
         }
         audited = replace(pool, samples=audit(pool.samples).samples)
-        settled = replace(
-            audited, samples=[each for each in audited.samples if image_ids[each.key] not in in_hand]
+        steady = (
+            _finished_part(each) if image_ids[each.key] in in_hand else each for each in audited.samples
         )
+        settled = replace(audited, samples=[each for each in steady if each])
         self.pool, self.audited, self.settled, self.image_ids = (
             pool,
             audited,
             settled,
             self.image_ids | image_ids,
         )
+
+
+def _finished_part(sample: Sample) -> Sample | None:
+    """Of an image in hand. Its regions teach at once, and do not change while the work goes on elsewhere."""
+    inside = [each for each in sample.objects if sample.in_regions(each)]
+    return replace(sample, objects=inside) if sample.regions else None

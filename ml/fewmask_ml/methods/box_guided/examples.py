@@ -56,12 +56,13 @@ def example(
     size = len(chip.pixels)
     shapes = [shape for shape in chip.shapes if shape.outline is not None]
     # All boxes together teach an outline only where the background and every mask are known.
-    alike = chip.complete and not chip.open_channels and len({bool(shape.cover) for shape in shapes}) == 1
+    known = chip.complete and chip.unfinished is None and not chip.open_channels
+    alike = known and len({bool(shape.cover) for shape in shapes}) == 1
     if shapes and (rng.random() < (settings.single_share or 0) or not alike):
         shapes = [shape for shape in shapes if bool(shape.cover) == masked] or shapes
         shapes = [shapes[rng.integers(len(shapes))]]
         # Beside one object's mask, everything is "not that object", on any image.
-        chip = replace(chip, complete=True, open_channels=frozenset())
+        chip = replace(chip, complete=True, unfinished=None, open_channels=frozenset())
     strong = all(shape.cover for shape in shapes)
     target, weight = paint(replace(chip, shapes=shapes), classes)
     counted = np.full((size, size), 255, np.uint8) if chip.counted is None else chip.counted

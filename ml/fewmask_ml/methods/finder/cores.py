@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fewmask_ml.dense.chips import Chip
+from fewmask_ml.dense.chips import Chip, showing
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.dense.predictor import split
 from fewmask_ml.masks import Mask, Patch, depth, regions
@@ -16,7 +16,7 @@ _BRIDGE = np.ones((3, 3), np.uint8)
 def paint_cores(chip: Chip) -> Plane:
     """255 in the deep part of each compact object, and on and beside each thin one."""
     cores = np.zeros(chip.pixels.shape[:2], np.uint8)
-    for shape in chip.shapes:
+    for shape in showing(chip.shapes, len(cores)):
         if shape.cover is None or not (mask := shape.cover.values > 100).any():
             continue
         depths = depth(mask)

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fewmask_ml.dense.chips import Chip, cover_of, cut_chip
+from fewmask_ml.dense.chips import Chip, cover_of, cut_chip, random_spot
 from fewmask_ml.dense.labels import disc, paint
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.geometry import Window
@@ -27,6 +27,8 @@ _MOST_BYTES = 400 << 20
 _LEAST_VIEWS = 16
 _POINT_RADIUS, _CORRECTION_RADIUS = 3, 20
 _ZOOM = 0.35
+# A large image takes longer to decode than a tile to encode, so it gives a tile for each so many pixels.
+_PIXELS_A_TILE, _MOST_SPARE_TILES = 2_000_000, 128
 
 
 @dataclass(eq=False)
@@ -46,6 +48,7 @@ class ViewStore:
         self._samples: dict[str, Sample] = {}
         self._views: list[View] = []
         self._made: Counter[str] = Counter()
+        self._spare: dict[str, list[tuple[Window, Chip]]] = {}
 
     def update(
         self,
@@ -66,6 +69,7 @@ class ViewStore:
         self._samples = {key: now[key] for key in (*fresh, *(key for key in before if key in now), *now)}
         self._views = [view for view in self._views if view.key in same]
         self._made = Counter({key: count for key, count in self._made.items() if key in same})
+        self._spare = {key: tiles for key, tiles in self._spare.items() if key in same}
         self._awaited = fresh[:_LEAST_VIEWS]
         return len(fresh)
 
@@ -92,10 +96,20 @@ class ViewStore:
             view.uses += 1
         return drawn
 
+    def _tile(self, sample: Sample) -> tuple[Window, Chip]:
+        if not self._spare.get(sample.key):
+            count = min(
+                sample.width * sample.height // _PIXELS_A_TILE, _MOST_SPARE_TILES // len(self._samples)
+            )
+            pixels, span = levelled(sample.load()), self._layout.span_in(sample.width, sample.height)
+            windows = [_place(sample, span, self._rng) for _ in range(max(count, 1))]
+            self._spare[sample.key] = [
+                (window, cut_chip(sample, pixels, self._class_ids, window, SIZE)) for window in windows
+            ]
+        return self._spare[sample.key].pop()
+
     def _view(self, sample: Sample) -> View:
-        rng = self._rng
-        window = _place(sample, self._layout.span_in(sample.width, sample.height), rng)
-        chip = cut_chip(sample, levelled(sample.load()), self._class_ids, window, SIZE)
+        rng, (window, chip) = self._rng, self._tile(sample)
         target, weight = _planes(chip, len(self._class_ids))
         mistakes = _mistakes(sample, self._dismissed.get(sample.key), window)
         # Where a person had to put the model right, a pixel counts twice.
@@ -143,7 +157,7 @@ def _place(sample: Sample, span: int, rng: np.random.Generator) -> Window:
     """A tile, or the whole image, zoomed a little. Most tiles are put over an object."""
     extent = np.array([sample.width, sample.height])
     zoomed = np.minimum(extent, span) * math.exp(rng.uniform(-_ZOOM, _ZOOM))
-    sides, centre = np.minimum(zoomed, extent).round().clip(1), rng.uniform(0, extent)
+    sides, centre = np.minimum(zoomed, extent).round().clip(1), random_spot(sample, rng)
     if sample.objects and rng.random() < 0.75:
         chosen = sample.objects[int(rng.integers(len(sample.objects)))]
         if box := (chosen.mask and bounding_box(chosen.mask)) or chosen.box:

@@ -43,6 +43,8 @@ class PseudoLabeller:
             score = pseudo_label_score(pseudo, discs) if self.settings.psm else 1.0
             found = pseudo > 0.5
             fill = (weight[channel] == 0) & known & (found | chip.complete)
+            if chip.unfinished is not None:
+                fill &= found | ~chip.unfinished
             if chip.counted is not None:
                 fill &= chip.counted > 0
             target[channel][fill & found] = 255

@@ -42,6 +42,7 @@ from fewmask_server.projects.tables import LabelClass, Project
 from fewmask_server.trash.service import CONDEMNED
 
 _UNFINISHED = "Not every object in the image is marked, so the rest of it is not all background."
+_IN_PART = "Only some regions are finished, so what is unmarked beyond them is ignored."
 # With fewer pixels an object, the objects take longer than encoding the picture does.
 _CROWDED_PIXELS = 10_000
 _LEFT_OUT = "Objects were left out, because they have no mask that this export may hold."
@@ -153,7 +154,7 @@ def _write_images(
     def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
         image = labels.image
         page, complete = _page(labels, names[image.id], writer, originals)
-        is_labelled = bool(page.objects) or complete
+        is_labelled = bool(page.objects) or complete or (bool(page.regions) and writer.holds_regions)
         if is_labelled:
             writer.add(page)
         image_file = None
@@ -168,6 +169,7 @@ def _write_images(
             height=image.height,
             split=page.split,
             complete=complete,
+            regions=list(page.regions) if page.regions and _LEFT_OUT not in page.changes else None,
             image_file=image_file,
             label_name=page.file_name,
             label_files=page.label_files,
@@ -213,9 +215,12 @@ def _page(labels: ImageLabels, names: FileNames, writer: Writer, originals: RawR
         unmasked,
         image.complete,
         partial(originals.read, image),
+        labels.regions,
     )
     if len(objects) < len(wanted):
         page.changes.add(_LEFT_OUT)
+    elif page.regions and writer.holds_regions:
+        page.changes.add(_IN_PART)
     elif objects and not image.complete:
         page.changes.add(_UNFINISHED)
     if ignore and not writer.holds_ignore and (objects or image.complete):
@@ -243,4 +248,6 @@ def _provenance(item: AnnotatedObject) -> ManifestObject:
         origin=item.origin,
         model=item.model,
         score=item.score,
+        track=item.track,
+        locked=item.locked,
     )

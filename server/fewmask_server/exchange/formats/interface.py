@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from fewmask_ml.geometry import Box
+from fewmask_ml.geometry import Box, Window
 from fewmask_ml.masks import Rle, bounding_box
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.exchange.exporting.archive import Archive
@@ -34,6 +34,8 @@ class Page:
     """Whether a person said that every object is marked."""
     read_raw: Callable[[], RawImage]
     """Only for a writer that is given one page at a time."""
+    regions: Sequence[Window] = ()
+    """Of an unfinished image: where a person said so all the same."""
     label_files: list[str] = field(default_factory=list)
     changes: set[str] = field(default_factory=set)
     """What the format could not hold."""
@@ -45,6 +47,8 @@ class Writer:
     holds_boxes: ClassVar[bool] = True
     holds_points: ClassVar[bool] = True
     holds_ignore: ClassVar[bool] = False
+    holds_regions: ClassVar[bool] = False
+    """It tells the background in an unfinished image's regions from what is unknown beyond them."""
     one_file_an_image: ClassVar[bool] = True
     """Then `add` is called from several threads, in any order."""
     pairs_by_stem: ClassVar[bool] = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ _IGNORED_COLOUR = "#e0e0c0"
 
 class MaskWriter(Writer):
     holds_boxes = holds_points = False
-    holds_ignore = True
+    holds_ignore = holds_regions = True
 
     def add(self, page: Page) -> None:
         folder = "masks/" if self.options.images else ""
@@ -47,9 +48,10 @@ def paint_png(
     *,
     tell_merging: bool = False,
 ) -> bytes:
-    """Paints over the ignored region and the places of objects with no mask."""
+    """Paints over the ignored region, the places of objects with no mask, and all beyond any regions."""
     deep = ignore_value > 255
     canvas = np.zeros((page.height, page.width), np.uint16 if deep else np.uint8)
+    blank_beyond(page.regions, canvas, ignore_value)
     # A point says nothing of how far its object reaches.
     whole = Window(0, 0, page.width, page.height)
     for window in {Window.covering(item.box) if item.box else whole for item in page.unmasked}:
@@ -60,6 +62,15 @@ def paint_png(
         canvas[patch.window.slices][patch.pixels] = ignore_value
     paint(page, canvas, layers, ignore_value, tell_merging=tell_merging)
     return indexed_png(canvas, colours, deep=deep)
+
+
+def blank_beyond(regions: Sequence[Window], canvas: NDArray[Any], ignore_value: int) -> None:
+    """Outside an unfinished image's regions, if it has any, nothing is known to be background."""
+    if regions:
+        beyond = np.ones(canvas.shape, bool)
+        for region in regions:
+            beyond[region.slices] = False
+        canvas[beyond] = ignore_value
 
 
 def paint(

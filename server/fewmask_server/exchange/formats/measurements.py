@@ -7,6 +7,7 @@ import numpy as np
 from fewmask_ml import masks
 from fewmask_ml.masks import Patch
 from fewmask_server.exchange.formats.interface import Page, Writer
+from fewmask_server.exchange.formats.masks import blank_beyond
 from fewmask_server.exchange.formats.tables import Cell, Table
 from fewmask_server.images.pixel_size import PixelSize, read_pixel_size
 from fewmask_server.images.windowing import Pixels
@@ -37,7 +38,7 @@ _IMAGE_COLUMNS = [
 
 class MeasurementWriter(Writer):
     one_file_an_image = False
-    holds_ignore = True
+    holds_ignore = holds_regions = True
 
     def start(self) -> None:
         self._objects = Table(self.archive, _OBJECT_COLUMNS)
@@ -65,11 +66,14 @@ class MeasurementWriter(Writer):
 
     def _add_totals(self, page: Page, on_top: Pixels, size: PixelSize | None) -> None:
         counts = Counter((item.class_id, bool(item.mask)) for item in page.objects)
-        known = int(np.count_nonzero(on_top != self.ignore_value))
+        finished = on_top.copy() if page.regions else on_top
+        blank_beyond(page.regions, finished, self.ignore_value)
+        known = int(np.count_nonzero(finished != self.ignore_value))
         for class_id, name in self.names.items():
             area = int(np.count_nonzero(on_top == class_id)) if counts[class_id, True] else 0
+            covered = int(np.count_nonzero(finished == class_id)) if area and page.regions else area
             row: list[Cell] = [page.file_name, name, int(page.complete)]
-            row += [counts[class_id, True], counts[class_id, False], area, area / known if known else None]
+            row += [counts[class_id, True], counts[class_id, False], area, covered / known if known else None]
             if size:
                 row += [size.unit, area * size.width * size.height, size.width, size.height]
             self._images.add([row])

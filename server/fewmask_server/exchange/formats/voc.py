@@ -17,6 +17,8 @@ from fewmask_server.projects.classes import default_color
 
 class VocWriter(MaskWriter):
     holds_boxes = pairs_by_stem = True
+    holds_regions = False
+    """Its masks do, but its list of boxes would pass for a whole one."""
 
     def start(self) -> None:
         self._stems: dict[tuple[str, str], list[str]] = {}

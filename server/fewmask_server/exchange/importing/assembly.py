@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pycocotools import mask as coco_mask
 
-from fewmask_ml import masks
+from fewmask_ml import layers, masks
 from fewmask_ml.geometry import Window, enclosing, pixel_box
 from fewmask_ml.masks import Rle
 from fewmask_server.annotations.imported import ImportedLabels
-from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject
+from fewmask_server.annotations.schemas import MAX_OBJECTS, AnnotatedObject, Region
 from fewmask_server.errors import TooLarge
 from fewmask_server.exchange.importing.manifests import Manifest
 from fewmask_server.exchange.importing.reading import Contribution, Reading
@@ -37,28 +37,33 @@ class Assembler:
         if read := [(part, self.reading.drawing(part)) for part in parts if part.drawing_key]:
             with self.reading.reporter.attempt(read[0][0].file.shown):
                 labels = self._joined(name, read)
-                return replace(labels, complete=labels.complete and len(read) == len(parts))
+                is_whole = len(read) == len(parts) and not any(drawing.problems for _, drawing in read)
+                return labels if is_whole else replace(labels, complete=False, regions=())
         return None
 
     def _joined(self, name: str, read: list[tuple[Contribution, Drawing]]) -> ImportedLabels:
         placed: list[Placed] = []
-        formats, complete = set[str](), True
+        formats, complete, regions, ignored = set[str](), True, list[Region](), list[Rle]()
         # Masks first, so that a box for the same object gives way to them.
         for part, drawing in sorted(read, key=lambda pair: not any(mark.mask for mark in pair[1].marks)):
             marks = [(self.class_ids[mark.label], mark) for mark in drawing.marks]
+            ignore = drawing.ignore
             if manifest := self.reading.manifests.over(part.file):
-                marks = self._with_states(marks, manifest, name)
+                marks = self._with_states(_with_tracks_and_locks(marks, manifest, name), manifest, name)
                 complete &= name not in manifest.incomplete
+                regions = manifest.regions.get(name, [])
+                if regions and ignore and manifest.head.format in ("masks", "voc"):
+                    ignore = _within(regions, ignore)
+            ignored += [ignore] if ignore else []
             if self.reading.options.weak:
                 marks = [pair for pair in marks if not pair[1].suggestion]
                 marks = self._without_specks(marks) if part.format == "masks" else marks
             placed += _not_yet_among(placed, marks, other_format=bool(formats - {part.format}))
             formats.add(part.format)
-            complete &= not drawing.problems
         if len(placed) > MAX_OBJECTS:
             raise TooLarge(f"It gives the image more than {MAX_OBJECTS:,} objects: split the image.")
         objects = [self._object(number, *pair) for number, pair in enumerate(placed, 1)]
-        return ImportedLabels(0, objects, _united([each.ignore for _, each in read if each.ignore]), complete)
+        return ImportedLabels(0, objects, layers.merged(ignored) if ignored else None, complete, regions)
 
     def _with_states(self, marks: list[Placed], manifest: Manifest, name: str) -> list[Placed]:
         """Our own export's suggestions stay suggestions. Where the format has joined or parted objects, so
@@ -96,7 +101,7 @@ class Assembler:
         return kept
 
     def _object(self, number: int, class_id: int, mark: Mark) -> AnnotatedObject:
-        _, box, points, mask, crowd, suggestion = mark
+        _, box, points, mask, crowd, suggestion, track, locked = mark
         if self.reading.options.weak == "box" and (mask or box):
             box, points, mask = masks.bounding_box(mask) if mask else box, (), None
         elif self.reading.options.weak == "point" and mask:
@@ -114,6 +119,8 @@ class Assembler:
             points=[(x, y, 1 if positive else 0) for x, y, positive in points],
             mask=mask,
             crowd=crowd or None,
+            track=track,
+            locked=locked,
             state="suggested" if suggestion else "confirmed" if mask else None,
             model=suggestion.model if suggestion else None,
             score=suggestion.score if suggestion else None,
@@ -175,8 +182,19 @@ def _mostly_inside_one(extent: Window, others: NDArray[np.int64]) -> bool:
     return bool((2 * sides.prod(1) >= max(extent.width * extent.height, 1)).any())
 
 
-def _united(parts: Sequence[Rle]) -> Rle | None:
-    if len(parts) < 2:
-        return parts[0] if parts else None
-    height, width = parts[0]["size"]
-    return masks.encode_patch(masks.union(map(masks.decode_patch, parts)), height, width)
+def _with_tracks_and_locks(marks: list[Placed], manifest: Manifest, name: str) -> list[Placed]:
+    """Where our own export has kept its objects apart and in order."""
+    listed = manifest.objects.get(name, [])
+    classes = [manifest.class_names.get(each.class_id) for each in listed]
+    if manifest.head.format == "masks" or classes != [mark.label.name for _, mark in marks]:
+        return marks
+    return [
+        (class_id, mark._replace(track=each.track, locked=each.locked))
+        for (class_id, mark), each in zip(marks, listed, strict=True)
+    ]
+
+
+def _within(regions: Sequence[Region], ignore: Rle) -> Rle | None:
+    """Beyond its regions our mask file has the ignore value for what is only not labelled yet."""
+    painted = layers.without(ignore, [layers.inverted(layers.rectangles(regions, *ignore["size"]))])
+    return painted if masks.area(painted) else None

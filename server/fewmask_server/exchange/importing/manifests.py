@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
+from fewmask_server.annotations.schemas import Region
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
@@ -29,6 +30,7 @@ class Manifest:
         self.label_files: dict[str, str] = {}
         self.label_names: dict[str, str] = {}
         self.incomplete: set[str] = set()
+        self.regions: dict[str, list[Region]] = {}
         self.objects: dict[str, list[ManifestObject]] = {}
         """Of the images whose label files cannot be read rightly without them."""
         for image in map(ManifestImage.model_validate, json_items(file, "images.item")):
@@ -38,7 +40,13 @@ class Manifest:
             self.label_files.update((posixpath.join(file.folder, path), name) for path in image.label_files)
             self.label_names[image.label_name] = name
             has_suggestions = any(each.state == "suggested" for each in image.objects)
-            if has_suggestions or self.head.format == "instances":
+            if image.regions:
+                self.regions[name] = image.regions
+            if (
+                has_suggestions
+                or any(each.track or each.locked for each in image.objects)
+                or self.head.format == "instances"
+            ):
                 self.objects[name] = image.objects
             if has_suggestions or not image.complete:
                 self.incomplete.add(name)
