@@ -113,6 +113,7 @@ RULES = {
     "save_annotation": Rule(ANNOTATOR, body(revision=1, objects=OBJECTS)),
     "propagate": Rule(ANNOTATOR, body(direction="both"), 409),
     "accept_frames": Rule(ANNOTATOR, body(first=0, last=2)),
+    "dismiss_frames": Rule(ANNOTATOR, body(first=0, last=2)),
     "restore_revision": Rule(ANNOTATOR, body(revision=1)),
     "predict on a stored image": Rule(ANNOTATOR, _predict(image_id="image_id"), 409),
     "predict with a project's models": Rule(ANNOTATOR, _predict(project="name"), 409),

@@ -244,3 +244,16 @@ def test_accepting_a_range_makes_revisions(clip):
     assert (entry["user"], entry["object_count"], entry["restorable"]) == (clip.person.username, 1, True)
     refused(clip.person.save(clip.ids[1], [], revision=0), 409)
     assert ok(clip.accept(first=0, last=100))["masks"] == 5
+    assert ok(clip.accept(first=0, last=100, on_finished=True))["masks"] == 2
+    assert ok(clip.person.get(f"/api/images/{clip.ids[3]}"))["complete"]
+
+
+def test_dismissing_a_range_leaves_other_tracks_and_peoples_work(clip):
+    clip.save(0, outlined("a", upper(0), track="a"), outlined("b", lower(0), track="b"))
+    clip.carry(0)
+    clip.save(3, outlined("mine", upper(3), track="a", state="suggested", origin="corrected"))
+
+    request = {"first": 2, "last": 7, "tracks": ["a"]}
+    assert ok(clip.person.post(f"/api/sequences/{clip.id}/dismiss", json=request)) == {"masks": 5}
+    assert clip.suggested()[1:] == [[upper(1), lower(1)], [lower(2)], [upper(3)], [lower(4)], [], [], []]
+    assert ok(clip.person.get(f"/api/images/{clip.ids[2]}"))["revision"] == 0

@@ -514,9 +514,29 @@ export interface paths {
         put?: never;
         /**
          * Accept Frames
-         * @description Confirms the suggestions on a range of frames. Finished frames and locked objects stay as they are.
+         * @description Confirms the suggestions on a range of frames. Locked objects stay as they are.
          */
         post: operations["accept_frames"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dismiss Frames
+         * @description Removes the suggestions on a range of frames. One that a person prompted, corrected or locked stays.
+         */
+        post: operations["dismiss_frames"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1871,6 +1891,12 @@ export interface components {
              * @description By default, every suggestion on those frames.
              */
             tracks?: string[] | null;
+            /**
+             * On Finished
+             * @description Also on finished frames, which stay finished.
+             * @default false
+             */
+            on_finished?: boolean;
         };
         /** AcceptedFrames */
         AcceptedFrames: {
@@ -2313,6 +2339,11 @@ export interface components {
             /** Images */
             images: number;
         };
+        /** DismissedFrames */
+        DismissedFrames: {
+            /** Masks */
+            masks: number;
+        };
         /**
          * DisplayWindow
          * @description How a deep image's values become a picture. It is for images with just this many channels.
@@ -2462,6 +2493,21 @@ export interface components {
              * @default []
              */
             class_ids?: number[];
+        };
+        /** FrameRange */
+        FrameRange: {
+            /** First */
+            first: number;
+            /**
+             * Last
+             * @description Positions, both included.
+             */
+            last: number;
+            /**
+             * Tracks
+             * @description By default, every suggestion on those frames.
+             */
+            tracks?: string[] | null;
         };
         /**
          * Frames
@@ -5696,6 +5742,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AcceptedFrames"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    dismiss_frames: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FrameRange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DismissedFrames"];
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */

@@ -4,7 +4,13 @@ from fewmask_server.context import AppContext
 from fewmask_server.fields import Id
 from fewmask_server.following import accepting, starting
 from fewmask_server.following.runner import Runner
-from fewmask_server.following.schemas import AcceptedFrames, AcceptFrames, Propagate
+from fewmask_server.following.schemas import (
+    AcceptedFrames,
+    AcceptFrames,
+    DismissedFrames,
+    FrameRange,
+    Propagate,
+)
 from fewmask_server.jobs.schemas import Job
 from fewmask_server.users.access import CurrentUser
 
@@ -28,5 +34,13 @@ def propagate(context: AppContext, user: CurrentUser, request: Request, image_id
 def accept_frames(
     context: AppContext, user: CurrentUser, sequence_id: Id, body: AcceptFrames
 ) -> AcceptedFrames:
-    """Confirms the suggestions on a range of frames. Finished frames and locked objects stay as they are."""
+    """Confirms the suggestions on a range of frames. Locked objects stay as they are."""
     return accepting.accept(context.database, user, sequence_id, body)
+
+
+@router.post("/sequences/{sequence_id}/dismiss")
+def dismiss_frames(
+    context: AppContext, user: CurrentUser, sequence_id: Id, body: FrameRange
+) -> DismissedFrames:
+    """Removes the suggestions on a range of frames. One that a person prompted, corrected or locked stays."""
+    return accepting.dismiss(context.database, user, sequence_id, body)

@@ -54,7 +54,7 @@ class Propagation(BaseModel):
     stops: list[Stop] = []
 
 
-class AcceptFrames(BaseModel):
+class FrameRange(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     first: Count
@@ -68,6 +68,14 @@ class AcceptFrames(BaseModel):
         if self.last < self.first:
             raise ValueError("`last` is before `first`. Swap them.")
         return self
+
+
+class AcceptFrames(FrameRange):
+    on_finished: bool = Field(default=False, description="Also on finished frames, which stay finished.")
+
+
+class DismissedFrames(BaseModel):
+    masks: int
 
 
 class AcceptedFrames(BaseModel):
