@@ -57,7 +57,14 @@ export class FakeServer {
 
   constructor(images: number) {
     for (let id = 1; id <= images; id++)
-      this.annotations.set(id, { revision: 0, complete: false, ignore: null, objects: [], orphans: [] });
+      this.annotations.set(id, {
+        revision: 0,
+        complete: false,
+        ignore: null,
+        regions: [],
+        objects: [],
+        orphans: [],
+      });
     vi.useFakeTimers();
     vi.resetAllMocks();
     vi.stubGlobal("window", Object.assign(new EventTarget(), { setTimeout }));
@@ -95,12 +102,18 @@ export class FakeServer {
     server.fetchLatest.mockImplementation((id) =>
       this.reply(() => ({ image: this.details(id), annotation: this.stored(id) })),
     );
-    server.saveAnnotation.mockImplementation((id, { revision, labels: { complete, objects } }) =>
-      this.reply(() => {
-        const current = this.stored(id);
-        if (revision !== current.revision) throw new ApiError("Stale", 409, { current });
-        return { revision: this.store({ complete, objects }, id), complete, state: "started", orphaned: [] };
-      }),
+    server.saveAnnotation.mockImplementation(
+      (id, { revision, labels: { complete, ignore, regions, objects } }) =>
+        this.reply(() => {
+          const current = this.stored(id);
+          if (revision !== current.revision) throw new ApiError("Stale", 409, { current });
+          return {
+            revision: this.store({ complete, ignore, regions, objects }, id),
+            complete,
+            state: "started",
+            orphaned: [],
+          };
+        }),
     );
     server.takeFromQueue.mockImplementation((_, { mode, exclude = [], skip, resume }) =>
       this.reply(() => {

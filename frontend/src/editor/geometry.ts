@@ -24,6 +24,10 @@ export function boxContains([x0, y0, x1, y1]: Box, { x, y }: Position): boolean 
   return x >= x0 && x < x1 && y >= y0 && y < y1;
 }
 
+export function boxesMeet(a: Box, b: Box): boolean {
+  return a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+}
+
 export function boxArea([x0, y0, x1, y1]: Box): number {
   return (x1 - x0) * (y1 - y0);
 }

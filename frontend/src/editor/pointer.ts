@@ -7,7 +7,7 @@ export interface Pointer {
   /** The right button, Alt, a pen's eraser end, or the Remove switch. */
   readonly negative: boolean;
   /** Shift is held. */
-  readonly resizes: boolean;
+  readonly isShifted: boolean;
 }
 
 /** In screen pixels: a shorter movement is a click. */

@@ -79,7 +79,8 @@ export function saveAnnotation(
     ...item,
     locked: item.locked ?? false,
   }));
-  const body = { save_id: id, revision, complete: labels.complete, objects, ...spent };
+  const { complete, ignore, regions } = labels as Schemas["SaveAnnotation"] & Labels;
+  const body = { save_id: id, revision, complete, ignore, regions, objects, ...spent };
   const keepalive = isPageClosing && JSON.stringify(body).length < KEEPALIVE_LENGTH;
   const signal = AbortSignal.timeout(SAVE_TIMEOUT_MS);
   return unwrap(api.PUT("/api/images/{image_id}/annotation", { ...image(imageId), body, keepalive, signal }));

@@ -47,7 +47,7 @@ function Finds({ image, live }: { image: Schemas["ImageSummary"]; live: string }
       colour: colourOf(classes ?? [], class_id ?? undefined),
       opacity: 0.25,
       outline: 2,
-      dashed: true,
+      edge: "dashed" as const,
     }));
     context.clearRect(0, 0, width, height);
     drawMasks(context, masks, { scale, x: 0, y: 0 }, { width, height });

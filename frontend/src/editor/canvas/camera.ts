@@ -1,4 +1,4 @@
-import { type Box, type Position, type Size } from "../geometry";
+import { type Box, boxBetween, type Position, type Size } from "../geometry";
 import { Store } from "../store";
 import { centredOn, fit, pan, type View, visibleBox, zoomAt } from "./viewport";
 
@@ -22,6 +22,13 @@ export class Camera extends Store<CameraState> {
     const { view, screen, image, isFitted } = this.state;
     const [x0, y0, x1, y1] = visibleBox(view, screen);
     return isFitted || (x0 <= 0 && y0 <= 0 && x1 >= image.width && y1 >= image.height);
+  }
+
+  /** The part of the image that is on the screen; null where that is all of it. */
+  get partInView(): Box | null {
+    const { view, screen, image } = this.state;
+    const [x0, y0, x1, y1] = visibleBox(view, screen);
+    return this.showsWholeImage ? null : boxBetween({ x: x0, y: y0 }, { x: x1, y: y1 }, image);
   }
 
   fit(image = this.state.image): void {
@@ -52,6 +59,11 @@ export class Camera extends Store<CameraState> {
   panBy(by: Position): void {
     const { view, image, screen } = this.state;
     this.move(pan(view, by, image, screen));
+  }
+
+  centreOn({ x, y }: Position): void {
+    const { view, screen } = this.state;
+    this.move(centredOn([x, y, x, y], view.scale, screen));
   }
 
   /** Brings a box that is out of sight to the middle. */

@@ -7,6 +7,7 @@ import { toScreen, type View } from "./viewport";
 const HALO = "rgb(0 0 0 / 45%)";
 const POSITIVE = "#12804a";
 const NEGATIVE = "#d92d20";
+const REGION_LABEL = "Finished";
 
 /** Draws what lies over the masks: boxes, points and the tool's cursor. Sizes are in CSS pixels. */
 export class Guides {
@@ -53,6 +54,28 @@ export class Guides {
     context.fill("evenodd");
     this.strokeWithHalo(colour);
     corners.forEach((corner, i) => this.dot(corner, i === 0 ? 5 : 2.5, "white", HALO));
+  }
+
+  /** A stroke or, closed, a lasso. */
+  path(positions: readonly Position[], isClosed: boolean): void {
+    const { context } = this;
+    context.beginPath();
+    for (const { x, y } of positions.map((position) => toScreen(this.view, position))) context.lineTo(x, y);
+    context.fillStyle = "rgb(255 255 255 / 15%)";
+    if (isClosed) context.fill("evenodd");
+    this.strokeWithHalo("white", 1.5);
+  }
+
+  /** A finished region. Its label tells it from an object's box. */
+  region(box: Box): void {
+    const { context } = this;
+    this.box(box, "white");
+    const { x, y } = toScreen(this.view, { x: box[0], y: box[1] });
+    context.font = "600 11px sans-serif";
+    context.fillStyle = "white";
+    context.fillRect(x - 1, y - 16, context.measureText(REGION_LABEL).width + 10, 16);
+    context.fillStyle = POSITIVE;
+    context.fillText(REGION_LABEL, x + 4, y - 4);
   }
 
   brush(at: Position, diameter: number): void {

@@ -57,7 +57,14 @@ it("painting only what changed gives the same pixels as painting afresh", () => 
         const colour = `#${step.toString(16).padStart(6, "8")}`;
         masks = [
           ...masks,
-          { mask: shape(), colour, opacity: 0.4, outline: 1 + (step % 3), dashed: step % 2 === 0 },
+          {
+            mask: shape(),
+            colour,
+            opacity: 0.4,
+            outline: 1 + (step % 3),
+            edge: step % 2 === 0 ? "dashed" : "solid",
+            raised: step % 4 === 0,
+          },
         ];
       } else if (roll < 4) {
         masks = masks.with(index, { ...chosen, mask: (roll < 3 ? union : subtract)(chosen.mask, shape()) });

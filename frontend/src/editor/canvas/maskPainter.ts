@@ -11,8 +11,12 @@ export interface PaintedMask {
   readonly opacity: number;
   /** The outline's width in canvas pixels; 0 for none. */
   readonly outline: number;
-  /** Whether the outline alternates with white, which marks a suggestion. */
-  readonly dashed: boolean;
+  /** An outline that is white, or alternates with white, marks a suggestion. */
+  readonly edge: "solid" | "dashed" | "white";
+  /** Whether the inside alternates with white. */
+  readonly chequered?: boolean;
+  /** Whether the outline shows through the masks that lie on top. */
+  readonly raised?: boolean;
 }
 
 const WHITE = ~0;
@@ -24,7 +28,14 @@ function packColour(colour: string, opacity: number): number {
 }
 
 function looksSame(a: PaintedMask, b: PaintedMask): boolean {
-  return a.colour === b.colour && a.opacity === b.opacity && a.outline === b.outline && a.dashed === b.dashed;
+  return (
+    a.colour === b.colour &&
+    a.opacity === b.opacity &&
+    a.outline === b.outline &&
+    a.edge === b.edge &&
+    a.chequered === b.chequered &&
+    a.raised === b.raised
+  );
 }
 
 /** The masks whose pixels differ between two frames. For a brush stroke, that is only what it has just covered. */
@@ -77,10 +88,10 @@ export class MaskPainter {
     const isNewView = key !== this.projectedFor;
     if (isNewView) this.projected = new WeakMap();
     this.projectedFor = key;
-    const shown = masks.map(({ mask: source, colour, opacity, outline, dashed }) => {
+    const shown = masks.map(({ mask: source, colour, opacity, outline, edge, chequered, raised }) => {
       const mask = this.projected.get(source) ?? project(source, view, size);
       this.projected.set(source, mask);
-      return { mask, colour, opacity, outline, dashed };
+      return { mask, colour, opacity, outline, edge, chequered, raised };
     });
     const changed = isNewView
       ? [...this.shown, ...shown].map(({ mask }) => mask)
@@ -95,9 +106,12 @@ export class MaskPainter {
     const touched = shown.filter(
       ({ mask: { box } }) => box[0] < x1 && box[2] > x0 && box[1] < y1 && box[3] > y0,
     );
-    for (const style of touched) if (style.opacity > 0) this.inside(style);
-    // Outlines come last, so that an object under another can still be made out.
-    for (const style of touched) if (style.outline > 0) this.outline(style);
+    // A mask replaces what is under it, as it does in an export.
+    for (const style of touched) {
+      if (style.opacity > 0) this.inside(style);
+      if (style.outline > 0 && !style.raised) this.outline(style);
+    }
+    for (const style of touched) if (style.raised) this.outline(style);
     this.context.putImageData(frame, 0, 0, y0, x0, y1 - y0, x1 - x0);
   }
 
@@ -111,16 +125,17 @@ export class MaskPainter {
     return this.frame;
   }
 
-  private inside({ mask: { box, starts, edges }, colour, opacity }: PaintedMask): void {
+  private inside({ mask: { box, starts, edges }, colour, opacity, chequered = false }: PaintedMask): void {
     const value = packColour(colour, opacity);
     for (let x = Math.max(box[0], this.region[0]); x < Math.min(box[2], this.region[2]); x++) {
       for (let i = starts[x - box[0]]; i < starts[x - box[0] + 1]; i += 2)
-        this.fill(x, edges[i], edges[i + 1], value, false);
+        this.fill(x, edges[i], edges[i + 1], value, chequered);
     }
   }
 
-  private outline({ mask, colour, outline, dashed }: PaintedMask): void {
-    const value = packColour(colour, 1);
+  private outline({ mask, colour, outline, edge }: PaintedMask): void {
+    const value = edge === "white" ? WHITE : packColour(colour, 1);
+    const dashed = edge === "dashed";
     const { box, starts, edges } = mask;
     for (let x = Math.max(box[0], this.region[0]); x < Math.min(box[2], this.region[2]); x++) {
       for (let span = starts[x - box[0]]; span < starts[x - box[0] + 1]; span += 2) {

@@ -140,7 +140,14 @@ export class Renderer {
     const { camera, bench } = this.subject;
     const { view, screen } = camera.state;
     const ratio = maskRatio(screen);
-    const shown = [labeller.labels, labeller.state, bench.state, bench.preferences.state, preview.painting];
+    const shown = [
+      labeller.document.state,
+      labeller.state,
+      bench.state,
+      bench.preferences.state,
+      preview.painting,
+      preview.ignored,
+    ];
     const waits = this.settling !== 0 && this.paintingMs > QUICK_MS;
     if (this.isStale(this.masks, [...shown, screen, ratio]) || (view !== this.paintedView && !waits)) {
       const started = performance.now();

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 
-import { forSeeds } from "../testing";
+import type { Box } from "../geometry";
+import { encode, maskOrEmpty } from "../mask/rle";
+import { forSeeds, gridOf, randomMask, randomSize } from "../testing";
 import { applyChanges, type Changes, changesSince } from "./changes";
 import { type LabelObject, type Labels, newObject } from "./labels";
 
@@ -12,7 +14,7 @@ function boxed(id: string, right = 5): LabelObject {
 }
 
 function labels(...objects: LabelObject[]): Labels {
-  return { complete: false, ignore: null, objects };
+  return { complete: false, ignore: null, regions: [], objects };
 }
 
 /** Through JSON, as a draft goes. */
@@ -94,4 +96,58 @@ it("lets a finish stand only where the other side added nothing but suggestions"
     false,
     false,
   ]);
+});
+
+it("reproduces any order from any ancestor, and keeps the other side's new objects", () => {
+  forSeeds(200, (random) => {
+    const shuffled = () =>
+      labels(
+        ...[..."abcdefg"]
+          .map((id) => ({ id, place: random(1) }))
+          .filter(() => random(1) < 0.8)
+          .sort((a, b) => a.place - b.place)
+          .map(({ id }) => boxed(id)),
+      );
+    const [base, sent, mine] = [shuffled(), shuffled(), shuffled()];
+    for (const theirs of [base, sent]) {
+      const { objects } = merge([base, sent], mine, labels(...theirs.objects, boxed("new"))).labels;
+      expect(objects.filter(({ id }) => id !== "new")).toEqual(mine.objects);
+      expect(objects).toHaveLength(mine.objects.length + 1);
+    }
+  });
+});
+
+it("keeps both people's changes of order", () => {
+  const [base, mine, theirs] = ["abcdef", "acdefb", "fabcde"].map((ids) =>
+    labels(...[...ids].map((id) => boxed(id))),
+  );
+  expect(merge([base], mine, theirs).labels.objects.map(({ id }) => id)).toEqual([..."facdeb"]);
+});
+
+it("merges a lock and a track apart from the object's shape", () => {
+  const [base, reshaped, tagged] = [boxed("a"), boxed("a", 7), { ...boxed("a"), locked: true, track: "t" }];
+  const both = { labels: labels({ ...reshaped, locked: true, track: "t" }), clashes: NONE };
+  expect(merge([labels(base)], labels(reshaped), labels(tagged))).toEqual(both);
+  expect(merge([labels(base)], labels(tagged), labels(reshaped))).toEqual(both);
+  const unlocked = merge([labels(tagged)], labels({ ...base, track: "t" }), both.labels);
+  expect(unlocked.labels.objects).toEqual([{ ...reshaped, locked: null, track: "t" }]);
+});
+
+it("takes each ignored pixel and each region from whoever changed it", () => {
+  forSeeds(100, (random) => {
+    const size = randomSize(random, 8);
+    const boxes = [1, 2, 3, 4].map((right): Box => [0, 0, right, 1]);
+    const [base, mine, theirs] = [0, 1, 2].map(() => ({
+      ...labels(),
+      ignore: random(1) < 0.2 ? null : encode(randomMask(random, size), size),
+      regions: boxes.filter(() => random(1) < 0.5),
+    }));
+    const merged = merge([base], mine, theirs).labels;
+    const facts = ({ ignore, regions }: Labels) => [
+      ...gridOf(maskOrEmpty(ignore), size),
+      ...boxes.map((box) => regions.map(String).includes(String(box))),
+    ];
+    const [before, own, other] = [base, mine, theirs].map(facts);
+    expect(facts(merged)).toEqual(own.map((fact, i) => (fact === before[i] ? other[i] : fact)));
+  });
 });

@@ -1,8 +1,12 @@
+import { applyAreaChanges, type AreaChanges, areaChangesSince } from "./areaChanges";
 import { isGuess, type LabelObject, type Labels, NO_MASK } from "./labels";
+import { type Move, movesSince, restacked } from "./stacking";
 
 /** What one person did to an image, in a form that can be laid over whatever others have done since. */
-export interface Changes {
+export interface Changes extends AreaChanges {
   readonly objects: readonly ObjectChange[];
+  readonly tags?: readonly TagChange[];
+  readonly moves?: readonly Move[];
   /** Absent where the person's work says nothing about it. */
   readonly complete?: boolean;
   /** Where they finished the image: fingerprints of the versions of it that they had seen. */
@@ -18,6 +22,10 @@ interface ObjectChange {
   /** The class of each of those versions, by which a change of class is told from a change of shape. */
   readonly classes?: readonly (number | null)[];
 }
+
+/** What an object carries beside its class and shape. Each merges by itself, and is in no fingerprint. */
+const TAGS = ["locked", "track"] as const;
+type TagChange = Pick<LabelObject, "id" | (typeof TAGS)[number]>;
 
 export interface Clashes {
   /** Objects of which both sides changed the same thing. The person's version was kept. */
@@ -73,6 +81,20 @@ function fingerprintOfWork({ objects }: Labels): string {
   return hash(prints.sort().join());
 }
 
+function differingTags(a: LabelObject, b: LabelObject) {
+  return TAGS.filter((tag) => (a[tag] || null) !== (b[tag] || null));
+}
+
+function tagChanges(before: readonly ReadonlyMap<string, LabelObject>[], mine: Labels): TagChange[] {
+  return before.flatMap((version) =>
+    mine.objects.flatMap((object) => {
+      const earlier = version.get(object.id) ?? object;
+      if (earlier === object) return [];
+      return differingTags(earlier, object).map((tag) => ({ id: object.id, [tag]: object[tag] ?? null }));
+    }),
+  );
+}
+
 export function byId(labels: Labels): Map<string, LabelObject> {
   return new Map(labels.objects.map((object) => [object.id, object]));
 }
@@ -93,18 +115,26 @@ export function changesSince(ancestors: readonly Labels[], mine: Labels): Change
     const classes = before.map((version) => version.get(id)?.class_id ?? null);
     objects.push({ id, object: object ?? null, seen, classes });
   }
+  const tags = tagChanges(before, mine);
+  const moves = movesSince(ancestors, mine);
+  const changes = {
+    objects,
+    ...(tags.length > 0 && { tags }),
+    ...(moves.length > 0 && { moves }),
+    ...areaChangesSince(ancestors, mine),
+  };
   const isFlipped = ancestors.some(({ complete }) => complete !== mine.complete);
   if (mine.complete)
-    return isFlipped ? { objects, complete: true, judged: ancestors.map(fingerprintOfWork) } : { objects };
+    return isFlipped ? { ...changes, complete: true, judged: ancestors.map(fingerprintOfWork) } : changes;
   // Work on an unfinished image says that it is unfinished, to anyone who finishes it without seeing that work.
   const isAtWork = objects.some(({ id }) =>
     before.some((version) => !isSameWork(version.get(id), now.get(id))),
   );
-  return isFlipped || isAtWork ? { objects, complete: false } : { objects };
+  return isFlipped || isAtWork ? { ...changes, complete: false } : changes;
 }
 
-export function isUnchanged({ objects, complete }: Changes): boolean {
-  return objects.length === 0 && complete === undefined;
+export function isUnchanged({ objects, ...others }: Changes): boolean {
+  return objects.length === 0 && Object.keys(others).length === 0;
 }
 
 /**
@@ -124,14 +154,26 @@ export function applyChanges(changes: Changes, theirs: Labels): Merged {
       else objects.delete(id);
     } else {
       const merged = isNews && other ? mergeObject(change, object, other) : { object, isClash: isNews };
-      objects.set(id, merged.object);
+      const theirTags = other ? differingTags(merged.object, other).map((tag) => [tag, other[tag]]) : [];
+      objects.set(
+        id,
+        theirTags.length > 0 ? { ...merged.object, ...Object.fromEntries(theirTags) } : merged.object,
+      );
       if (merged.isClash) overwritten++;
     }
+  }
+  for (const tag of changes.tags ?? []) {
+    const object = objects.get(tag.id);
+    if (object) objects.set(tag.id, { ...object, ...tag });
   }
   const isFinishRefused = !theirs.complete && changes.judged?.includes(fingerprintOfWork(theirs)) === false;
   const complete = !isFinishRefused && (changes.complete ?? theirs.complete);
   return {
-    labels: { complete, ignore: theirs.ignore, objects: [...objects.values()] },
+    labels: {
+      complete,
+      ...applyAreaChanges(changes, theirs),
+      objects: restacked(objects, changes.moves ?? []),
+    },
     clashes: { overwritten, spared, isFinishRefused },
   };
 }
@@ -161,7 +203,8 @@ export function sharingObjects<T extends Labels>(theirs: T, known: Labels): T {
   const mine = byId(known);
   const objects = theirs.objects.map((object) => {
     const own = mine.get(object.id);
-    return own !== undefined && fingerprint(own) === fingerprint(object) ? own : object;
+    const isSame = own && fingerprint(own) === fingerprint(object) && differingTags(own, object).length === 0;
+    return isSame ? own : object;
   });
   return { ...theirs, objects };
 }

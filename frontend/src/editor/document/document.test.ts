@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { LabelDocument } from "./document";
 
 it("counts steps beyond those that it can undo", () => {
-  const document = new LabelDocument({ complete: false, ignore: null, objects: [] });
+  const document = new LabelDocument({ complete: false, ignore: null, regions: [], objects: [] });
   for (let i = 0; i < 300; i++) document.commit({ ...document.labels });
   document.undo();
   document.undo();

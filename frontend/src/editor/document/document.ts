@@ -1,4 +1,5 @@
 import { Store } from "../store";
+import { type GuessFilter, NO_FILTER } from "./filter";
 import { isGuess, type LabelObject, type Labels, withObject, without } from "./labels";
 import { markSameThing } from "./overlap";
 
@@ -10,6 +11,8 @@ interface Versions {
   readonly future: readonly Labels[];
   /** The number of steps made and not undone. It counts on when `past` is full. */
   readonly step: number;
+  /** It is neither saved nor undone, but lasts as long as the offers that it holds back. */
+  readonly filter: GuessFilter;
 }
 
 /** One image's labels, with undo. Among them may be offers, which are on this screen only. */
@@ -17,7 +20,7 @@ export class LabelDocument extends Store<Versions> {
   private readonly offered = new Set<string>();
 
   constructor(labels: Labels) {
-    super({ labels, past: [], future: [], step: 0 });
+    super({ labels, past: [], future: [], step: 0, filter: NO_FILTER });
   }
 
   get labels(): Labels {

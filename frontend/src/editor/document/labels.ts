@@ -1,4 +1,5 @@
 import type { Box } from "../geometry";
+import { area } from "../mask/mask";
 import { maskOf, type Rle } from "../mask/rle";
 
 /** `[x, y, 1]` is part of the object, and `[x, y, 0]` is not. */
@@ -14,12 +15,19 @@ export interface LabelObject {
   readonly origin: "drawn" | "imported" | "corrected" | "accepted" | null;
   readonly model: string | null;
   readonly score: number | null;
+  /** Objects with one track, on frames of one sequence, are one thing. */
+  readonly track?: string | null;
+  /** No edit changes it, and no new mask takes its pixels. */
+  readonly locked?: boolean | null;
 }
 
 /** What is marked on one image. Immutable: an unchanged object keeps its identity from one version to the next. */
 export interface Labels {
   readonly complete: boolean;
   readonly ignore: Rle | null;
+  /** Rectangles in which every object is marked. */
+  readonly regions: readonly Box[];
+  /** Later ones lie on top. */
   readonly objects: readonly LabelObject[];
 }
 
@@ -56,11 +64,27 @@ export function extent({ mask, box, points }: LabelObject): Box {
   return box ?? [points[0][0], points[0][1], points[0][0] + 1, points[0][1] + 1];
 }
 
-/** Replaces the object of the same id, or adds it on top. One left with no mask and no prompt is removed. */
+/** In pixels; 0 with no mask. */
+export function areaOf({ mask }: LabelObject): number {
+  return mask ? area(maskOf(mask)) : 0;
+}
+
+/** Each replaces the object of the same id, or is added on top. One left with no mask and no prompt is removed. */
+export function withObjects(labels: Labels, changed: readonly LabelObject[]): Labels {
+  const waiting = new Map(changed.map((object) => [object.id, object]));
+  const kept = labels.objects.map((object) => {
+    const replacement = waiting.get(object.id);
+    if (replacement) waiting.delete(object.id);
+    return replacement ?? object;
+  });
+  const objects = [...kept, ...waiting.values()].filter(
+    (object) => object.mask !== null || hasPrompt(object),
+  );
+  return { ...labels, objects };
+}
+
 export function withObject(labels: Labels, object: LabelObject): Labels {
-  if (object.mask === null && !hasPrompt(object)) return without(labels, ({ id }) => id === object.id);
-  const index = labels.objects.findIndex(({ id }) => id === object.id);
-  return { ...labels, objects: index < 0 ? [...labels.objects, object] : labels.objects.with(index, object) };
+  return withObjects(labels, [object]);
 }
 
 export function without(labels: Labels, unwanted: (object: LabelObject) => boolean): Labels {

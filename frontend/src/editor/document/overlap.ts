@@ -1,6 +1,6 @@
-import { type Box, boxArea } from "../geometry";
-import { area, subtract } from "../mask/mask";
-import { maskOf, type Rle } from "../mask/rle";
+import { type Box, boxArea, boxesMeet } from "../geometry";
+import { area, intersect, type Mask } from "../mask/mask";
+import { maskOf } from "../mask/rle";
 import { extent, type LabelObject } from "./labels";
 
 function sharedArea(a: Box, b: Box): number {
@@ -9,10 +9,8 @@ function sharedArea(a: Box, b: Box): number {
   return along(0) * along(1);
 }
 
-export function isMostlyInside(inner: Rle, outer: Rle | null): boolean {
-  const mask = maskOf(inner);
-  if (outer === null || sharedArea(mask.box, maskOf(outer).box) === 0) return false;
-  return area(subtract(mask, maskOf(outer))) < area(mask) / 2;
+export function isMostlyInside(inner: Mask, outer: Mask): boolean {
+  return boxesMeet(inner.box, outer.box) && area(intersect(inner, outer)) > area(inner) / 2;
 }
 
 /** Whether keeping both would mark one thing twice. One thing can lie inside another only if their classes differ. */
@@ -22,6 +20,9 @@ export function markSameThing(a: LabelObject, b: LabelObject): boolean {
     const shared = sharedArea(first, second);
     return shared > (boxArea(first) + boxArea(second) - shared) / 2;
   }
-  const inside = [isMostlyInside(a.mask, b.mask), isMostlyInside(b.mask, a.mask)];
-  return a.class_id === b.class_id ? inside.includes(true) : !inside.includes(false);
+  const first = maskOf(a.mask);
+  const second = maskOf(b.mask);
+  return a.class_id === b.class_id
+    ? isMostlyInside(first, second) || isMostlyInside(second, first)
+    : isMostlyInside(first, second) && isMostlyInside(second, first);
 }

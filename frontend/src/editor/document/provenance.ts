@@ -49,3 +49,10 @@ export function editedByHand(object: LabelObject, mask: Mask, image: Size): Labe
     score: null,
   };
 }
+
+/** The result of an edit to many masks at once. Nobody has judged each, so a suggestion stays one. */
+export function retouched(object: LabelObject, mask: Mask, image: Size): LabelObject {
+  const edited = editedByHand(object, mask, image);
+  if (edited === object || edited.mask === null || object.state !== "suggested") return edited;
+  return { ...edited, state: "suggested", score: object.score };
+}

@@ -5,7 +5,12 @@ import { compareRevisions } from "./revisions";
 
 it("names each kind of change between two revisions", () => {
   const [same, moved, renamed, masked, gone, added] = Array.from({ length: 6 }, () => newObject(1));
-  const before = { complete: false, ignore: null, objects: [same, moved, renamed, masked, gone] };
+  const before = {
+    complete: false,
+    ignore: null,
+    regions: [],
+    objects: [same, moved, renamed, masked, gone],
+  };
   const objects = [
     { ...same },
     { ...moved, box: [0, 0, 5, 5] },

@@ -5,6 +5,8 @@ import { clamp, moveBox } from "../geometry";
 import type { Editor } from "../session/editor";
 import { MAX_BRUSH_SIZE, type ToolName } from "../workbench/preferences";
 import type { Labeller } from "../labelling/labeller";
+import { restack, toggleLock } from "../labelling/arranging";
+import { fillGaps, fillHoles, merge, removeSpecks } from "../labelling/reshaping";
 import { takeBack } from "../tools/tool";
 
 export interface Command {
@@ -41,6 +43,30 @@ function unlessBusy(run: Command["run"]): Command["run"] {
   return (editor, key) => (editor.tool?.isBusy ? takeBack(editor.tool) : run(editor, key));
 }
 
+/** An edit of whole objects ends the gesture first, so that neither undoes the other. */
+function edit(label: string, key: string, run: (labeller: Labeller) => void): Command {
+  return {
+    label,
+    keys: [key],
+    run: onImage((labeller, { openImage }) => {
+      openImage!.settleGesture();
+      run(labeller);
+    }),
+  };
+}
+
+function toggle(
+  label: string,
+  key: string,
+  name: "outlineOnly" | "coloursByObject" | "avoidsLabels",
+): Command {
+  return {
+    label,
+    keys: [key],
+    run: ({ bench: { preferences } }) => preferences.set({ [name]: !preferences.state[name] }),
+  };
+}
+
 function resizeBrush({ bench: { preferences } }: Editor, key: string): void {
   const size = preferences.state.brushSize;
   const wanted = key === "]" ? Math.ceil(size * 1.2) : Math.floor(size / 1.2);
@@ -70,6 +96,9 @@ export const TOOL_COMMANDS = {
   polygon: tool("polygon", "Polygon", "P"),
   brush: tool("brush", "Brush", "B"),
   eraser: tool("eraser", "Eraser", "E"),
+  split: tool("split", "Split", "C"),
+  region: tool("region", "Finish a region", "Shift+R"),
+  ignore: tool("ignore", "Paint ignored pixels", "I"),
 } satisfies Record<ToolName, Command>;
 
 export const OBJECT_COMMANDS = {
@@ -86,7 +115,7 @@ export const OBJECT_COMMANDS = {
   remove: {
     label: "Delete",
     keys: ["Delete", "Backspace"],
-    run: unlessBusy(onImage((labeller) => labeller.selected && labeller.remove(labeller.selected.id))),
+    run: unlessBusy(onImage((labeller) => labeller.remove(labeller.selection))),
   },
   dismiss: {
     label: "Dismiss the offer under the pointer",
@@ -114,7 +143,7 @@ export const OBJECT_COMMANDS = {
   hide: {
     label: "Hide the object",
     keys: ["H"],
-    run: onImage((labeller) => labeller.selected && labeller.toggleHidden(labeller.selected.id)),
+    run: onImage((labeller) => labeller.hide(labeller.selection)),
   },
   brushSize: { label: "Smaller and larger brush", keys: ["[", "]"], run: resizeBrush, repeats: true },
   undo: {
@@ -129,6 +158,23 @@ export const OBJECT_COMMANDS = {
     run: ({ openImage }) => openImage?.document.redo(),
     repeats: true,
   },
+} satisfies Record<string, Command>;
+
+export const CROWD_COMMANDS = {
+  selectAll: edit("Select all", "Ctrl+A", (labeller) => labeller.selectAll(labeller.visibleObjects)),
+  merge: edit("Merge", "M", merge),
+  toBack: edit("Send to back", "Shift+B", (labeller) => restack(labeller, "back")),
+  toFront: edit("Bring to front", "Shift+F", (labeller) => restack(labeller, "front")),
+  lock: edit("Lock or unlock", "Shift+L", toggleLock),
+  removeSpecks: edit("Remove specks", "J", removeSpecks),
+  fillHoles: edit("Fill holes", "Shift+J", fillHoles),
+  avoidLabels: toggle("Draw only on unlabelled pixels", "U", "avoidsLabels"),
+  showGaps: {
+    label: "Show the gaps",
+    keys: ["G"],
+    run: ({ bench }) => bench.set({ showsGaps: !bench.state.showsGaps }),
+  },
+  fillGaps: edit("Fill the gaps", "Shift+G", fillGaps),
 } satisfies Record<string, Command>;
 
 export const IMAGE_COMMANDS = {
@@ -163,11 +209,8 @@ export const VIEW_COMMANDS = {
     run: onImage(arrow),
     repeats: true,
   },
-  outline: {
-    label: "Outlines only",
-    keys: ["O"],
-    run: ({ bench: { preferences } }) => preferences.set({ outlineOnly: !preferences.state.outlineOnly }),
-  },
+  outline: toggle("Outlines only", "O", "outlineOnly"),
+  colours: toggle("Colour by object", "Shift+O", "coloursByObject"),
   hideAll: {
     label: "Hide all objects",
     keys: ["Shift+H"],
@@ -181,4 +224,5 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Objects: Object.values(OBJECT_COMMANDS),
   Images: Object.values(IMAGE_COMMANDS),
   View: Object.values(VIEW_COMMANDS),
+  "Crowded images": Object.values(CROWD_COMMANDS),
 };

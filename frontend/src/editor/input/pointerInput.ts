@@ -55,7 +55,7 @@ export class PointerInput {
       scale: view.scale,
       negative:
         altKey || button === RIGHT_BUTTON || button === PEN_ERASER_BUTTON || this.editor.bench.state.removes,
-      resizes: shiftKey,
+      isShifted: shiftKey,
     };
   }
 

@@ -1,6 +1,5 @@
 import type { LabelDocument } from "../document/document";
 import {
-  extent,
   hasPrompt,
   isGuess,
   type LabelObject,
@@ -9,70 +8,48 @@ import {
   NO_MASK,
   type Point,
   withObject,
+  withObjects,
   without,
 } from "../document/labels";
 import { confirmed, editedByHand } from "../document/provenance";
-import { type Box, boxArea, boxContains, distance, type Position, type Size, wholeImage } from "../geometry";
-import { area, contains, EMPTY_MASK, type Mask, subtract, union } from "../mask/mask";
-import { maskOf } from "../mask/rle";
-import { POINT_RADIUS, type Pointer } from "../pointer";
-import { Store } from "../store";
+import { type Box, boxContains, type Position, type Size, wholeImage } from "../geometry";
+import { contains, intersect, isEmpty, type Mask, subtract, union } from "../mask/mask";
+import { maskOf, maskOrEmpty } from "../mask/rle";
+import type { Pointer } from "../pointer";
 import type { Workbench } from "../workbench/workbench";
+import { freePart, NO_ROOM } from "./freePixels";
+import { guessBeside } from "./nearestGuess";
 import type { Prompter } from "./prompter";
+import { Selection, smallest } from "./selection";
 
-/** Neither is saved: hiding an object changes only what this screen shows. */
-interface Selection {
-  readonly selectedId: string | null;
-  readonly hidden: ReadonlySet<string>;
+const LOCKED = "That is locked. Select it and press Shift+L to unlock it.";
+
+function pointFor({ at, negative }: Pointer): Point {
+  return [Math.floor(at.x) + 0.5, Math.floor(at.y) + 0.5, negative ? 0 : 1];
 }
 
-function nearPoint({ points }: LabelObject, { at, scale }: Pointer): Point | undefined {
-  return points.findLast(([x, y]) => distance({ x, y }, at) * scale <= POINT_RADIUS);
-}
+/** Marking, correcting, confirming and deleting the objects of one image. Rarer edits are in modules beside it. */
+export class Labeller extends Selection {
+  /** The guesses that the person has singled out as wrong. */
+  readonly dismissed: LabelObject[] = [];
 
-function smallest(objects: readonly LabelObject[]): LabelObject | undefined {
-  const size = (object: LabelObject) => boxArea(extent(object));
-  return objects.toSorted((a, b) => size(b) - size(a)).at(-1);
-}
-
-/**
- * Everything that a person can do to the objects of one image. An action finds its object through `selected`,
- * `selectedBox` or `visibleObjects`, which are also what is drawn, so none can land on something out of sight.
- */
-export class Labeller extends Store<Selection> {
   constructor(
     readonly image: Size,
-    private readonly document: LabelDocument,
+    document: LabelDocument,
     private readonly prompter: Prompter,
-    readonly bench: Workbench,
+    bench: Workbench,
     /** Whether all that is on the screen has been there for long enough to be looked at. */
     private readonly isSeen: () => boolean,
   ) {
-    super({ selectedId: null, hidden: new Set() });
+    super(document, bench);
   }
 
-  get labels(): Labels {
-    return this.document.labels;
-  }
-
-  get selected(): LabelObject | undefined {
-    const { selectedId } = this.state;
-    if (selectedId === null || this.isHidden(selectedId)) return undefined;
-    return this.labels.objects.find(({ id }) => id === selectedId);
-  }
-
-  /** Once its mask is confirmed, an object's box has no more say. */
-  get selectedBox(): Box | null {
-    const { selected } = this;
-    return selected && selected.state !== "confirmed" ? selected.box : null;
-  }
-
-  get visibleObjects(): readonly LabelObject[] {
-    return this.labels.objects.filter(({ id }) => !this.isHidden(id));
+  get editableObjects(): readonly LabelObject[] {
+    return this.visibleObjects.filter(({ locked }) => !locked);
   }
 
   get hasSuggestions(): boolean {
-    return this.labels.objects.some(({ state }) => state === "suggested");
+    return this.objects.some(({ state }) => state === "suggested");
   }
 
   get isQuickPass(): boolean {
@@ -83,42 +60,31 @@ export class Labeller extends Store<Selection> {
     return this.bench.preferences.state.brushSize;
   }
 
-  isHidden(id: string): boolean {
-    return this.bench.state.masksHidden || this.state.hidden.has(id);
+  /** The selection without what is locked. Where that leaves nothing, the person is told. */
+  editableSelection(): LabelObject[] {
+    const { selection } = this;
+    const editable = selection.filter(({ locked }) => !locked);
+    if (editable.length === 0) this.bench.tell(selection.length > 0 ? LOCKED : "Select an object first.");
+    return editable;
   }
 
-  /** The smallest object there, so that one inside another can be reached. */
-  objectAt(pointer: Pointer): LabelObject | undefined {
-    const isHit = (object: LabelObject) => {
-      if (object.mask) return contains(maskOf(object.mask), pointer.at);
-      return object.box ? boxContains(object.box, pointer.at) : nearPoint(object, pointer) !== undefined;
-    };
-    return smallest(this.visibleObjects.filter(isHit));
+  /** Whether it has been seen, and no other mask for it is on its way. */
+  isSettled(object: LabelObject): boolean {
+    return !this.isUnseen(object) && !this.prompter.isAwaited(object);
   }
 
   objectTouching(shape: Mask): LabelObject | undefined {
-    const whole = area(shape);
-    return this.visibleObjects.findLast(({ mask }) => mask && area(subtract(shape, maskOf(mask))) < whole);
+    return this.editableObjects.findLast(({ mask }) => !isEmpty(intersect(shape, maskOrEmpty(mask))));
   }
 
-  /** The selected object's point under the pointer. */
-  pointAt(pointer: Pointer): Point | undefined {
-    return this.selected && nearPoint(this.selected, pointer);
+  freePart(shape: Mask, own?: LabelObject): Mask {
+    return freePart(shape, this.labels, this.bench.preferences.state.avoidsLabels, own);
   }
 
-  select(selectedId: string | null): void {
-    this.set({ selectedId });
-  }
-
-  toggleHidden(id: string): void {
-    const hidden = new Set(this.state.hidden);
-    if (!hidden.delete(id)) hidden.add(id);
-    this.set({ hidden });
-  }
-
-  reveal(id: string): void {
-    if (this.bench.state.masksHidden) this.bench.set({ masksHidden: false });
-    if (this.state.hidden.has(id)) this.toggleHidden(id);
+  /** Makes one undo step. */
+  commit(labels: Labels): void {
+    this.bench.tell(null);
+    this.document.commit(labels);
   }
 
   /** Tools are idle until the project has a class. */
@@ -138,14 +104,23 @@ export class Labeller extends Store<Selection> {
     if (existing) return this.removePoint(existing);
     if (!boxContains(wholeImage(this.image), at)) return this.select(null);
 
-    const point: Point = [Math.floor(at.x) + 0.5, Math.floor(at.y) + 0.5, negative ? 0 : 1];
-    const under = this.objectAt(pointer);
+    const point = pointFor(pointer);
+    const under = this.objectAt(pointer, this.editableObjects);
     const target = negative ? (this.selected ?? under) : this.isQuickPass ? undefined : this.selected;
     if (target) this.addPoint(target, point);
     else if (negative)
       this.bench.tell("A negative click trims a mask. Click inside one, or select it first.");
     else if (under && this.isMarkedBy(under)) this.select(under.id);
     else this.addObject({ points: [point] });
+  }
+
+  /** Selects what is there. With nothing there or selected, it adds the place to the guess that it is beside. */
+  selectOrExtend(pointer: Pointer): void {
+    const under = this.objectAt(pointer);
+    const isIdle = !under && this.selection.length === 0 && boxContains(wholeImage(this.image), pointer.at);
+    const guess = isIdle && guessBeside(this.visibleObjects, pointer.at);
+    if (guess && !this.isUnseen(guess)) this.addPoint(guess, pointFor(pointer));
+    else this.select(under?.id ?? null);
   }
 
   removePoint(point: Point): void {
@@ -159,50 +134,58 @@ export class Labeller extends Store<Selection> {
   }
 
   painted(object: LabelObject, shape: Mask, erases: boolean): Mask {
-    const { mask } = this.latest(object);
-    return (erases ? subtract : union)(mask ? maskOf(mask) : EMPTY_MASK, shape);
+    const latest = this.latest(object);
+    const mask = maskOrEmpty(latest.mask);
+    if (latest.locked) return mask;
+    return erases ? subtract(mask, shape) : union(mask, this.freePart(shape, latest));
   }
 
   paint(target: LabelObject, shape: Mask, erases: boolean): void {
     const before = this.latest(target);
     const after = editedByHand(before, this.painted(before, shape, erases), this.image);
-    if (after.mask !== before.mask) this.put(after);
+    if (before.locked) this.bench.tell(LOCKED);
+    else if (after.mask !== before.mask) this.put(after);
+    else if (!erases && !isEmpty(shape) && isEmpty(this.freePart(shape, before))) this.bench.tell(NO_ROOM);
   }
 
   setClass(classId: number): void {
     this.bench.preferences.set({ classId });
-    const { selected } = this;
-    if (selected && selected.class_id !== classId) this.put({ ...selected, class_id: classId });
+    if (this.selection.length === 0) return;
+    const others = this.editableSelection().filter(({ class_id }) => class_id !== classId);
+    if (others.length > 0) this.giveClass(others, classId);
   }
 
-  /** Gives the objects of a deleted class another. */
-  rescue(orphans: readonly LabelObject[], classId: number): void {
-    this.document.commit(
-      orphans.map((orphan) => ({ ...orphan, class_id: classId })).reduce(withObject, this.labels),
-    );
+  /** Also brings back objects that are kept with a deleted class. */
+  giveClass(objects: readonly LabelObject[], classId: number): void {
+    const changed = objects.map((object) => ({ ...object, class_id: classId }));
+    this.commit(withObjects(this.labels, changed));
   }
 
-  remove(id: string): void {
-    this.document.commit(without(this.labels, (object) => object.id === id));
+  remove(objects: readonly LabelObject[]): void {
+    const gone = new Set(objects.flatMap(({ id, locked }) => (locked ? [] : id)));
+    for (const object of objects) if (isGuess(object)) this.dismissed.push(object);
+    if (gone.size > 0) this.commit(without(this.labels, ({ id }) => gone.has(id)));
+    if (gone.size < objects.length) this.bench.tell(LOCKED);
   }
 
-  /** Needs no selecting first: it takes the guess at a place in the image or, failing that, the selected one. */
+  /** Needs no selecting first: it takes the guess at a place in the image or, failing that, the selected ones. */
   dismiss(at: Position | undefined): void {
     const guesses = this.visibleObjects.filter(isGuess);
     const under = smallest(guesses.filter(({ mask }) => at && contains(maskOf(mask!), at)));
-    const target = under ?? guesses.find((guess) => guess === this.selected);
-    this.bench.tell(target ? null : "Point at an offer to dismiss it.");
-    if (target) this.remove(target.id);
+    const targets = under ? [under] : this.selection.filter(isGuess);
+    if (targets.length > 0) this.remove(targets);
+    else this.bench.tell("Point at an offer to dismiss it.");
   }
 
   dismissAll(): void {
-    const guesses = new Set(this.visibleObjects.filter(isGuess));
-    if (guesses.size > 0) this.document.commit(without(this.labels, (object) => guesses.has(object)));
+    const goes = (object: LabelObject) => isGuess(object) && !this.isHidden(object.id);
+    if (this.labels.objects.some(goes)) this.commit(without(this.labels, goes));
   }
 
-  /** Confirms the selected object, and moves on to the next that a model found by itself. */
+  /** Confirms the selection. After one object, it moves on to the next that a model found by itself. */
   confirm(): void {
     if (this.bench.state.masksHidden) return this.bench.tell("The objects are hidden. Shift+H shows them.");
+    if (!this.selected && this.selection.length > 0) return this.confirmGroup();
     const waiting = this.visibleObjects.filter(
       (object) => object.state === "suggested" && !this.isUnseen(object),
     );
@@ -218,22 +201,20 @@ export class Labeller extends Store<Selection> {
     this.document.commit({ ...this.labels, complete: false });
   }
 
-  /** Only what is in sight can be accepted. Where something is not, the person is told. */
-  readyToAccept(): boolean {
-    const { bench, labels, prompter } = this;
-    const visible = new Set(this.visibleObjects);
-    if (labels.objects.some((object) => prompter.isAwaited(object))) {
-      bench.tell("A mask is still on its way. Look at it, then press A again.");
+  /** Only what is in sight can be accepted. Where something is not, the person is told, and to do it `again`. */
+  readyToAccept(objects = this.objects, again = "press A again"): boolean {
+    const { bench, prompter } = this;
+    if (prompter.state.isSearching || objects.some((object) => prompter.isAwaited(object))) {
+      bench.tell(`A mask is still on its way. Look at it, then ${again}.`);
       return false;
     }
-    if (labels.objects.some((object) => this.isUnseen(object))) {
-      bench.tell("Offers have just come. Look at them, then press A again.");
+    if (objects.some((object) => this.isUnseen(object))) {
+      bench.tell(`Offers have just come. Look at them, then ${again}.`);
       return false;
     }
-    if (labels.objects.some((object) => object.state === "suggested" && !visible.has(object))) {
-      this.set({ hidden: new Set() });
-      bench.set({ masksHidden: false });
-      bench.tell("Some suggestions were hidden. Delete any that are wrong, then press A again.");
+    if (objects.some(({ id, state }) => state === "suggested" && this.isHidden(id))) {
+      this.revealAll();
+      bench.tell(`Some suggestions were hidden. Delete any that are wrong, then ${again}.`);
       return false;
     }
     return true;
@@ -242,7 +223,7 @@ export class Labeller extends Store<Selection> {
   /** Says that every object is marked. A guess that is not accepted is then known to be wrong, and goes. */
   finish(acceptsSuggestions: boolean): void {
     const { labels } = this;
-    const objects = acceptsSuggestions ? labels.objects.map(confirmed) : without(labels, isGuess).objects;
+    const objects = acceptsSuggestions ? this.objects.map(confirmed) : without(labels, isGuess).objects;
     this.document.commit({ ...labels, objects, complete: true });
     this.select(null);
   }
@@ -264,6 +245,12 @@ export class Labeller extends Store<Selection> {
     return object.class_id === this.bench.classId && !(this.isQuickPass && isGuess(object));
   }
 
+  private confirmGroup(): void {
+    const waiting = this.selection.filter((object) => object.state === "suggested" && this.isSettled(object));
+    if (waiting.length > 0) this.commit(withObjects(this.labels, waiting.map(confirmed)));
+    this.select(null);
+  }
+
   private isUnseen(object: LabelObject): boolean {
     return this.document.isOffer(object) && !this.isSeen();
   }
@@ -274,6 +261,7 @@ export class Labeller extends Store<Selection> {
   }
 
   private addPoint(target: LabelObject, point: Point): void {
+    if (target.locked) return this.bench.tell(LOCKED);
     const object = { ...target, points: [...target.points, point] };
     if (object.mask === null || this.isQuickPass) return this.reprompt(object);
     this.put(object);
@@ -282,6 +270,7 @@ export class Labeller extends Store<Selection> {
 
   /** Stores new prompts. A suggestion follows them; a confirmed mask is the person's, and stays. */
   private reprompt(object: LabelObject): void {
+    if (object.locked) return this.bench.tell(LOCKED);
     if (object.state === "confirmed") return this.put(object);
     // The old suggestion answers other prompts. It stays in sight only until the new one comes.
     const asks = hasPrompt(object) && !this.isQuickPass;
@@ -291,12 +280,11 @@ export class Labeller extends Store<Selection> {
   }
 
   private put(object: LabelObject): void {
-    this.bench.tell(null);
     this.reveal(object.id);
     const { labels } = this;
     // Accepting one offer says nothing against another that overlaps it.
     const keepsMask = object.mask !== null && labels.objects.some(({ mask }) => mask === object.mask);
-    this.document.commit(keepsMask ? withObject(labels, object) : this.document.reshaped(labels, object));
+    this.commit(keepsMask ? withObject(labels, object) : this.document.reshaped(labels, object));
     this.select(object.id);
   }
 }

@@ -3,10 +3,11 @@ import { isGuess, type LabelObject, type Labels, newObject, without } from "../d
 import { isMostlyInside } from "../document/overlap";
 import { correctedByClick, type ModelMask, suggested, uncorrected } from "../document/provenance";
 import { isEmpty } from "../mask/mask";
-import { maskOf, type Rle } from "../mask/rle";
+import { encode, maskOf, maskOrEmpty, type Rle } from "../mask/rle";
 import { predict } from "../server";
 import type { Workbench } from "../workbench/workbench";
 import { Store } from "../store";
+import { freePart, NO_ROOM } from "./freePixels";
 
 type Change = (object: LabelObject) => LabelObject;
 
@@ -97,10 +98,14 @@ export class Prompter extends Store<{
         return bench.tell("This image is complete, so no suggestions were added.");
       const kept = without(document.labels, isGuess);
       const found = objects
-        .filter(({ mask }) => !kept.objects.some((object) => isMostlyInside(mask, object.mask)))
-        .flatMap(({ class_id, mask, score }) =>
-          class_id === null ? [] : suggested(newObject(class_id), { mask, model, score }),
-        );
+        .filter(
+          ({ mask }) =>
+            !kept.objects.some((object) => isMostlyInside(maskOf(mask), maskOrEmpty(object.mask))),
+        )
+        .flatMap(({ class_id, mask: whole, score }) => {
+          const mask = this.freePart(whole);
+          return class_id === null || !mask ? [] : suggested(newObject(class_id), { mask, model, score });
+        });
       if (found.length === 0) bench.tell("The model found nothing more in this image.");
       else document.commit({ ...kept, objects: [...kept.objects, ...found] });
     } catch (error) {
@@ -110,11 +115,20 @@ export class Prompter extends Store<{
     }
   }
 
+  /** What a model's mask may take; null for nothing. */
+  private freePart(answer: Rle, own?: LabelObject): Rle | null {
+    const whole = maskOf(answer);
+    const free = freePart(whole, this.document.labels, this.bench.preferences.state.avoidsLabels, own);
+    const [height, width] = answer.size;
+    return isEmpty(free) ? null : free === whole ? answer : encode(free, { width, height });
+  }
+
   private questionAbout(object: LabelObject): Question | undefined {
     return this.state.questions.find(({ asked }) => isAsAsked(object, asked));
   }
 
-  private async ask({ class_id, state, box, points }: LabelObject, mask: Rle | null): Promise<ModelMask> {
+  private async ask(asked: LabelObject, mask: Rle | null): Promise<ModelMask> {
+    const { class_id, state, box, points } = asked;
     const { classes, model: picked } = this.bench.state;
     const { model, objects } = await predict({
       imageId: this.imageId,
@@ -132,7 +146,9 @@ export class Prompter extends Store<{
           : "The model found nothing there. Click on the object, or paint it.",
       );
     }
-    return { mask: objects[0].mask, score: objects[0].score, model };
+    const free = this.freePart(objects[0].mask, { ...asked, mask });
+    if (!free) throw new Error(NO_ROOM);
+    return { mask: free, score: objects[0].score, model };
   }
 
   /** Waits for the outcome, and gives it to each undo step in which the object is still as it was asked about. */

@@ -1,4 +1,4 @@
-import type { Box, Position } from "../geometry";
+import { type Box, boxesMeet, type Position } from "../geometry";
 
 /**
  * A binary mask, cropped to its box and held as the vertical spans of each column.
@@ -84,9 +84,16 @@ export function contains(mask: Mask, { x, y }: Position): boolean {
   return false;
 }
 
-function combine(a: Mask, b: Mask, keep: (inA: boolean, inB: boolean) => boolean): Mask {
+/** Looks only at the columns from `left` up to `right`. */
+function combine(
+  a: Mask,
+  b: Mask,
+  left: number,
+  right: number,
+  keep: (inA: boolean, inB: boolean) => boolean,
+): Mask {
   const result = new MaskBuilder();
-  for (let x = Math.min(a.box[0], b.box[0]); x < Math.max(a.box[2], b.box[2]); x++) {
+  for (let x = left; x < right; x++) {
     let i = columnStart(a, x);
     let j = columnStart(b, x);
     const endA = columnStart(a, x + 1);
@@ -107,9 +114,42 @@ function combine(a: Mask, b: Mask, keep: (inA: boolean, inB: boolean) => boolean
 }
 
 export function union(a: Mask, b: Mask): Mask {
-  return combine(a, b, (inA, inB) => inA || inB);
+  if (isEmpty(a) || isEmpty(b)) return isEmpty(a) ? b : a;
+  return combine(a, b, Math.min(a.box[0], b.box[0]), Math.max(a.box[2], b.box[2]), (inA, inB) => inA || inB);
 }
 
 export function subtract(a: Mask, b: Mask): Mask {
-  return combine(a, b, (inA, inB) => inA && !inB);
+  return combine(a, b, a.box[0], a.box[2], (inA, inB) => inA && !inB);
+}
+
+export function intersect(a: Mask, b: Mask): Mask {
+  if (!boxesMeet(a.box, b.box)) return EMPTY_MASK;
+  return combine(a, b, Math.max(a.box[0], b.box[0]), Math.min(a.box[2], b.box[2]), (inA, inB) => inA && inB);
+}
+
+/** Of any number of masks, in a time that follows their spans. */
+export function unionOf(masks: readonly Mask[]): Mask {
+  const filled = masks.filter((mask) => !isEmpty(mask));
+  if (filled.length < 2) return filled.at(0) ?? EMPTY_MASK;
+  const left = filled.reduce((least, { box }) => Math.min(least, box[0]), Infinity);
+  const right = filled.reduce((most, { box }) => Math.max(most, box[2]), -Infinity);
+  // A column's tops and its bottoms can be sorted apart: paired again in order, they cover the same rows.
+  const ends = new Int32Array(right - left + 1);
+  for (const mask of filled) forEachSpan(mask, (x) => ends[x - left + 1]++);
+  for (let column = 1; column < ends.length; column++) ends[column] += ends[column - 1];
+  const [tops, bottoms] = [0, 1].map(() => new Int32Array(ends[right - left]));
+  for (const mask of filled) {
+    forEachSpan(mask, (x, top, bottom) => {
+      const place = ends[x - left]++;
+      tops[place] = top;
+      bottoms[place] = bottom;
+    });
+  }
+  const result = new MaskBuilder();
+  for (let x = left, i = 0; x < right; x++) {
+    const end = ends[x - left];
+    if (end - i > 1) for (const rows of [tops, bottoms]) rows.subarray(i, end).sort();
+    for (; i < end; i++) result.add(x, tops[i], bottoms[i]);
+  }
+  return result.build();
 }

@@ -1,5 +1,5 @@
 import type { Size } from "../geometry";
-import { forEachSpan, type Mask, MaskBuilder } from "./mask";
+import { EMPTY_MASK, forEachSpan, type Mask, MaskBuilder } from "./mask";
 
 /** COCO compressed run-lengths: `size` is `[height, width]`, and runs go down the columns, background first. */
 export interface Rle {
@@ -78,4 +78,8 @@ export function maskOf(rle: Rle): Mask {
   const mask = decoded.get(rle) ?? decode(rle);
   decoded.set(rle, mask);
   return mask;
+}
+
+export function maskOrEmpty(rle: Rle | null | undefined): Mask {
+  return rle ? maskOf(rle) : EMPTY_MASK;
 }

@@ -1,4 +1,4 @@
-import { clamp, type Position, type Size } from "../geometry";
+import { type Box, clamp, type Position, type Size } from "../geometry";
 import { type Mask, MaskBuilder } from "./mask";
 
 // A pixel belongs to a shape when its centre does.
@@ -31,6 +31,12 @@ export function stroke(from: Position, to: Position, diameter: number, image: Si
     }
     addBetween(mask, x, Math.min(...crossings), Math.max(...crossings), image);
   }
+  return mask.build();
+}
+
+export function rectangle([x0, y0, x1, y1]: Box): Mask {
+  const mask = new MaskBuilder();
+  for (let x = x0; x < x1; x++) mask.add(x, y0, y1);
   return mask.build();
 }
 

@@ -190,8 +190,7 @@ export class Autosave extends Store<SaveState> {
     const theirs = sharingObjects({ ...current, objects }, this.base);
     const merge = (labels: Labels) => applyChanges(changesSince(ancestors, labels), theirs);
     const { clashes } = merge(document.labels);
-    const isNews =
-      !isUnchanged(changesSince([this.base], theirs)) || theirs.ignore?.counts !== this.base.ignore?.counts;
+    const isNews = !isUnchanged(changesSince([this.base], theirs));
     const replaced = this.takeReplaced(theirs);
     this.base = theirs;
     if (isNews) {

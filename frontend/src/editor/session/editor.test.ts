@@ -1,16 +1,14 @@
 import { beforeEach, describe, expect, it, vi } from "vitest";
 
-import type { LabelClass } from "../../projects/queries";
 import { newObject } from "../document/labels";
 import { block, drawn, FakeServer, pass } from "../fakeServer";
 import type { Box } from "../geometry";
 import { maskOf } from "../mask/rle";
 import type { Pointer } from "../pointer";
-import { Drafts } from "../saving/drafts";
-import { Outbox } from "../saving/outbox";
 import { fetchOffers, predict, prepareImage, releaseImage, reviewImage, withdrawReview } from "../server";
 import type { Mode } from "../workbench/workbench";
-import { Editor } from "./editor";
+import type { Editor } from "./editor";
+import { openEditor } from "./testEditor";
 
 vi.mock("../server");
 vi.mock("../canvas/imageSource", () => ({
@@ -28,18 +26,7 @@ beforeEach(() => {
 });
 
 async function open(mode: Mode = "label", imageId: number | null = null): Promise<void> {
-  const callbacks = { onClassesChanged() {}, onCountsChanged() {} };
-  const place = {
-    userId: 1,
-    projectId: 1,
-    imageId,
-    followsQueue: true,
-    galleryFilters: new URLSearchParams(),
-  };
-  editor = new Editor({ ...place, mode, ...callbacks }, new Outbox(new Drafts(1)));
-  editor.bench.set({ classes: [{ id: 1 } as LabelClass] });
-  editor.start(new AbortController().signal);
-  await pass(1000);
+  editor = await openEditor(mode, imageId);
 }
 
 function drag([x0, y0, x1, y1]: Box, keys: Partial<Pointer> = {}): void {
@@ -47,7 +34,7 @@ function drag([x0, y0, x1, y1]: Box, keys: Partial<Pointer> = {}): void {
     at: { x, y },
     scale: 1,
     negative: false,
-    resizes: false,
+    isShifted: false,
     ...keys,
   });
   editor.tool!.down(pointer(x0, y0));
@@ -180,7 +167,7 @@ describe("prompting", () => {
     server.thinking = 900;
     drag(BOX);
     server.thinking = 100;
-    drag([110, 110, 150, 150], { resizes: true });
+    drag([110, 110, 150, 150], { isShifted: true });
     await pass(2000);
     expect(objects()).toMatchObject([{ box: [40, 40, 160, 160], mask: block([40, 40, 160, 160]) }]);
   });
@@ -307,7 +294,7 @@ describe("offers", () => {
   it("wait for a gesture to end, and leave out what it marked", async () => {
     server.thinking = 1200;
     await open();
-    const at = (x: number) => ({ at: { x, y: x }, scale: 1, negative: false, resizes: false });
+    const at = (x: number) => ({ at: { x, y: x }, scale: 1, negative: false, isShifted: false });
     editor.tool!.down(at(40));
     await pass(1000);
     expect(masks()).toEqual([]);

@@ -37,7 +37,8 @@ export class Verdicts extends Store<{ readonly last: Verdict | null }> {
     if (!openImage || (acceptsSuggestions && !openImage.labeller.readyToAccept())) return;
     openImage.settleGesture();
     const { labeller } = openImage;
-    const { objects, complete } = labeller.labels;
+    const { objects } = labeller;
+    const { complete } = labeller.labels;
     if (bench.state.mode === "review") {
       // Left as a suggestion, the mask of an object that the reviewer added would be missing from exports.
       if (complete && labeller.hasSuggestions) labeller.finish(true);

@@ -12,11 +12,17 @@ export class BoxTool extends DragTool {
     return grip ? { editedBox: draggedBox(grip, at, image) } : { newBox: boxBetween(start.at, at, image) };
   }
 
+  protected dropped({ newBox, editedBox }: Preview): void {
+    if (newBox) this.labeller.addObject({ box: newBox });
+    else if (editedBox) this.labeller.setBox(editedBox);
+  }
+
   protected click(pointer: Pointer): void {
     const { labeller } = this;
     const isMaking = labeller.selected !== undefined && labeller.selected.state !== "confirmed";
-    if (pointer.negative || isMaking || labeller.isQuickPass) labeller.click(pointer);
-    else labeller.select(labeller.objectAt(pointer)?.id ?? null);
+    if (pointer.isShifted) labeller.toggleSelected(labeller.objectAt(pointer));
+    else if (pointer.negative || isMaking || labeller.isQuickPass) labeller.click(pointer);
+    else labeller.selectOrExtend(pointer);
   }
 
   cursor(pointer: Pointer): string {
@@ -25,8 +31,8 @@ export class BoxTool extends DragTool {
   }
 
   /** Where objects touch, the next box begins on the last one's edge, so only Shift can tell the two drags apart. */
-  private grip({ resizes, at }: Pointer): BoxGrip | null {
-    const box = resizes && this.labeller.selectedBox;
+  private grip({ isShifted, at }: Pointer): BoxGrip | null {
+    const box = isShifted && this.labeller.selectedBox;
     return box ? gripNearestHandle(box, at) : null;
   }
 }

@@ -20,7 +20,9 @@ export class ClickTool implements Tool {
   drag(): void {}
 
   up(): void {
-    if (this.pressed) this.labeller.click(this.pressed);
+    const { labeller, pressed } = this;
+    if (pressed?.isShifted) labeller.toggleSelected(labeller.objectAt(pressed));
+    else if (pressed) labeller.click(pressed);
     this.pressed = null;
   }
 

@@ -8,7 +8,7 @@ type State =
   | { readonly name: "pressed"; readonly start: Pointer }
   | { readonly name: "dragging"; readonly start: Pointer; readonly preview: Preview };
 
-/** A tool whose gesture is a click, or a drag that makes or changes a box. */
+/** A tool whose gesture is a click, or a drag that counts once it is let go. */
 export abstract class DragTool implements Tool {
   private state: State = { name: "idle" };
 
@@ -16,6 +16,7 @@ export abstract class DragTool implements Tool {
 
   protected abstract click(pointer: Pointer): void;
   protected abstract dragged(start: Pointer, now: Pointer): Preview;
+  protected abstract dropped(preview: Preview, start: Pointer): void;
   abstract cursor(pointer: Pointer): string;
 
   get preview(): Preview {
@@ -40,11 +41,9 @@ export abstract class DragTool implements Tool {
   up(pointer: Pointer): void {
     this.drag(pointer);
     const { state } = this;
-    const { newBox, editedBox } = this.preview;
     this.cancel();
     if (state.name === "pressed") this.click(state.start);
-    else if (newBox) this.labeller.addObject({ box: newBox });
-    else if (editedBox) this.labeller.setBox(editedBox);
+    else if (state.name === "dragging") this.dropped(state.preview, state.start);
   }
 
   cancel(): void {

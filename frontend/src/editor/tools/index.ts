@@ -5,7 +5,9 @@ import { BoxTool } from "./box";
 import { BrushTool } from "./brush";
 import { ClickTool } from "./click";
 import { PolygonTool } from "./polygon";
+import { RegionTool } from "./region";
 import { SelectTool } from "./select";
+import { SplitTool } from "./split";
 import type { Tool } from "./tool";
 
 export function createTools(
@@ -17,11 +19,14 @@ export function createTools(
     box: new BoxTool(labeller),
     click: new ClickTool(labeller),
     polygon: new PolygonTool(labeller, document),
-    brush: new BrushTool(labeller, false),
-    eraser: new BrushTool(labeller, true),
+    brush: new BrushTool(labeller, "brush"),
+    eraser: new BrushTool(labeller, "eraser"),
+    split: new SplitTool(labeller),
+    region: new RegionTool(labeller),
+    ignore: new BrushTool(labeller, "ignore"),
   };
 }
 
 export function usesBrush(tool: ToolName): boolean {
-  return tool === "brush" || tool === "eraser";
+  return tool === "brush" || tool === "eraser" || tool === "ignore";
 }

@@ -9,6 +9,11 @@ export interface Preview {
   /** Stands in for the selected object's box. */
   readonly editedBox?: Box;
   readonly painting?: { readonly object: LabelObject; readonly mask: Mask };
+  /** Stands in for the ignored pixels. */
+  readonly ignored?: Mask;
+  readonly newRegion?: Box | null;
+  readonly lasso?: readonly Position[];
+  readonly cut?: readonly Position[];
   readonly corners?: readonly Position[];
 }
 

@@ -11,24 +11,31 @@ import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 
 /** The next thing that a newcomer should try. */
-function hint({ bench, selected, labels, isQuickPass }: Labeller): string {
+function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): string {
   const { tool } = bench.preferences.state;
   if (tool === "polygon") {
     return selected
       ? "Click corners to add to the selected object, or right-click to cut. Enter closes the shape."
       : "Click the corners, or drag to trace. Enter closes the shape.";
   }
+  if (tool === "split") return "Drag right across an object to split it, or click a loose piece.";
+  if (tool === "region") return "Drag round a part in which every object is marked. Right-click reopens it.";
+  if (tool === "ignore") return "Paint what should be neither taught nor scored. The right button erases.";
+  if (selection.length > 1) return "Enter confirms them, M merges them, and a number gives them a class.";
+  if (selected?.locked) return "It is locked. Shift+L unlocks it.";
   if (tool === "eraser") return "Drag over a mask to trim it.";
   if (tool === "brush")
     return selected ? "Painting the selected object. Enter ends it." : "Paint to begin an object.";
-  if (tool === "select") return "Click an object. Drag its box or a handle, or click a point to remove it.";
+  if (tool === "select")
+    return "Click an object or draw round several. Drag a box, or click a point to remove it.";
   if (isQuickPass) return `One ${tool} for each object, then Enter for the next image.`;
   if (selected?.state === "confirmed" && tool === "box")
     return "Right-click to trim it, or press K and click to add.";
   if (selected?.box && tool === "box")
     return "Click to add, right-click to remove, Shift+drag to resize. Enter confirms.";
   if (selected) return "Click to add a missed part, right-click to remove one. Enter confirms.";
-  if (labels.objects.some(isGuess)) return "Point at an offer: W dismisses it, a right-click trims it.";
+  if (labels.objects.some(isGuess))
+    return "Point at an offer: W dismisses it, a right-click trims it, a click beside it adds.";
   if (labels.objects.some(({ state }) => state === "suggested"))
     return "Dashed masks are suggestions. Enter steps through them; A accepts all.";
   if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
@@ -70,14 +77,15 @@ function Actions({ labeller }: { labeller: Labeller }) {
   const { confirm, dismissAll } = OBJECT_COMMANDS;
   const { finish, nothingHere } = IMAGE_COMMANDS;
   const isConfirming =
-    mode !== "quick" &&
-    (labeller.selected !== undefined || editor.bench.preferences.state.tool === "polygon");
+    mode !== "quick" && (labeller.selection.length > 0 || editor.bench.preferences.state.tool === "polygon");
   const main = isConfirming ? "default" : "filled";
   return (
     <>
       {isConfirming && (
         <CommandButton command={confirm} variant="filled">
-          {labeller.selected?.state === "confirmed" ? "Done" : "Confirm"}
+          {labeller.selection.length > 0 && labeller.selection.every(({ state }) => state === "confirmed")
+            ? "Done"
+            : "Confirm"}
         </CommandButton>
       )}
       {mode === "review" && (

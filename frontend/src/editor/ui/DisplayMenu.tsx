@@ -49,6 +49,11 @@ export function DisplayMenu() {
             checked={values.outlineOnly}
             onChange={(event) => preferences.set({ outlineOnly: event.currentTarget.checked })}
           />
+          <Switch
+            label="Colour by object (Shift+O)"
+            checked={values.coloursByObject}
+            onChange={(event) => preferences.set({ coloursByObject: event.currentTarget.checked })}
+          />
           <Text size="xs" c="dimmed">
             These change only your screen, not what the models see.
           </Text>

@@ -26,7 +26,7 @@ const ACTIONS: Record<Entry["action"], string> = {
   sent_back: "Sent back",
   withdrawn: "Review undone",
 };
-const NOTHING = { complete: false, ignore: null, objects: [] };
+const NOTHING = { complete: false, ignore: null, regions: [], objects: [] };
 
 function useRevision(imageId: number, entry: Entry | undefined, isWanted: boolean) {
   const { data } = useQuery({

@@ -10,6 +10,10 @@ const POINTER_GESTURES: Record<string, readonly { label: string; keys: readonly 
     { label: "Resize the last box", keys: ["Shift+drag"] },
     { label: "Remove a point", keys: ["Click it"] },
   ],
+  "Crowded images": [
+    { label: "Select several", keys: ["Shift+click"] },
+    { label: "Lasso, with Select", keys: ["Drag"] },
+  ],
   View: [
     { label: "Pan", keys: ["Space+drag", "Middle button"] },
     { label: "Zoom at the cursor", keys: ["Wheel", "Pinch"] },

@@ -1,88 +1,29 @@
-import { ActionIcon, Button, Group, Text, Title, UnstyledButton } from "@mantine/core";
+import { Button, Group, NativeSelect, Text, Title } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Eye, EyeOff, Trash2 } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { Eye, EyeOff } from "lucide-react";
+import { useEffect, useMemo, useRef, useState } from "react";
 
 import { count, plural } from "../../components/format";
-import { modelName } from "../../training/slots";
-import { extent, type LabelObject } from "../document/labels";
+import { areaOf, type LabelObject } from "../document/labels";
 import { VIEW_COMMANDS } from "../input/commands";
-import { colourOf } from "../workbench/workbench";
 import type { OpenImage } from "../navigation/openImage";
 import { CommandIcon } from "./CommandButton";
 import classes from "./editor.module.css";
-import { Swatch } from "./Swatch";
+import { ObjectRow } from "./ObjectRow";
 import { useEditor, useStore } from "./useStore";
 
 const ROW_HEIGHT = 32;
+/** From this many objects on, the list has numbers and areas, and can be sorted. */
+export const MANY_OBJECTS = 8;
 
-function describe({ state, origin, box }: LabelObject): string {
-  if (state === null) return box ? "box" : "point";
-  return state === "confirmed" && origin ? origin : state;
-}
-
-function ObjectRow({ openImage, object, top }: { openImage: OpenImage; object: LabelObject; top: number }) {
-  const { bench, camera } = useEditor();
-  const { labeller } = openImage;
-  const { id, class_id, model } = object;
-  const state = object.state ?? "weak";
-  const isOffer = openImage.document.isOffer(object);
-  const isHidden = labeller.isHidden(id);
-  const isSelected = labeller.state.selectedId === id && !isHidden;
-  const name = bench.state.classes.find((item) => item.id === class_id)?.name ?? "Deleted class";
-
-  function choose() {
-    labeller.reveal(id);
-    labeller.select(isSelected ? null : id);
-    camera.reveal(extent(object));
-  }
-
-  return (
-    <div
-      role="listitem"
-      className={classes.row}
-      style={{ position: "absolute", top }}
-      data-testid="object"
-      data-state={state}
-      data-chosen={isSelected || undefined}
-    >
-      <UnstyledButton
-        className={classes.rowButton}
-        aria-pressed={isSelected}
-        title={model ? `From ${modelName(model)}` : undefined}
-        onClick={choose}
-      >
-        <Swatch colour={colourOf(bench.state.classes, class_id)} state={state} />
-        <Text span size="sm" truncate flex={1} c={isHidden ? "dimmed" : undefined}>
-          {name}
-        </Text>
-        <Text span size="xs" c="dimmed">
-          {isOffer ? "offered" : describe(object)}
-        </Text>
-      </UnstyledButton>
-      <ActionIcon
-        variant="subtle"
-        color="gray"
-        size={26}
-        aria-label={`${isHidden ? "Show" : "Hide"} ${name}`}
-        onClick={() => (isHidden ? labeller.reveal(id) : labeller.toggleHidden(id))}
-      >
-        {isHidden ? <EyeOff size={15} /> : <Eye size={15} />}
-      </ActionIcon>
-      <ActionIcon
-        variant="subtle"
-        color="gray"
-        size={26}
-        aria-label={`${isOffer ? "Dismiss" : "Delete"} ${name}`}
-        bg={isHidden ? "transparent" : undefined}
-        disabled={isHidden}
-        onClick={() => labeller.remove(id)}
-      >
-        <Trash2 size={15} />
-      </ActionIcon>
-    </div>
-  );
-}
+/** Each gives what is sorted on, lowest first. Equal ones stay in the order of their numbers. */
+const ORDERS: Record<string, (object: LabelObject) => number> = {
+  "By number": () => 0,
+  Largest: (object) => -areaOf(object),
+  Smallest: areaOf,
+  "By class": ({ class_id }) => class_id,
+  "Least sure": ({ state, score }) => (state === "suggested" ? (score ?? 1) : 2),
+};
 
 /** Objects whose class was deleted are kept in the trash with it, unless they are given another. */
 function Orphans({ openImage }: { openImage: OpenImage }) {
@@ -106,7 +47,7 @@ function Orphans({ openImage }: { openImage: OpenImage }) {
         size="compact-xs"
         variant="default"
         flex="none"
-        onClick={() => openImage.labeller.rescue(orphans, heir.id)}
+        onClick={() => openImage.labeller.giveClass(orphans, heir.id)}
       >
         Move to {heir.name}
       </Button>
@@ -116,8 +57,18 @@ function Orphans({ openImage }: { openImage: OpenImage }) {
 
 export function ObjectList({ openImage }: { openImage: OpenImage }) {
   const { masksHidden } = useStore(useEditor().bench);
-  const { objects } = useStore(openImage.document).labels;
   const { selectedId } = useStore(openImage.labeller);
+  useStore(openImage.document);
+  const { objects } = openImage.labeller;
+  const hasMany = objects.length >= MANY_OBJECTS;
+  const [order, setOrder] = useState("By number");
+  const sorted = useMemo(
+    () =>
+      objects
+        .map((object, i) => ({ object, number: i + 1, rank: hasMany ? ORDERS[order](object) : 0 }))
+        .sort((a, b) => a.rank - b.rank),
+    [objects, order, hasMany],
+  );
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
     count: objects.length,
@@ -125,20 +76,33 @@ export function ObjectList({ openImage }: { openImage: OpenImage }) {
     estimateSize: () => ROW_HEIGHT,
     overscan: 4,
   });
-  const selectedIndex = objects.findIndex(({ id }) => id === selectedId);
+  const selectedIndex = sorted.findIndex(({ object }) => object.id === selectedId);
   useEffect(() => {
     if (selectedIndex >= 0) rows.scrollToIndex(selectedIndex);
   }, [rows, selectedIndex]);
 
   return (
     <section className={classes.section} style={{ flex: "1 1 0", minHeight: "10rem" }} aria-label="Objects">
-      <Group justify="space-between" my={-6}>
-        <Title order={2} size="sm">
+      <Group gap={2} my={-6} wrap="nowrap">
+        <Title order={2} size="sm" flex={1}>
           Objects{" "}
           <Text span inherit c="dimmed" fw={400}>
             {count(objects.length)}
           </Text>
         </Title>
+        {hasMany && (
+          <NativeSelect
+            size="xs"
+            aria-label="Order of the list"
+            data={Object.keys(ORDERS)}
+            value={order}
+            onChange={({ currentTarget }) => {
+              setOrder(currentTarget.value);
+              // A focused list would take the tools' letter keys for its own.
+              currentTarget.blur();
+            }}
+          />
+        )}
         <CommandIcon command={VIEW_COMMANDS.hideAll} icon={masksHidden ? EyeOff : Eye} isOn={masksHidden} />
       </Group>
       <Orphans openImage={openImage} />
@@ -150,7 +114,13 @@ export function ObjectList({ openImage }: { openImage: OpenImage }) {
       <div ref={scroller} style={{ flex: 1, overflowY: "auto" }}>
         <div role="list" style={{ position: "relative", height: rows.getTotalSize() }}>
           {rows.getVirtualItems().map(({ index, start }) => (
-            <ObjectRow key={objects[index].id} openImage={openImage} object={objects[index]} top={start} />
+            <ObjectRow
+              key={sorted[index].object.id}
+              openImage={openImage}
+              object={sorted[index].object}
+              number={hasMany ? sorted[index].number : null}
+              top={start}
+            />
           ))}
         </div>
       </div>

@@ -42,7 +42,7 @@ export function RevisionPreview({ openImage: { image, source }, objects, changed
             colour: colourOf(classes, class_id),
             opacity: changed.has(id) ? 0.9 : 0.25,
             outline: 1,
-            dashed: state === "suggested",
+            edge: state === "suggested" ? ("white" as const) : ("solid" as const),
           },
     );
     drawMasks(context, masks, inDevicePixels(view, ratio), size);

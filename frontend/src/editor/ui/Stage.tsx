@@ -10,6 +10,7 @@ import { covers } from "../../team/roles";
 import type { ImageName } from "../server";
 import { Canvas } from "./Canvas";
 import classes from "./editor.module.css";
+import { Minimap } from "./Minimap";
 import { NewClassForm } from "./NewClassForm";
 import { SaveWarnings } from "./SaveWarnings";
 import { useEditor, useStore } from "./useStore";
@@ -105,6 +106,7 @@ export function Stage({ project }: { project: Project }) {
   return (
     <main className={classes.stage}>
       <Canvas />
+      {openImage && <Minimap openImage={openImage} />}
       {openImage ? (
         labelClasses.length === 0 && (
           <div className={classes.cover}>

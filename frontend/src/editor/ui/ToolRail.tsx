@@ -21,16 +21,17 @@ import type { ToolName } from "../workbench/preferences";
 import { CommandIcon, IconButton } from "./CommandButton";
 import { DisplayMenu } from "./DisplayMenu";
 import classes from "./editor.module.css";
+import { MoreTools } from "./MoreTools";
 import { useEditor, useStore } from "./useStore";
 
-const TOOL_ICONS: Record<ToolName, LucideIcon> = {
+const TOOL_ICONS = {
   select: MousePointer2,
   box: SquareDashed,
   click: MousePointerClick,
   polygon: Pentagon,
   brush: Brush,
   eraser: Eraser,
-};
+} satisfies Partial<Record<ToolName, LucideIcon>>;
 
 function ZoomLevel() {
   const { view } = useStore(useEditor().camera);
@@ -66,7 +67,7 @@ export function ToolRail({ openImage }: { openImage: OpenImage }) {
   const { removes } = useStore(bench);
   return (
     <div className={classes.rail} role="group" aria-label="Tools">
-      {(Object.keys(TOOL_ICONS) as ToolName[]).map((name) => (
+      {(Object.keys(TOOL_ICONS) as (keyof typeof TOOL_ICONS)[]).map((name) => (
         <CommandIcon
           key={name}
           command={TOOL_COMMANDS[name]}
@@ -75,6 +76,7 @@ export function ToolRail({ openImage }: { openImage: OpenImage }) {
           position="right"
         />
       ))}
+      <MoreTools />
       <Divider my={4} />
       <IconButton
         label="Negative clicks"

@@ -1,6 +1,7 @@
 import { Store } from "../store";
 
-export type ToolName = "select" | "box" | "click" | "polygon" | "brush" | "eraser";
+export type ToolName =
+  "select" | "box" | "click" | "polygon" | "brush" | "eraser" | "split" | "region" | "ignore";
 
 /** How a person likes to work on one project. */
 export interface Preferences {
@@ -8,6 +9,9 @@ export interface Preferences {
   readonly classId: number | null;
   /** A diameter, in image pixels. */
   readonly brushSize: number;
+  /** New masks take only pixels that have no label. */
+  readonly avoidsLabels: boolean;
+  readonly coloursByObject: boolean;
   readonly opacity: number;
   readonly outlineOnly: boolean;
   readonly brightness: number;
@@ -17,11 +21,18 @@ export interface Preferences {
 
 export const MAX_BRUSH_SIZE = 500;
 
-export const DEFAULT_DISPLAY = { opacity: 0.4, outlineOnly: false, brightness: 1, contrast: 1 } as const;
+export const DEFAULT_DISPLAY = {
+  opacity: 0.4,
+  outlineOnly: false,
+  coloursByObject: false,
+  brightness: 1,
+  contrast: 1,
+} as const;
 const DEFAULTS: Preferences = {
   tool: "box",
   classId: null,
   brushSize: 15,
+  avoidsLabels: false,
   showsHints: true,
   ...DEFAULT_DISPLAY,
 };

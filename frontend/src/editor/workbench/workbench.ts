@@ -14,6 +14,7 @@ interface BenchState {
   /** Space is held. */
   readonly pans: boolean;
   readonly masksHidden: boolean;
+  readonly showsGaps: boolean;
   /** One line about the last thing that did not go as asked. */
   readonly notice: string | null;
   readonly dialog: "keys" | "history" | "sendBack" | null;
@@ -38,6 +39,7 @@ export class Workbench extends Store<BenchState> {
       removes: false,
       pans: false,
       masksHidden: false,
+      showsGaps: false,
       notice: null,
       dialog: null,
     });
