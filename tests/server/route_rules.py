@@ -107,6 +107,7 @@ RULES = {
         list_images count_images get_image get_view get_thumbnail get_original get_overlay list_neighbours
         get_annotation list_history get_revision next_image clear_skips lease_image release_image
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
+        finish_sequence list_cards count_cards
         get_sequence list_worst_images get_learning get_learning_effort
         get_values get_project_window get_sequence_window""",
     ),
@@ -117,7 +118,9 @@ RULES = {
     "restore_revision": Rule(ANNOTATOR, body(revision=1)),
     "predict on a stored image": Rule(ANNOTATOR, _predict(image_id="image_id"), 409),
     "predict with a project's models": Rule(ANNOTATOR, _predict(project="name"), 409),
-    **_plain(REVIEWER, "list_image_versions create_import download_model download_model_onnx"),
+    **_plain(
+        REVIEWER, "list_image_versions list_card_versions create_import download_model download_model_onnx"
+    ),
     "review_image": Rule(REVIEWER, body(revision=1, decision="accept")),
     "withdraw_review": Rule(REVIEWER, status=409),
     "next_image to review": Rule(REVIEWER, body(mode="review")),

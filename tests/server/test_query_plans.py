@@ -58,12 +58,17 @@ def test_work_does_not_grow_with_the_project(api, project):
         "labelled_by=99",
     ]
     requests = [
-        *(("GET", f"{project.path}/images?limit=5&{query}", None) for query in queries),
+        *(
+            ("GET", f"{project.path}/{listing}?limit=5&{query}", None)
+            for listing in ("images", "cards")
+            for query in queries
+        ),
         *(
             ("POST", f"{project.path}/queue/next", {"mode": mode})
             for mode in ("label", "confirm", "masks", "review", "second_look")
         ),
         ("GET", f"/api/images/{IMAGES // 2}", None),
+        ("GET", f"/api/images/{IMAGES // 2}/neighbours", None),
         ("GET", f"{project.path}/contributors", None),
         ("GET", f"{project.path}/class-sizes", None),
         ("PUT", f"/api/images/{IMAGES}/annotation", {"revision": 0, "objects": [MASKED], "seconds": 1}),

@@ -224,6 +224,62 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Cards
+         * @description As the listing of images, but with one item for each sequence.
+         *
+         *     A sequence matches `state` by its own state, and the other filters if one of its frames does.
+         */
+        get: operations["list_cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/cards/count": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count Cards */
+        get: operations["count_cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/cards/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Card Versions */
+        get: operations["list_card_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/contributors": {
         parameters: {
             query?: never;
@@ -334,6 +390,8 @@ export interface paths {
         /**
          * Next Image
          * @description Leases the most useful image: sent back, then assigned, then doubtful, then varied.
+         *
+         *     A sequence is one item. It is leased as a whole, and gives its next frame until none is left to do.
          */
         post: operations["next_image"];
         delete?: never;
@@ -372,11 +430,14 @@ export interface paths {
         get?: never;
         /**
          * Lease Image
-         * @description Keeps the queue from handing this image to anyone else. It never blocks a save.
+         * @description Keeps the queue from handing this image or its sequence to anyone else. It never blocks a save.
          */
         put: operations["lease_image"];
         post?: never;
-        /** Release Image */
+        /**
+         * Release Image
+         * @description A sequence is released by the frame that it was last leased by.
+         */
         delete: operations["release_image"];
         options?: never;
         head?: never;
@@ -475,6 +536,28 @@ export interface paths {
         get: operations["get_sequence"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish Sequence
+         * @description Says that every object on every frame is marked. Each unfinished frame gets a new revision.
+         *
+         *     Suggestions stay suggestions, and come back in the queue to be confirmed.
+         */
+        post: operations["finish_sequence"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2172,10 +2255,18 @@ export interface components {
             seen?: {
                 [key: string]: number;
             } | null;
+            /**
+             * Sequences
+             * @description Beside `seen`: whole sequences, each with the `version` seen. One that has changed is left alone.
+             * @default {}
+             */
+            sequences?: {
+                [key: string]: number;
+            };
             filter?: components["schemas"]["ImageFilter"] | null;
             /**
              * Assignee Id
-             * @description For `assign`; null gives the images back to everyone.
+             * @description For `assign`, which takes in whole sequences. Null gives them back to everyone.
              */
             assignee_id?: number | null;
             /**
@@ -2187,11 +2278,14 @@ export interface components {
         };
         /** BulkResult */
         BulkResult: {
-            /** Changed */
+            /**
+             * Changed
+             * @description Images, frames included.
+             */
             changed: number;
             /**
              * Outdated
-             * @description Images of `seen` that were left alone, because they have changed.
+             * @description Images and sequences that were left alone, because they have changed.
              */
             outdated: number;
             /**
@@ -2199,6 +2293,43 @@ export interface components {
              * @description After `delete`: restore by this to undo it.
              */
             deleted_at: string | null;
+        };
+        /** Card */
+        Card: {
+            /** @description Of a sequence, the frame to show. */
+            image: components["schemas"]["ImageSummary"];
+            sequence: components["schemas"]["SequenceSummary"] | null;
+        };
+        /** CardCount */
+        CardCount: {
+            /** Total */
+            total: number;
+            /**
+             * Sequences
+             * @description How many of the total are sequences.
+             */
+            sequences: number;
+        };
+        /** CardPage */
+        CardPage: {
+            /** Items */
+            items: components["schemas"]["Card"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
+        /**
+         * CardVersions
+         * @description By id, as a bulk action takes them in `seen` and `sequences`.
+         */
+        CardVersions: {
+            /** Images */
+            images: {
+                [key: string]: number;
+            };
+            /** Sequences */
+            sequences: {
+                [key: string]: number;
+            };
         };
         /** ChannelWindow */
         ChannelWindow: {
@@ -3333,7 +3464,7 @@ export interface components {
         };
         /**
          * Neighbours
-         * @description The ids of a few images on each side of one in a listing, nearest first.
+         * @description For a few cards on each side of an image's own, nearest first: the id of the image to open.
          */
         Neighbours: {
             /** Before */
@@ -3445,7 +3576,7 @@ export interface components {
             upcoming: components["schemas"]["ImageSummary"][];
             /**
              * Skipped
-             * @description When nothing is left: how many images the caller's skips hold back.
+             * @description When nothing is left: how many items the caller's skips hold back.
              */
             skipped: number;
         };
@@ -3460,7 +3591,7 @@ export interface components {
             mode?: "label" | "quick" | "confirm" | "masks" | "review" | "second_look";
             /**
              * Skip
-             * @description Pass this image over until the caller's skips are cleared.
+             * @description Pass this image, or all of its sequence, over until the caller's skips are cleared.
              */
             skip?: number | null;
             /**
@@ -4133,6 +4264,46 @@ export interface components {
              */
             notice: string | null;
             frames: components["schemas"]["Frames"];
+        };
+        /** SequenceSummary */
+        SequenceSummary: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "video" | "stack" | "volume" | "folder";
+            /**
+             * Notice
+             * @description What is unusual about it, such as missing slices.
+             */
+            notice: string | null;
+            /** @description Finished or accepted when all frames are; sent back when any is. */
+            state: components["schemas"]["ImageState"];
+            /** Frames */
+            frames: number;
+            /**
+             * Finished
+             * @description Frames, as are `started` and `suggested`.
+             */
+            finished: number;
+            /** Started */
+            started: number;
+            /** Suggested */
+            suggested: number;
+            /**
+             * Opens At
+             * @description The id of the frame to open.
+             */
+            opens_at: number;
+            /**
+             * Version
+             * @description Changes whenever any frame's labels do.
+             */
+            version: number;
         };
         /** Setting */
         Setting: {
@@ -5192,6 +5363,140 @@ export interface operations {
             };
         };
     };
+    list_cards: {
+        parameters: {
+            query?: {
+                state?: components["schemas"]["ImageState"] | null;
+                has?: ("masks" | "weak" | "suggestions") | null;
+                class_id?: number | null;
+                labelled_by?: number | null;
+                assignee_id?: number | null;
+                min_doubt?: number | null;
+                /** @description Only images listed for a second look. */
+                disputed?: boolean;
+                held_out?: boolean | null;
+                /** @description Part of the name, in any case. */
+                search?: string;
+                /** @description `doubt` and `dispute` list, highest first, only the doubted and the disputed. */
+                order?: "oldest" | "newest" | "name" | "doubt" | "dispute";
+                /** @description The previous page's `next_cursor`. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardPage"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    count_cards: {
+        parameters: {
+            query?: {
+                state?: components["schemas"]["ImageState"] | null;
+                has?: ("masks" | "weak" | "suggestions") | null;
+                class_id?: number | null;
+                labelled_by?: number | null;
+                assignee_id?: number | null;
+                min_doubt?: number | null;
+                /** @description Only images listed for a second look. */
+                disputed?: boolean;
+                held_out?: boolean | null;
+                /** @description Part of the name, in any case. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardCount"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_card_versions: {
+        parameters: {
+            query?: {
+                state?: components["schemas"]["ImageState"] | null;
+                has?: ("masks" | "weak" | "suggestions") | null;
+                class_id?: number | null;
+                labelled_by?: number | null;
+                assignee_id?: number | null;
+                min_doubt?: number | null;
+                /** @description Only images listed for a second look. */
+                disputed?: boolean;
+                held_out?: boolean | null;
+                /** @description Part of the name, in any case. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardVersions"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_contributors: {
         parameters: {
             query?: never;
@@ -5655,6 +5960,37 @@ export interface operations {
         };
     };
     get_sequence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SequenceDetail"];
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    finish_sequence: {
         parameters: {
             query?: never;
             header?: never;

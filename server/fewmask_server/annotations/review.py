@@ -10,6 +10,8 @@ from fewmask_server.annotations.saving import lock_for, stale
 from fewmask_server.annotations.schemas import Action, ImageState, Review
 from fewmask_server.annotations.tables import HistoryEntry, Skip
 from fewmask_server.errors import BadInput, Conflict
+from fewmask_server.images.tables import Image
+from fewmask_server.sequences import leases
 from fewmask_server.users.access import Caller, Role
 
 _VERDICTS = (Action.ACCEPTED, Action.FIXED, Action.SENT_BACK)
@@ -69,5 +71,9 @@ def decide(
         image.complete = False
         image.assignee_id = image.labelled_by or image.assignee_id
     session.execute(delete(Skip).where(Skip.image_id.in_(image.id for image in images)))
+    if sequence_ids := {image.sequence_id for image in images if image.sequence_id}:
+        leases.end(session, sequence_ids)
+        of_frames = select(Image.id).where(Image.id == Skip.image_id, Image.sequence_id.in_(sequence_ids))
+        session.execute(delete(Skip).where(of_frames.exists()))
     # A new revision, or an editor left open would mark the image finished again with its next autosave.
     store.write(session, annotations, store.Event(Action.SENT_BACK, user_id, remark))

@@ -16,6 +16,7 @@ from fewmask_server.errors import Conflict
 from fewmask_server.gallery.rows import image_gone, project_of_image
 from fewmask_server.learning.state import note_save
 from fewmask_server.projects.classes import unerase_classes
+from fewmask_server.sequences import leases
 from fewmask_server.users.access import Caller, Role
 
 _LEASE_AFTER_SAVE = timedelta(minutes=5)
@@ -47,9 +48,11 @@ def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) ->
     if work.revision != image.revision:
         revision = _revision_of_repeat(session, locked, work, document)
     else:
+        finishes = work.complete and not image.complete
         record_effort(session, image, user.id, work, locked.stored, document)
         prepare_revision(session, locked, user.id, role, document, work.complete)
         commit(session, locked, store.Event(Action.SAVED, user.id, save_id=work.save_id))
+        leases.follow_save(session, image, user.id, now() + _LEASE_AFTER_SAVE, finishes=finishes)
     orphaned = [item.id for item in work.objects if not locked.classes[item.class_id]]
     return Saved(revision=revision, complete=work.complete, state=ImageState(image.state), orphaned=orphaned)
 

@@ -16,6 +16,8 @@ from fewmask_server.gallery.listing import Condition, conditions
 from fewmask_server.gallery.schemas import MAX_SELECTED, BulkAction, BulkResult, ImageFilter
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.classes import class_map
+from fewmask_server.sequences.progress import VERSION
+from fewmask_server.sequences.tables import Sequence
 from fewmask_server.users.access import Caller, Role, require_role, role_in
 from fewmask_server.users.tables import User
 
@@ -36,9 +38,12 @@ def act(database: Database, user: Caller, project_id: int, request: BulkAction) 
         require_role(session, user, project_id, Role.ADMIN if request.action == "delete" else Role.REVIEWER)
         _check(session, project_id, request)
         where = conditions(session, project_id, request.filter or ImageFilter())
+        frames, outdated = _frames_as_seen(session, project_id, request.sequences)
+    if request.seen is not None:
+        request = request.model_copy(update={"seen": request.seen | frames})
     if request.action in _APPLIES_TO:
         where.append(_APPLIES_TO[request.action])
-    moment, changed, outdated = now(), 0, 0
+    moment, changed = now(), 0
     for image_ids in _batches(database, where, request):
         with database.write() as session:
             if request.seen is not None:
@@ -46,6 +51,8 @@ def act(database: Database, user: Caller, project_id: int, request: BulkAction) 
                 outdated += len(image_ids) - len(same)
                 image_ids = same
             changed += _apply(session, user, project_id, request, image_ids, moment)
+            if request.action == "assign":
+                _assign_other_frames(session, image_ids, request.assignee_id)
     deleted_at = moment if request.action == "delete" else None
     return BulkResult(changed=changed, outdated=outdated, deleted_at=deleted_at)
 
@@ -53,6 +60,8 @@ def act(database: Database, user: Caller, project_id: int, request: BulkAction) 
 def _check(session: Session, project_id: int, request: BulkAction) -> None:
     if [request.image_ids, request.seen, request.filter].count(None) != 2:
         raise BadInput("Say which images: give exactly one of image_ids, seen and filter.")
+    if request.sequences and request.seen is None:
+        raise BadInput("Sequences go with seen, which may be empty: give that too.")
     if request.action == "send_back":
         review.require_comment(request.comment)
     if request.action == "assign" and request.assignee_id is not None:
@@ -63,6 +72,28 @@ def _check(session: Session, project_id: int, request: BulkAction) -> None:
             or not role_in(session, Caller(person.id, person.username, person.is_admin), project_id)
         ):
             raise BadInput("That person is not an active member of the project: add them first.")
+
+
+def _frames_as_seen(session: Session, project_id: int, seen: dict[int, int]) -> tuple[dict[int, int], int]:
+    """The versions of the unchanged sequences' frames, and how many sequences have changed."""
+    frames: dict[int, int] = {}
+    unchanged = 0
+    for some in in_batches(seen, lambda _: 0, MAX_SELECTED):
+        versions = select(Sequence.id, VERSION).where(
+            Sequence.project_id == project_id, Sequence.id.in_(some)
+        )
+        same = [id_ for id_, version in session.connection().execute(versions) if version == seen[id_]]
+        theirs = select(Image.id, Image.overlay_version).where(Image.sequence_id.in_(same))
+        frames |= dict(session.connection().execute(theirs).all())
+        unchanged += len(same)
+    return frames, len(seen) - unchanged
+
+
+def _assign_other_frames(session: Session, image_ids: list[int], assignee_id: int | None) -> None:
+    """A sequence is one item in the queue, and so has one assignee."""
+    sequence_ids = set(session.scalars(select(Image.sequence_id).where(Image.id.in_(image_ids)))) - {None}
+    others = Image.sequence_id.in_(sequence_ids) & Image.assignee_id.is_distinct_from(assignee_id)
+    session.connection().execute(update(Image).where(others).values(assignee_id=assignee_id))
 
 
 def _batches(database: Database, where: list[Condition], request: BulkAction) -> Iterator[list[int]]:

@@ -10,9 +10,10 @@ from sqlalchemy import (
     ColumnElement,
     Row,
     ScalarSelect,
-    Select,
+    SQLColumnExpression,
     TextClause,
     bindparam,
+    case,
     func,
     select,
     text,
@@ -32,8 +33,6 @@ from fewmask_server.gallery.schemas import (
     ImagePage,
     ImageQuery,
     ImageSummary,
-    Neighbours,
-    OrderedFilter,
 )
 from fewmask_server.images import files
 from fewmask_server.images.pixel_size import known_pixel_size
@@ -55,10 +54,9 @@ from fewmask_server.windows.schemas import DisplayWindow
 
 Condition = ColumnElement[bool] | TextClause
 
-_NEIGHBOURS = 10
 _HAS = {"masks": MASKED, "weak": WEAK, "suggestions": SUGGESTED}
 # For each order: the key, whether it descends, and which rows have that key.
-_ORDERS: dict[str, tuple[tuple[InstrumentedAttribute[Any], ...], bool, str]] = {
+ORDERS: dict[str, tuple[tuple[InstrumentedAttribute[Any], ...], bool, str]] = {
     "oldest": ((Image.id,), False, LIVE),
     "newest": ((Image.id,), True, LIVE),
     "name": ((Image.name,), False, LIVE),
@@ -72,7 +70,7 @@ _KEY_TYPES: dict[str, TypeAdapter[Any]] = {
 }
 
 
-def _username(user_id: InstrumentedAttribute[int | None]) -> ScalarSelect[str]:
+def _username(user_id: SQLColumnExpression[int | None]) -> ScalarSelect[str]:
     return select(User.username).where(User.id == user_id).scalar_subquery()
 
 
@@ -83,13 +81,20 @@ SUMMARIES = select(
     _username(Image.assignee_id).label("assignee"),
     _username(Image.labelled_by).label("labeller"),
 )
-_DETAIL = SUMMARIES.add_columns(
-    _username(Image.leased_by).label("lessee"),
-    Image.leased_by,
-    Image.leased_until,
-    Image.deep,
-    select(SequenceRow.affine).where(SequenceRow.id == Image.sequence_id).scalar_subquery().label("affine"),
-).where(Image.id == bindparam("id"))
+_LESSEE = case((SequenceRow.id.is_(None), Image.leased_by), else_=SequenceRow.leased_by)
+_DETAIL = (
+    SUMMARIES.add_columns(
+        _username(_LESSEE).label("lessee"),
+        _LESSEE.label("leased_by"),
+        case((SequenceRow.id.is_(None), Image.leased_until), else_=SequenceRow.leased_until).label(
+            "leased_until"
+        ),
+        Image.deep,
+        SequenceRow.affine,
+    )
+    .outerjoin_from(Image, SequenceRow)
+    .where(Image.id == bindparam("id"))
+)
 
 
 def _with_urls(fields: dict[str, Any], window: DisplayWindow | None) -> dict[str, Any]:
@@ -133,7 +138,11 @@ def image_detail(session: Session, image_id: int, user_id: int) -> ImageDetail:
 
 
 def conditions(session: Session, project_id: int, wanted: ImageFilter) -> list[Condition]:
-    found: list[Condition] = [in_project(Image.project_id, project_id), text(LIVE)]
+    return [in_project(Image.project_id, project_id), text(LIVE), *narrowing(session, project_id, wanted)]
+
+
+def narrowing(session: Session, project_id: int, wanted: ImageFilter) -> list[Condition]:
+    found: list[Condition] = []
     for name in ("state", "labelled_by", "assignee_id", "held_out"):
         if (value := getattr(wanted, name)) is not None:
             found.append(getattr(Image, name) == value)
@@ -154,52 +163,29 @@ def conditions(session: Session, project_id: int, wanted: ImageFilter) -> list[C
     return found
 
 
-def _listing(
-    session: Session,
-    columns: Select[*tuple[Any, ...]],
-    project_id: int,
-    wanted: OrderedFilter,
-    beyond: tuple[Any, ...] | None,
-    *,
-    backwards: bool = False,
-) -> Select[*tuple[Any, ...]]:
-    """The matches in order, from just past the key `beyond`."""
-    key, descends, has_key = _ORDERS[wanted.order]
-    descends ^= backwards
-    statement = columns.where(*conditions(session, project_id, wanted), text(has_key)).order_by(
-        *(column.desc() if descends else column for column in (Image.project_id, *key))
-    )
-    if beyond is None:
-        return statement
-    return statement.where(tuple_(*key) < beyond if descends else tuple_(*key) > beyond)
+def read_cursor(cursor: str | None, key_type: TypeAdapter[Any]) -> tuple[Any, ...] | None:
+    try:
+        return key_type.validate_json(base64.urlsafe_b64decode(cursor)) if cursor else None
+    except ValueError as error:
+        raise BadInput("That cursor is not from this listing: start again without one.") from error
 
 
-def neighbours(session: Session, project_id: int, image_id: int, wanted: OrderedFilter) -> Neighbours:
-    """The image need not match any more. One that has lost its doubt or dispute comes before all others."""
-    key, _, has_key = _ORDERS[wanted.order]
-    row = session.execute(select(*key).where(Image.id == image_id, text(has_key))).first()
-    place = None if row is None else tuple(row)
-
-    def side(*, backwards: bool) -> list[int]:
-        statement = _listing(session, select(Image.id), project_id, wanted, place, backwards=backwards)
-        return list(session.scalars(statement.limit(_NEIGHBOURS)))
-
-    return Neighbours(before=side(backwards=True) if place else [], after=side(backwards=False))
+def write_cursor(key: tuple[Any, ...], key_type: TypeAdapter[Any]) -> str:
+    return base64.urlsafe_b64encode(key_type.dump_json(key)).decode()
 
 
 def list_images(session: Session, project_id: int, query: ImageQuery) -> ImagePage:
-    key, _, _ = _ORDERS[query.order]
+    key, descends, has_key = ORDERS[query.order]
     key_type = _KEY_TYPES[key[0].key]
-    try:
-        last = key_type.validate_json(base64.urlsafe_b64decode(query.cursor)) if query.cursor else None
-    except ValueError as error:
-        raise BadInput("That cursor is not from this listing: start again without one.") from error
-    statement = _listing(session, SUMMARIES, project_id, query, last).limit(query.limit + 1)
-    rows = session.connection().execute(statement).all()
+    statement = SUMMARIES.where(*conditions(session, project_id, query), text(has_key)).order_by(
+        *(column.desc() if descends else column for column in (Image.project_id, *key))
+    )
+    if last := read_cursor(query.cursor, key_type):
+        statement = statement.where(tuple_(*key) < last if descends else tuple_(*key) > last)
+    rows = session.connection().execute(statement.limit(query.limit + 1)).all()
     items, cursor = summaries(rows[: query.limit]), None
     if len(rows) > query.limit:
-        last = tuple(getattr(items[-1], column.key) for column in key)
-        cursor = base64.urlsafe_b64encode(key_type.dump_json(last)).decode()
+        cursor = write_cursor(tuple(getattr(items[-1], column.key) for column in key), key_type)
     return ImagePage(items=items, next_cursor=cursor)
 
 

@@ -5,12 +5,15 @@ from fastapi import APIRouter, Query, Response
 from fewmask_server.annotations.reader import read_annotation
 from fewmask_server.context import AppContext
 from fewmask_server.fields import Id
-from fewmask_server.gallery import bulk, listing
+from fewmask_server.gallery import bulk, cards, listing
 from fewmask_server.gallery.overlay import draw_overlay
 from fewmask_server.gallery.rows import project_of_image
 from fewmask_server.gallery.schemas import (
     BulkAction,
     BulkResult,
+    CardCount,
+    CardPage,
+    CardVersions,
     Contributor,
     ImageCount,
     ImageDetail,
@@ -55,6 +58,37 @@ def list_image_versions(
         return listing.versions_of_matches(session, project_id, wanted)
 
 
+@router.get("/projects/{project_id}/cards")
+def list_cards(
+    context: AppContext, user: CurrentUser, project_id: Id, query: Annotated[ImageQuery, Query()]
+) -> CardPage:
+    """As the listing of images, but with one item for each sequence.
+
+    A sequence matches `state` by its own state, and the other filters if one of its frames does.
+    """
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.ANNOTATOR)
+        return cards.list_cards(session, project_id, query)
+
+
+@router.get("/projects/{project_id}/cards/count")
+def count_cards(
+    context: AppContext, user: CurrentUser, project_id: Id, wanted: Annotated[ImageFilter, Query()]
+) -> CardCount:
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.ANNOTATOR)
+        return cards.count_cards(session, project_id, wanted)
+
+
+@router.get("/projects/{project_id}/cards/versions")
+def list_card_versions(
+    context: AppContext, user: CurrentUser, project_id: Id, wanted: Annotated[ImageFilter, Query()]
+) -> CardVersions:
+    with context.database.read() as session:
+        require_role(session, user, project_id, Role.REVIEWER)
+        return cards.card_versions(session, project_id, wanted)
+
+
 @router.get("/projects/{project_id}/contributors")
 def list_contributors(context: AppContext, user: CurrentUser, project_id: Id) -> list[Contributor]:
     """Everyone whom an image is labelled by or assigned to, whether or not they are still a member."""
@@ -82,7 +116,7 @@ def list_neighbours(
 ) -> Neighbours:
     with context.database.read() as session:
         project_id, _ = project_of_image(session, user, image_id, Role.ANNOTATOR)
-        return listing.neighbours(session, project_id, image_id, wanted)
+        return cards.neighbours(session, project_id, image_id, wanted)
 
 
 @router.delete("/images/{image_id}", status_code=204)

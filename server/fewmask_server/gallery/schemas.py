@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.fields import Count, Id, Text
+from fewmask_server.images.frames import SequenceKind
 from fewmask_server.windows.schemas import DisplayWindow
 
 MAX_SELECTED = 10_000
@@ -86,8 +87,44 @@ class ImagePage(BaseModel):
     next_cursor: str | None
 
 
+class SequenceSummary(BaseModel):
+    id: int
+    name: str
+    kind: SequenceKind
+    notice: str | None = Field(description="What is unusual about it, such as missing slices.")
+    state: ImageState = Field(description="Finished or accepted when all frames are; sent back when any is.")
+    frames: int
+    finished: int = Field(description="Frames, as are `started` and `suggested`.")
+    started: int
+    suggested: int
+    opens_at: int = Field(description="The id of the frame to open.")
+    version: int = Field(description="Changes whenever any frame's labels do.")
+
+
+class Card(BaseModel):
+    image: ImageSummary = Field(description="Of a sequence, the frame to show.")
+    sequence: SequenceSummary | None
+
+
+class CardPage(BaseModel):
+    items: list[Card]
+    next_cursor: str | None
+
+
+class CardCount(BaseModel):
+    total: int
+    sequences: int = Field(description="How many of the total are sequences.")
+
+
+class CardVersions(BaseModel):
+    """By id, as a bulk action takes them in `seen` and `sequences`."""
+
+    images: dict[int, int]
+    sequences: dict[int, int]
+
+
 class Neighbours(BaseModel):
-    """The ids of a few images on each side of one in a listing, nearest first."""
+    """For a few cards on each side of an image's own, nearest first: the id of the image to open."""
 
     before: list[int]
     after: list[int]
@@ -111,14 +148,20 @@ class BulkAction(BaseModel):
         default=None,
         description="Ids, each with the `overlay_version` seen. An image that has changed is left alone.",
     )
+    sequences: dict[Id, Count] = Field(
+        default={},
+        description="Beside `seen`: whole sequences, each with the `version` seen. One that has changed is"
+        " left alone.",
+    )
     filter: ImageFilter | None = None
     assignee_id: Id | None = Field(
-        default=None, description="For `assign`; null gives the images back to everyone."
+        default=None,
+        description="For `assign`, which takes in whole sequences. Null gives them back to everyone.",
     )
     comment: Text = Field(default="", description="For `accept` and `send_back`.")
 
 
 class BulkResult(BaseModel):
-    changed: int
-    outdated: int = Field(description="Images of `seen` that were left alone, because they have changed.")
+    changed: int = Field(description="Images, frames included.")
+    outdated: int = Field(description="Images and sequences that were left alone, because they have changed.")
     deleted_at: datetime | None = Field(description="After `delete`: restore by this to undo it.")

@@ -18,6 +18,7 @@ DOUBTED = f"{LIVE} AND doubt IS NOT NULL"
 MASKED = f"{LIVE} AND mask_count > 0"
 WEAK = f"{LIVE} AND weak_count > 0"
 SUGGESTED = f"{LIVE} AND suggested_count > 0"
+LOOSE = f"{LIVE} AND sequence_id IS NULL"
 
 
 def _subset(name: str, where: str, *columns: str) -> Index:
@@ -64,6 +65,14 @@ class Image(Base):
         _subset("labeller", f"{LIVE} AND labelled_by IS NOT NULL", "labelled_by", "id", "state"),
         partial_index("ix_images_lease", "leased_by", "project_id", where="leased_by IS NOT NULL"),
         partial_index("ix_images_frames", "sequence_id", "position", where="sequence_id IS NOT NULL"),
+        partial_index(
+            "ix_images_frame_states",
+            *("sequence_id", "state", "position", "overlay_version"),
+            *("mask_count", "weak_count", "suggested_count", "deleted_at"),
+            where=f"{LIVE} AND sequence_id IS NOT NULL",
+        ),
+        _subset("loose", LOOSE, "id", "sequence_id"),
+        _subset("loose_names", LOOSE, "name", "id", "sequence_id"),
         {"sqlite_autoincrement": True},
     )
 

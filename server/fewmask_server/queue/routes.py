@@ -6,6 +6,7 @@ from fewmask_server.gallery.listing import image_detail
 from fewmask_server.gallery.rows import project_of_image
 from fewmask_server.queue import service, variety
 from fewmask_server.queue.schemas import Lease, NextImage, NextRequest
+from fewmask_server.queue.sources import is_review
 from fewmask_server.users.access import CurrentUser, Role, require_role
 
 router = APIRouter(prefix="/api", tags=["queue"])
@@ -15,12 +16,13 @@ router = APIRouter(prefix="/api", tags=["queue"])
 def next_image(
     context: AppContext, user: CurrentUser, project_id: Id, request: NextRequest | None = None
 ) -> NextImage:
-    """Leases the most useful image: sent back, then assigned, then doubtful, then varied."""
+    """Leases the most useful image: sent back, then assigned, then doubtful, then varied.
+
+    A sequence is one item. It is leased as a whole, and gives its next frame until none is left to do.
+    """
     request = request or NextRequest()
     with context.database.read() as session:
-        require_role(
-            session, user, project_id, Role.REVIEWER if service.is_review(request.mode) else Role.ANNOTATOR
-        )
+        require_role(session, user, project_id, Role.REVIEWER if is_review(request.mode) else Role.ANNOTATOR)
         unranked = variety.newest_unranked(session, project_id)
     if unranked:
         variety.rank(context.database, project_id, unranked)
@@ -38,7 +40,7 @@ def clear_skips(context: AppContext, user: CurrentUser, project_id: Id) -> None:
 
 @router.put("/images/{image_id}/lease")
 def lease_image(context: AppContext, user: CurrentUser, image_id: Id) -> Lease:
-    """Keeps the queue from handing this image to anyone else. It never blocks a save."""
+    """Keeps the queue from handing this image or its sequence to anyone else. It never blocks a save."""
     seconds = context.settings.image_lease_seconds
     with context.database.write() as session:
         project_of_image(session, user, image_id, Role.ANNOTATOR)
@@ -48,6 +50,7 @@ def lease_image(context: AppContext, user: CurrentUser, image_id: Id) -> Lease:
 
 @router.delete("/images/{image_id}/lease", status_code=204)
 def release_image(context: AppContext, user: CurrentUser, image_id: Id) -> None:
+    """A sequence is released by the frame that it was last leased by."""
     with context.database.write() as session:
         project_of_image(session, user, image_id, Role.ANNOTATOR)
         service.release(session, image_id, user.id)

@@ -16,7 +16,8 @@ class NextRequest(BaseModel):
         "have no mask yet. `review` and `second_look` are for reviewers.",
     )
     skip: Id | None = Field(
-        default=None, description="Pass this image over until the caller's skips are cleared."
+        default=None,
+        description="Pass this image, or all of its sequence, over until the caller's skips are cleared.",
     )
     resume: Id | None = Field(
         default=None,
@@ -32,7 +33,7 @@ class NextRequest(BaseModel):
 class NextImage(BaseModel):
     image: ImageDetail | None = Field(description="Now leased to the caller. Null when nothing is left.")
     upcoming: list[ImageSummary] = Field(description="Likely to come next, and worth fetching ahead.")
-    skipped: int = Field(description="When nothing is left: how many images the caller's skips hold back.")
+    skipped: int = Field(description="When nothing is left: how many items the caller's skips hold back.")
 
 
 class Lease(BaseModel):

@@ -14,6 +14,9 @@ _PICKS = 48
 # The rest keep their order by hash, which is a random sample and so is varied too.
 _CANDIDATES = 600
 
+# Else the candidates would be the frames of one clip.
+_STANDS_FOR_ITS_ITEM = func.coalesce(Image.position, 0) == 0
+
 _UNRANKED = select(
     Project.ranked_through,
     select(Image.id)
@@ -47,7 +50,7 @@ def newest_unranked(session: Session, project_id: int) -> int | None:
 
 def rank(database: Database, project_id: int, newest: int) -> None:
     described = select(Image.id, Image.descriptor).where(
-        Image.project_id == project_id, Image.descriptor.is_not(None)
+        Image.project_id == project_id, Image.descriptor.is_not(None), _STANDS_FOR_ITS_ITEM
     )
     with database.read() as session:
         unfinished = described.where(text(TO_LABEL), Image.assignee_id.is_(None))

@@ -36,6 +36,7 @@ def join(session: Session, project_id: int, arrivals: Iterable[tuple[Image, Memb
         members[its].append(image)
     for its, images in members.items():
         sequence = _live_or_new(session, project_id, its)
+        sequence.first_image_id = sequence.first_image_id or images[0].id
         for image in images:
             image.sequence_id, image.position = sequence.id, image.frame or 0
         session.flush()
