@@ -17,7 +17,7 @@ _KINDS: dict[str, tuple[Callable[[Path, int], inputs.DataSet], int]] = {
     "{} seconds of video": (inputs.video, 5),
     "{} DICOM slices": (inputs.dicom_slices, 20),
 }
-_NOT_COMPARED = ("masks", "instances", "measurements")
+_NOT_COMPARED = ("masks", "instances", "measurements", "nifti", "class-stacks", "instance-stacks")
 _OTHER_FORMATS = [format for format in get_args(ExportFormat) if format not in _NOT_COMPARED]
 
 

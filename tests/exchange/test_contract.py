@@ -13,7 +13,11 @@ from fewmask_server.exchange.schemas import ExportFormat
 from tests.exchange.desk import HEIGHT, WIDTH, Desk, block, disc, photo, pixels
 from tests.support.api import ok
 
-FORMATS = [name for name in get_args(ExportFormat) if name not in ("instances", "measurements")]
+FORMATS = [
+    name
+    for name in get_args(ExportFormat)
+    if name not in ("instances", "measurements") and not WRITERS[name].one_file_a_sequence
+]
 HOLD_MASKS = [name for name in FORMATS if name not in ("csv", "yolo-boxes")]
 HOLD_BOXES = [name for name in FORMATS if WRITERS[name].holds_boxes]
 HOLD_POINTS = [name for name in FORMATS if WRITERS[name].holds_points]

@@ -17,7 +17,19 @@ from fewmask.commands.terminal import (
 
 # As in the server's ExportFormat, which takes too long to import for `--help`.
 Format = Literal[
-    "masks", "coco", "yolo", "yolo-boxes", "voc", "labelme", "cvat", "csv", "instances", "measurements"
+    "masks",
+    "coco",
+    "yolo",
+    "yolo-boxes",
+    "voc",
+    "labelme",
+    "cvat",
+    "csv",
+    "instances",
+    "measurements",
+    "nifti",
+    "class-stacks",
+    "instance-stacks",
 ]
 
 

@@ -2516,7 +2516,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv" | "instances" | "measurements";
+            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv" | "instances" | "measurements" | "nifti" | "class-stacks" | "instance-stacks";
             /**
              * Suggestions
              * @description Also export masks that nobody has confirmed.
@@ -2553,7 +2553,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv" | "instances" | "measurements";
+            format: "masks" | "coco" | "yolo" | "yolo-boxes" | "voc" | "labelme" | "cvat" | "csv" | "instances" | "measurements" | "nifti" | "class-stacks" | "instance-stacks";
             /** Images */
             images: number;
             /** Objects */

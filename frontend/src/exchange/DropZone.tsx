@@ -16,8 +16,8 @@ export function DropZone({ onChoose }: { onChoose: (files: ChosenFile[]) => void
       </ThemeIcon>
       <Text fw={600}>Drop images, folders or zip files here</Text>
       <Text size="sm" c="dimmed" maw="30rem">
-        Photos, TIFF, DICOM and video. If you have labels (mask images, COCO, YOLO, VOC, LabelMe, CVAT, Label
-        Studio or CSV), drop them in too.
+        Photos, TIFF, DICOM, NIfTI, NRRD and video. If you have labels (mask images or volumes, COCO, YOLO,
+        VOC, LabelMe, CVAT, Label Studio or CSV), drop them in too.
       </Text>
       <Group gap="xs" mt={6} justify="center">
         <FileButton multiple onChange={choose} inputProps={{ "aria-label": "Files to import" }}>

@@ -23,9 +23,21 @@ export const FORMATS: Record<Options["format"], { label: string; holds: string }
     label: "Numbered objects (TIFF)",
     holds: "One picture an image, with each object’s own number, for Cellpose, QuPath and napari.",
   },
+  nifti: {
+    label: "Label volumes (NIfTI)",
+    holds: "One file a scan, which lies exactly on it in 3D Slicer, ITK-SNAP and nnU-Net.",
+  },
+  "class-stacks": {
+    label: "Class stacks (TIFF)",
+    holds: "One file a sequence, with a class number in each pixel, for Fiji and napari.",
+  },
+  "instance-stacks": {
+    label: "Numbered object stacks (TIFF)",
+    holds: "One file a sequence, in which an object keeps its number from frame to frame.",
+  },
   measurements: {
     label: "Measurements (CSV)",
-    holds: "Each object’s size and brightness, and each image’s counts and covered share.",
+    holds: "Each object’s size and brightness, each image’s counts, and each scan’s millilitres.",
   },
 };
 

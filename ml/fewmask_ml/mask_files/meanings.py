@@ -1,9 +1,9 @@
 """What the values of a set of mask files mean. One file cannot say: 255 is an object here, ignored there."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Literal
 
 import numpy as np
@@ -42,20 +42,27 @@ class Meanings:
 class Survey:
     """Looks at every file of a set, and says what the values mean by where their area is."""
 
-    def __init__(self, files: Iterable[ValueRuns]) -> None:
-        self._files: list[dict[int, int]] = []
+    def __init__(
+        self, pages: Iterable[ValueRuns], files: Iterable[Hashable] | None = None, *, is_anatomy: bool = False
+    ) -> None:
+        """`files` says which each page is in, where some have several: a stack's objects are counted through
+        all of it. With `is_anatomy` they are label volumes, whose organs are numbered much as objects are."""
+        self._is_anatomy = is_anatomy
+        by_file: dict[Hashable, Counter[int]] = defaultdict(Counter)
+        own_palettes: dict[Hashable, dict[int, int]] = defaultdict(dict)
         self._edge: Counter[int] = Counter()
         self._exact: set[int] = set()
-        self._deep, palettes, pieces = True, [], list[Counter[int]]()
-        for runs in files:
-            self._files.append(areas := runs.areas())
-            palettes.append(runs.palette)
+        self._deep, pieces = True, list[Counter[int]]()
+        for runs, file in zip(pages, count() if files is None else files, strict=False):
+            by_file[file].update(areas := runs.areas())
+            own_palettes[file].update(runs.palette)
             self._exact.update([] if runs.lossy else [*areas, *runs.palette.values()])
             self._deep &= runs.deep
             self._edge.update(runs.on_edge().tolist())
             if len(areas) > 2 and len(pieces) < _JUDGED_FILES:
                 pieces.append(Counter(runs.values[np.unique(runs.regions())].tolist()))
-        self._pieces = [count for each in pieces for value, count in each.items() if value]
+        self._files, palettes = list(map(dict, by_file.values())), list(own_palettes.values())
+        self._pieces = [number for each in pieces for value, number in each.items() if value]
         # Where one colour has several indexes, each file has numbered its own.
         indexes = {pair for palette in palettes for pair in palette.items()}
         self._by_colour = len({colour for _, colour in indexes}) < len(indexes) > len(dict(indexes))
@@ -83,7 +90,7 @@ class Survey:
         colours = [value for value in area if value >= COLOUR]
         is_one = max(map(len, marked)) <= 1 >= len(colours) and area.keys() <= {0, 1, *WHITE, *colours}
         if is_one and background != "none":
-            edge = sum(count for value, count in self._edge.items() if table.get(value, 0) >= 0)
+            edge = sum(size for value, size in self._edge.items() if table.get(value, 0) >= 0)
             if background is None and edge > 0.75 * self._edge.total() and area.total() > unmarked:
                 doubt = _INVERTED.format(min(max(area), 65535))
             return Meanings(
@@ -156,5 +163,7 @@ class Survey:
         signs = (variety > 1) + (variety > 3) + are_own + 2 * (most > 40)
         # Cells or grains are of a size. The parts of a face or a street are not.
         sizes = np.log([size for areas in self._files for value, size in areas.items() if value])
+        if self._is_anatomy:
+            return (2 if sizes.std() < 1 else 0) if most > 40 else None
         signs += bool(sizes.std() < 1) and most >= (5 if are_counted and not signs else 8)
         return signs + (signs > 0 and self._deep) if signs or are_counted else None

@@ -30,7 +30,7 @@ def read_masks(
     """
     try:
         for page, lossy in _pages(data, max_pixels, frames):
-            yield _numbers(page, exact) if isinstance(page, np.ndarray) else _shown(page, lossy, exact)
+            yield read_numbers(page, exact) if isinstance(page, np.ndarray) else _shown(page, lossy, exact)
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         if isinstance(error, InvalidMask):
             raise
@@ -91,7 +91,8 @@ def _refuse_photo(pixels: NDArray[Any]) -> None:
         raise InvalidMask(NOT_A_MASK)
 
 
-def _numbers(pixels: NDArray[Any], exact: bool) -> ValueRuns:
+def read_numbers(pixels: NDArray[Any], exact: bool) -> ValueRuns:
+    """Of a page that holds numbers and no picture of them, such as a label volume's slice."""
     if pixels.ndim != 2 or (pixels.dtype.kind == "f" and (pixels != np.rint(pixels)).any()):
         raise InvalidMask(NOT_A_MASK)
     if not exact:

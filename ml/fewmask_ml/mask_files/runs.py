@@ -38,6 +38,9 @@ class ValueRuns:
     def ends(self) -> Runs:
         return np.append(self.starts[1:], self.height * self.width)
 
+    def pixels(self) -> NDArray[np.int32]:
+        return np.repeat(self.values.astype(np.int32), self.ends - self.starts).reshape(-1, self.height).T
+
     def areas(self) -> dict[int, int]:
         values, places = np.unique(self.values, return_inverse=True)
         areas = np.bincount(places, self.ends - self.starts).astype(int)

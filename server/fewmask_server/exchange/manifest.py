@@ -30,6 +30,8 @@ class ManifestObject(BaseModel):
     score: float | None = None
     track: Track | None = None
     locked: bool | None = None
+    value: int | None = None
+    """Its number in a stack of instances."""
 
 
 class ManifestImage(BaseModel):
@@ -41,6 +43,8 @@ class ManifestImage(BaseModel):
     """Whether every object of the image is in this export, so that the rest is background."""
     regions: list[Region] | None = Field(default=None, max_length=MAX_REGIONS)
     """Of an image that is not complete: the rectangles in which that holds all the same."""
+    sequence: str | None = None
+    position: int | None = None
     image_file: str | None = None
     label_name: str
     """What label files call the image."""

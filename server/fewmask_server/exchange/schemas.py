@@ -11,7 +11,19 @@ from fewmask_server.images.pixel_size import PixelSizeText
 
 FileRole = Literal["auto", "labels"]
 ExportFormat = Literal[
-    "masks", "coco", "yolo", "yolo-boxes", "voc", "labelme", "cvat", "csv", "instances", "measurements"
+    "masks",
+    "coco",
+    "yolo",
+    "yolo-boxes",
+    "voc",
+    "labelme",
+    "cvat",
+    "csv",
+    "instances",
+    "measurements",
+    "nifti",
+    "class-stacks",
+    "instance-stacks",
 ]
 MaskValue = Annotated[int, Field(ge=0, le=65535)]
 SetRole = Literal["images", "labels", "skip"]

@@ -30,9 +30,8 @@ class Archive:
         self._open.close()
 
     def write(self, path: str, content: bytes) -> None:
-        method = zipfile.ZIP_STORED if is_image_name(path) else zipfile.ZIP_DEFLATED
         with self._lock:
-            self._zip.writestr(self._new_entry(path), content, method, 1)
+            self._zip.writestr(self._new_entry(path), content, compresslevel=1)
 
     def checksums(self) -> dict[str, int]:
         """The CRC-32 of each file so far."""
@@ -54,8 +53,9 @@ class Archive:
     def _new_entry(self, path: str) -> zipfile.ZipInfo:
         if path in self._zip.NameToInfo:
             raise BadInput(f"Two files of the export would be called {path!r}: choose another format.")
+        method = zipfile.ZIP_STORED if is_image_name(path) else zipfile.ZIP_DEFLATED
         entry = zipfile.ZipInfo(path, self._time)
-        entry.external_attr, entry.compress_type = 0o644 << 16, zipfile.ZIP_DEFLATED
+        entry.external_attr, entry.compress_type = 0o644 << 16, method
         return entry
 
 

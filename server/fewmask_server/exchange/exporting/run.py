@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from functools import partial
+from itertools import zip_longest
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -17,7 +18,8 @@ from fewmask_server.errors import BadInput
 from fewmask_server.exchange.exporting.archive import Archive, append_json
 from fewmask_server.exchange.exporting.file_names import FileNames, choose_names
 from fewmask_server.exchange.exporting.manifest_file import write_manifest
-from fewmask_server.exchange.formats.interface import Page, Writer
+from fewmask_server.exchange.exporting.sequences import frame_places
+from fewmask_server.exchange.formats.interface import FramePlace, Page, Writer
 from fewmask_server.exchange.formats.registry import WRITERS
 from fewmask_server.exchange.importing.classes import imported_as
 from fewmask_server.exchange.manifest import (
@@ -83,7 +85,7 @@ def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> E
         is_sent_back = Image.state == ImageState.REJECTED.value
         total, sent_back = session.scalars(count).one(), session.scalars(count.where(is_sent_back)).one()
         mask_count = Image.mask_count + Image.suggested_count * int(options.suggestions)
-        has_masks = session.scalar(count.where(mask_count > 0, ~is_sent_back))
+        masked = set(session.scalars(select(Image.id).where(wanted, mask_count > 0, ~is_sent_back)))
         classes = [_described(row) for row in live_classes(session, job.project_id)]
     if options.filter and not total:
         raise BadInput("No image matches the filter: widen it.")
@@ -92,11 +94,22 @@ def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> E
     changes: Counter[str] = Counter()
     with Archive(file) as archive, closing(RawReader(job.context.storage)) as originals:
         # Boxes cannot be mixed with outlines, but on their own they are a YOLO data set too.
-        written_as = "yolo-boxes" if options.format == "yolo" and not has_masks else options.format
+        written_as = "yolo-boxes" if options.format == "yolo" and not masked else options.format
         writer = WRITERS[written_as](archive, classes, options)
         names = choose_names([(row.id, row.name, row.view_type) for row in images], writer)
+        places = frame_places(job.context, job.project_id, originals.read)
+        names = {
+            key: its
+            for key, its in names.items()
+            if writer.takes(places[key].stack if key in places else None)
+        }
+        if masked and not masked & names.keys():
+            raise BadInput(f"No image with masks is part of {writer.needs}: choose another format.")
+        changes[f"It is no part of {writer.needs}, so it was left out."] = len(masked - names.keys())
+        listed_names: set[str] = set()
         entries, lists = archive.scratch(), {"train": archive.scratch(), "val": archive.scratch()}
-        for done, (entry, is_labelled) in enumerate(_write_images(job, writer, names, wanted, originals), 1):
+        written = _write_images(job, writer, names, places, wanted, originals)
+        for done, (entry, is_labelled) in enumerate(written, 1):
             job.report(0.95 * min(done / (total or 1), 1), f"Exporting images: {done:,} of {total:,}")
             report.images += is_labelled
             report.unlabelled += not is_labelled
@@ -105,8 +118,12 @@ def _write_export(job: RunningJob, options: ExportOptions, file: IO[bytes]) -> E
             if is_labelled or entry.image_file:
                 append_json(entries, entry.model_dump_json(exclude_none=True))
             if is_labelled:
-                lists[entry.split].write(f"{entry.image_file or entry.label_name}\n".encode())
-        if not report.images and not (options.images and report.unlabelled):
+                name = entry.image_file or (
+                    entry.label_files[0] if writer.one_file_a_sequence else entry.label_name
+                )
+                lists[entry.split].write(f"{name}\n".encode() * (name not in listed_names))
+                listed_names.add(name)
+        if not report.images and not entries.tell():
             raise BadInput(
                 f"No image has labels that a {options.format} export can hold: confirm some masks, ask for"
                 " suggestions too, or choose a format that holds boxes and points."
@@ -148,17 +165,21 @@ def _write_images(
     job: RunningJob,
     writer: Writer,
     names: dict[int, FileNames],
+    places: dict[int, FramePlace],
     wanted: ColumnElement[bool],
     originals: RawReader,
 ) -> Iterator[tuple[ManifestImage, bool]]:
     def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
         image = labels.image
         page, complete = _page(labels, names[image.id], writer, originals)
+        page.frame = places.get(image.id)
         is_labelled = bool(page.objects) or complete or (bool(page.regions) and writer.holds_regions)
         if is_labelled:
             writer.add(page)
         image_file = None
-        if writer.options.images:
+        if writer.options.images and writer.one_file_a_sequence:
+            image_file = writer.image_path(page) if is_labelled else None
+        elif writer.options.images:
             # Among the others, trainers would take an image with no labels for an empty one.
             image_file = writer.image_path(page) if is_labelled else f"unlabelled/{page.file_name}"
             view = drawn_view(job.context.storage, image) or job.context.storage.get(image.view_key)
@@ -170,10 +191,12 @@ def _write_images(
             split=page.split,
             complete=complete,
             regions=list(page.regions) if page.regions and _LEFT_OUT not in page.changes else None,
+            sequence=page.frame and page.frame.stack.name,
+            position=page.frame and page.frame.position,
             image_file=image_file,
             label_name=page.file_name,
             label_files=page.label_files,
-            objects=[_provenance(item) for item in page.objects],
+            objects=[_provenance(*pair) for pair in zip_longest(page.objects, page.values)],
             changes=sorted(page.changes),
         )
         return entry, is_labelled
@@ -241,7 +264,7 @@ def _as_wanted(item: AnnotatedObject, suggestions: bool) -> AnnotatedObject | No
     return item.without_mask()
 
 
-def _provenance(item: AnnotatedObject) -> ManifestObject:
+def _provenance(item: AnnotatedObject, value: int | None) -> ManifestObject:
     return ManifestObject(
         class_id=item.class_id,
         state=item.state or "weak",
@@ -250,4 +273,5 @@ def _provenance(item: AnnotatedObject) -> ManifestObject:
         score=item.score,
         track=item.track,
         locked=item.locked,
+        value=value,
     )

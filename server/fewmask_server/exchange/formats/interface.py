@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from fewmask_ml.geometry import Box, Window
 from fewmask_ml.masks import Rle, bounding_box
@@ -11,7 +11,15 @@ from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.exchange.exporting.archive import Archive
 from fewmask_server.exchange.manifest import ManifestClass, Split, ignore_value
 from fewmask_server.exchange.schemas import ExportOptions
+from fewmask_server.exchange.stacks import Stack
 from fewmask_server.images.frames import RawImage
+
+
+class FramePlace(NamedTuple):
+    stack: Stack
+    stem: str
+    """A name without a suffix that no other sequence has."""
+    position: int
 
 
 @dataclass
@@ -36,6 +44,10 @@ class Page:
     """Only for a writer that is given one page at a time."""
     regions: Sequence[Window] = ()
     """Of an unfinished image: where a person said so all the same."""
+    frame: FramePlace | None = None
+    """Where it is in a sequence."""
+    values: list[int] = field(default_factory=list)
+    """Each object's number in its label file, where that is not its place on the page."""
     label_files: list[str] = field(default_factory=list)
     changes: set[str] = field(default_factory=set)
     """What the format could not hold."""
@@ -51,6 +63,10 @@ class Writer:
     """It tells the background in an unfinished image's regions from what is unknown beyond them."""
     one_file_an_image: ClassVar[bool] = True
     """Then `add` is called from several threads, in any order."""
+    one_file_a_sequence: ClassVar[bool] = False
+    """Then it also writes the images itself."""
+    needs: ClassVar[str] = ""
+    """What an image must be part of, unless it `takes` any."""
     pairs_by_stem: ClassVar[bool] = False
     """Its tools find a label by the image's stem, so exported images are renamed where stems collide."""
 
@@ -64,6 +80,10 @@ class Writer:
 
     def start(self) -> None:
         """Sets up what it gathers across images."""
+
+    def takes(self, stack: Stack | None) -> bool:
+        """Whether it can write the frames of this sequence, or images that are in none."""
+        return True
 
     def keeps(self, objects: Sequence[AnnotatedObject]) -> list[AnnotatedObject]:
         """Those of an image's objects that it can write."""

@@ -9,6 +9,7 @@ from fewmask_ml.masks import Patch
 from fewmask_server.exchange.formats.interface import Page, Writer
 from fewmask_server.exchange.formats.masks import blank_beyond
 from fewmask_server.exchange.formats.tables import Cell, Table
+from fewmask_server.exchange.formats.volume_tables import VolumeTables
 from fewmask_server.images.pixel_size import PixelSize, read_pixel_size
 from fewmask_server.images.windowing import Pixels
 
@@ -43,6 +44,7 @@ class MeasurementWriter(Writer):
     def start(self) -> None:
         self._objects = Table(self.archive, _OBJECT_COLUMNS)
         self._images = Table(self.archive, _IMAGE_COLUMNS)
+        self._volumes = VolumeTables()
 
     def add(self, page: Page) -> None:
         values, size = page.read_raw()
@@ -69,8 +71,10 @@ class MeasurementWriter(Writer):
         finished = on_top.copy() if page.regions else on_top
         blank_beyond(page.regions, finished, self.ignore_value)
         known = int(np.count_nonzero(finished != self.ignore_value))
+        areas = {each: int(np.count_nonzero(on_top == each)) for each, has_mask in counts if has_mask}
+        self._volumes.add(page, areas)
         for class_id, name in self.names.items():
-            area = int(np.count_nonzero(on_top == class_id)) if counts[class_id, True] else 0
+            area = areas.get(class_id, 0)
             covered = int(np.count_nonzero(finished == class_id)) if area and page.regions else area
             row: list[Cell] = [page.file_name, name, int(page.complete)]
             row += [counts[class_id, True], counts[class_id, False], area, covered / known if known else None]
@@ -81,6 +85,7 @@ class MeasurementWriter(Writer):
     def finish(self) -> None:
         self._objects.write("objects.csv")
         self._images.write("images.csv")
+        self._volumes.write(self.archive, self.names)
 
 
 def _paint(canvas: Pixels, patch: Patch, value: int) -> None:

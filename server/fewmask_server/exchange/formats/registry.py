@@ -10,6 +10,7 @@ from fewmask_server.exchange.formats import (
     labelme,
     masks,
     measurements,
+    stacks,
     voc,
     yolo,
 )
@@ -27,4 +28,7 @@ WRITERS: Mapping[ExportFormat, type[Writer]] = {
     "csv": csv_table.CsvWriter,
     "instances": instances.InstanceWriter,
     "measurements": measurements.MeasurementWriter,
+    "nifti": stacks.NiftiWriter,
+    "class-stacks": stacks.StackWriter,
+    "instance-stacks": stacks.TrackStackWriter,
 }

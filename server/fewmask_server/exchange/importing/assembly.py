@@ -47,6 +47,11 @@ class Assembler:
         # Masks first, so that a box for the same object gives way to them.
         for part, drawing in sorted(read, key=lambda pair: not any(mark.mask for mark in pair[1].marks)):
             marks = [(self.class_ids[mark.label], mark) for mark in drawing.marks]
+            if part.tracks:
+                marks = [
+                    (class_id, mark._replace(track=f"imported-{class_id}-{number}"))
+                    for (class_id, mark), number in zip(marks, part.tracks, strict=True)
+                ]
             ignore = drawing.ignore
             if manifest := self.reading.manifests.over(part.file):
                 marks = self._with_states(_with_tracks_and_locks(marks, manifest, name), manifest, name)
@@ -75,7 +80,7 @@ class Assembler:
         if not suggested:
             return marks
         states: Sequence[ManifestObject | None] = listed
-        if len(listed) != len(marks) or manifest.head.format == "masks":
+        if len(listed) != len(marks) or manifest.is_by_class:
             states = [suggested.get(mark.label.name) for _, mark in marks]
         self.reading.reporter.note("Images whose exported suggestions were not confirmed: {count}.")
         return [
@@ -186,7 +191,7 @@ def _with_tracks_and_locks(marks: list[Placed], manifest: Manifest, name: str) -
     """Where our own export has kept its objects apart and in order."""
     listed = manifest.objects.get(name, [])
     classes = [manifest.class_names.get(each.class_id) for each in listed]
-    if manifest.head.format == "masks" or classes != [mark.label.name for _, mark in marks]:
+    if manifest.is_by_class or classes != [mark.label.name for _, mark in marks]:
         return marks
     return [
         (class_id, mark._replace(track=each.track, locked=each.locked))

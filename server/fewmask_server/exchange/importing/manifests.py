@@ -33,23 +33,34 @@ class Manifest:
         self.regions: dict[str, list[Region]] = {}
         self.objects: dict[str, list[ManifestObject]] = {}
         """Of the images whose label files cannot be read rightly without them."""
+        self.pages: dict[str, dict[int, ManifestImage]] = {}
+        """Of each label file that holds a sequence, by position."""
+        self.is_numbered = self.head.format in ("instances", "instance-stacks")
+        self.is_by_class = self.head.format in ("masks", "nifti", "class-stacks")
+        """Its files have joined touching objects, and parted those in several pieces."""
+        is_stacked = self.head.format in ("nifti", "class-stacks", "instance-stacks")
         for image in map(ManifestImage.model_validate, json_items(file, "images.item")):
-            name = clean_name(image.name)
+            paths, name = [posixpath.join(file.folder, path) for path in image.label_files], image.name
+            if is_stacked:
+                name = image.image_file.removeprefix("images/") if image.image_file else image.sequence or ""
+                self.pages.setdefault(paths[0], {})[image.position or 0] = image
+            name = clean_name(name)
             if image.image_file:
                 self.image_files[posixpath.join(file.folder, image.image_file)] = name
-            self.label_files.update((posixpath.join(file.folder, path), name) for path in image.label_files)
-            self.label_names[image.label_name] = name
-            has_suggestions = any(each.state == "suggested" for each in image.objects)
-            if image.regions:
-                self.regions[name] = image.regions
-            if (
-                has_suggestions
-                or any(each.track or each.locked for each in image.objects)
-                or self.head.format == "instances"
-            ):
-                self.objects[name] = image.objects
-            if has_suggestions or not image.complete:
-                self.incomplete.add(name)
+            self.label_files.update(dict.fromkeys(paths, name))
+            if not is_stacked:
+                self.label_names[image.label_name] = name
+                self.describe(name, image)
+
+    def describe(self, name: str, image: ManifestImage) -> None:
+        """Says that the entry is of the image with this name. A sequence's frames may have got other ones."""
+        has_suggestions = any(each.state == "suggested" for each in image.objects)
+        if image.regions:
+            self.regions[name] = image.regions
+        if has_suggestions or self.is_numbered or any(each.track or each.locked for each in image.objects):
+            self.objects[name] = sorted(image.objects, key=lambda each: each.value or 0)
+        if has_suggestions or not image.complete:
+            self.incomplete.add(name)
 
 
 class Manifests:

@@ -18,8 +18,9 @@ from fewmask_server.exchange.importing.classes import ONLY_CLASS, ProjectClasses
 from fewmask_server.exchange.importing.naming import plain, splits, words
 from fewmask_server.exchange.importing.reading import Contribution, Reading
 from fewmask_server.exchange.labels import ClassRef, Drawing
-from fewmask_server.exchange.names import stem
+from fewmask_server.exchange.names import stem, suffix
 from fewmask_server.exchange.readers.class_lists import is_class, is_class_list, value_names
+from fewmask_server.images.names import VOLUME_SUFFIXES
 
 _SAMPLE = 20
 _OBJECT_WORDS = {"object", "objects", "instance", "instances", "inst"}
@@ -81,9 +82,9 @@ class MaskSets:
                 continue
             runs, groups = self._values(part), None
             if numbers:
-                runs, groups = runs.parted_by(numbers)
+                (runs, groups), part.page = runs.parted_by(numbers), None
             elif meanings.kind == "instances" or (part.match.numbered and len(own) > 1):
-                groups = runs.values
+                groups, part.numbers = runs.values, [value for value in runs.areas() if value >= 0]
             drawing = Drawing(runs.width, runs.height)
             drawing.add_values(runs, self._labeller(part, meanings), groups)
             self._reading.keep(part, drawing)
@@ -101,11 +102,9 @@ class MaskSets:
         return self.set_of[part.file].meanings.of(self._stored(part))
 
     def _survey(self, parts: Sequence[Contribution], has_company: bool) -> Meanings:
-        options, survey, names = (
-            self._reading.options,
-            Survey(map(self._stored, parts)),
-            self._names(parts[0]),
-        )
+        options, names, files = self._reading.options, self._names(parts[0]), [part.file for part in parts]
+        is_anatomy = all(suffix(file.name) in VOLUME_SUFFIXES for file in set(files))
+        survey = Survey(map(self._stored, parts), files, is_anatomy=is_anatomy)
         found = survey.meanings(
             options.background, options.ignore, options.masks, {*names, *self._classes.ids()}
         )
@@ -123,7 +122,9 @@ class MaskSets:
         rivals = []
         for (source, pattern, other_source, other), sample in alike.items():
             sets = [self.set_of[part.file] for part in sample[0]]
-            marked = [([self._marked(x)], [self._marked(y)]) for x, y in sample[:_SAMPLE]]
+            # Spread out, as a volume's first slices are mostly empty.
+            spread = sample[:: len(sample) // _SAMPLE or 1][:_SAMPLE]
+            marked = [([self._marked(x)], [self._marked(y)]) for x, y in spread]
             # One class may lie inside another, but only if each has a word to be named by.
             are_nameless = not all(map(_own_words, sample[0])) and {s.meanings.kind for s in sets} == {
                 "binary"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.manifests import Manifests
@@ -14,17 +15,24 @@ from fewmask_server.exchange.importing.neighbours import Neighbours
 from fewmask_server.exchange.importing.pairing import Candidate, ImageIndex, Match
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.sources import SourceFile
+from fewmask_server.exchange.importing.stack_pairing import StackIndex, Target
 from fewmask_server.exchange.importing.turning import turned
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.manifest import ManifestClass
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.exchange.spool import Spool
+from fewmask_server.images.names import split_suffix
 
 Size = tuple[int, int]
 """Width, then height."""
 
 
-@dataclass
+class StackPage(NamedTuple):
+    sequence: str
+    position: int
+
+
+@dataclass(eq=False)
 class Contribution:
     """One file's labels for one image. Its drawing, which is upright, waits on disk."""
 
@@ -36,6 +44,12 @@ class Contribution:
     classes: tuple[ClassRef, ...] = ()
     awaits_meaning: bool = False
     """Its drawing has only a mask's values so far."""
+    page: StackPage | None = None
+    """Where it is one of a file that labels a whole sequence."""
+    numbers: Sequence[int] = ()
+    """Of its objects, where a mask's values number them."""
+    tracks: Sequence[int] = ()
+    """For each object of a page, the structure that it is a slice of."""
 
 
 class Reading:
@@ -45,6 +59,7 @@ class Reading:
         self,
         files: Sequence[SourceFile],
         index: ImageIndex,
+        stacks: StackIndex,
         manifests: Manifests,
         options: ImportOptions,
         max_pixels: int,
@@ -53,7 +68,7 @@ class Reading:
         progress: Callable[[int, int], None],
     ) -> None:
         self.index, self.manifests, self.options, self.max_pixels = index, manifests, options, max_pixels
-        self.reporter, self._drawings, self.progress = reporter, drawings, progress
+        self.stacks, self.reporter, self._drawings, self.progress = stacks, reporter, drawings, progress
         fresh = sum(image.source is not None for image in index.by_name.values())
         self._keys, self._done, self._expected = count(), count(1), max(len(files), fresh)
         self.parts: dict[str, list[Contribution]] = defaultdict(list)
@@ -85,6 +100,7 @@ class Reading:
         image: str | Match | None = None,
         size: Size | None = None,
         own_name_first: bool = False,
+        page: StackPage | None = None,
     ) -> None:
         """Finds the image and has `draw` put the file's objects on it. Any failure is reported.
 
@@ -100,7 +116,7 @@ class Reading:
                     "is a stack or video: name a frame" if match.image.frames else "was left out: import it"
                 )
                 raise BadInput(f"The image {match.image.name!r} {cause}, then import these labels again.")
-            part = Contribution(file, self.formats[file], match)
+            part = Contribution(file, self.formats[file], match, page=page)
             self.parts[match.image.name].append(part)
             drawing = self._draw(match.image, size, draw)
             for problem in drawing.problems:
@@ -112,6 +128,13 @@ class Reading:
         part.drawing_key, part.awaits_meaning = str(next(self._keys)), drawing.values is not None
         part.classes = tuple({mark.label for mark in drawing.marks})
         self._drawings.add(part.drawing_key, drawing)
+
+    def withdraw(self, file: SourceFile, match: Match) -> None:
+        """What the file drew on an image is void, which leaves the image incomplete."""
+        parts = self.parts[match.image.name]
+        for part in [part for part in parts if part.file is file]:
+            parts.remove(part)
+        parts.append(Contribution(file, self.formats[file], match))
 
     def drawing(self, part: Contribution) -> Drawing:
         return self._drawings.get(part.drawing_key or "")[0]
@@ -131,6 +154,12 @@ class Reading:
                     return match
         return self.index.named(image, file.folder)
 
+    def find_stack(self, file: SourceFile) -> tuple[Target, Match]:
+        manifest = self.manifests.over(file)
+        if manifest and (target := self.stacks.by_name.get(manifest.label_files.get(file.name, ""))):
+            return target, Match(Candidate(target.stack.name))
+        return self.stacks.paired(self._as_paired(file.name))
+
     def drop_namesakes_labels(self) -> None:
         """Of files that fit an image alike, some are for an image of that name in another folder or split."""
         for name, parts in self.parts.items():
@@ -148,7 +177,7 @@ class Reading:
         """With the person's rule, the label's name as its image has it."""
         theirs, _, ours = (self.options.pair or "*=*").partition("=")
         (before, after), (folder, base) = ours.split("*"), posixpath.split(path)
-        name, ending = posixpath.splitext(base)
+        name, ending = split_suffix(base)
         if not (name.startswith(before) and name.endswith(after)):
             return path
         return posixpath.join(

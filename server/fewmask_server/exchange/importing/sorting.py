@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from fewmask_ml.mask_files.pixels import read_masks
+from fewmask_server.exchange.importing.label_volumes import look_of
 from fewmask_server.exchange.importing.manifests import Manifests
 from fewmask_server.exchange.importing.naming import cuts, role_of
 from fewmask_server.exchange.importing.pairing import Candidate, ImageIndex
@@ -15,9 +16,9 @@ from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import stem, suffix
 from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.schemas import SetRole
-from fewmask_server.images.names import STILL_SUFFIXES, is_image_name
+from fewmask_server.images.names import STILL_SUFFIXES, VOLUME_SUFFIXES, is_image_name
 
-_LOSSLESS = {".png", ".bmp", ".gif", ".tif", ".tiff"}
+_LOSSLESS = {".png", ".bmp", ".gif", ".tif", ".tiff", *VOLUME_SUFFIXES}
 _SAMPLE = 3
 _Partners = dict[SourceFile, list[SourceFile | None]]
 """For each file, the pictures that it could be the mask of. None is one that the project has."""
@@ -32,14 +33,23 @@ def sort_files(
 ) -> dict[SourceFile, SetRole]:
     """`stored` has the size in bytes of the project's images. `chosen` are a person's patterns of paths."""
 
+    look = cache(partial(look_of, max_pixels=max_pixels))
+
     @cache
     def is_flat(file: SourceFile) -> bool:
+        if suffix(file.name) in VOLUME_SUFFIXES:
+            return look(file) != "scan"
         with tolerating():
             runs = next(read_masks(file.read(), max_pixels))
             return len(runs.starts) < 0.4 * runs.height * runs.width
         return False
 
     roles = {file: _evident_role(file, manifests, chosen) for file in files}
+    volumes = [file for file, role in roles.items() if not role and suffix(file.name) in VOLUME_SUFFIXES]
+    # No data set has so many of these that each cannot be looked at.
+    for file in (file for file in volumes if file.role == "auto" and stored.get(file.name) != file.size):
+        if look(file) == "labels" and _named_as(file) != "images":
+            roles[file] = "labels"
     pictures = [file for file, role in roles.items() if role is None and file.role == "auto"]
     given = {(file.base, file.size) for file in files if file.role == "labels"}
     sets = _possible_masks(pictures, stored)
@@ -115,7 +125,7 @@ def fitting_pattern(file: SourceFile, patterns: Collection[str]) -> str | None:
 
 
 def _evident_role(file: SourceFile, manifests: Manifests, chosen: Mapping[str, SetRole]) -> SetRole | None:
-    """None for a picture, which may be anything."""
+    """None for a picture or a volume, which may be anything."""
     if pattern := fitting_pattern(file, chosen):
         return chosen[pattern]
     if manifests.image_name(file):
@@ -124,7 +134,9 @@ def _evident_role(file: SourceFile, manifests: Manifests, chosen: Mapping[str, S
         return "skip"
     if manifests.is_label(file) or not (is_image_name(file.name) or _is_dicom(file)):
         return "labels"
-    return None if suffix(file.name) in STILL_SUFFIXES else "images" if file.role == "auto" else "skip"
+    if suffix(file.name) in STILL_SUFFIXES | VOLUME_SUFFIXES:
+        return None
+    return "images" if file.role == "auto" else "skip"
 
 
 def _named_as(file: SourceFile) -> SetRole | None:

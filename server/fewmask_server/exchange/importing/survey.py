@@ -23,7 +23,10 @@ from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.returning import StoredFile, find_returning
 from fewmask_server.exchange.importing.sorting import sort_files
 from fewmask_server.exchange.importing.sources import list_files
+from fewmask_server.exchange.importing.stack_pairing import StackIndex
 from fewmask_server.exchange.importing.summary import describe_sets
+from fewmask_server.exchange.importing.targets import find_targets
+from fewmask_server.exchange.importing.tracks import find_tracks
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.readers.labelme import embedded_images
@@ -94,8 +97,9 @@ def survey(
     _note_copies(arrivals, stored, reporter)
 
     index = ImageIndex(_candidates(rows, sent, arrivals) if labels else (), [file.name for file in labels])
+    stacks = StackIndex(find_targets(job, sent, arrivals) if labels else (), [file.name for file in labels])
     progress = stage(job, "Reading labels", share, 0.7)
-    reading = Reading(labels, index, manifests, options, limit, reporter, drawings, progress)
+    reading = Reading(labels, index, stacks, manifests, options, limit, reporter, drawings, progress)
     for group in reading_order(labels):
         deque(map_ahead(partial(read_label_file, reading=reading), group), maxlen=0)
     reading.drop_namesakes_labels()
@@ -104,6 +108,8 @@ def survey(
     reading.progress = lambda *_: job.report(0.7, "Looking at the masks")
     masks = MaskSets(reading, classes, lambda name: _stored_masks(job, image_ids.get(name)))
     used = _draw(reading, masks, stage(job, "Finding objects", 0.75, 0.85))
+    reading.progress = lambda *_: job.report(0.85, "Following objects through the slices")
+    find_tracks(reading)
     reporter.totals.sets = describe_sets(roles, reading, masks)
     was_given = reading.formats or any(file.role == "labels" for file in files)
     is_read = any(part.drawing_key for parts in reading.parts.values() for part in parts)

@@ -45,9 +45,7 @@ def turned(drawing: Drawing, orientation: int) -> Drawing:
         for mark in drawing.marks
     ]
     if values := drawing.values:
-        # Runs go down the columns, so laid out in rows they are the transposed picture.
-        pixels = np.repeat(values.values.astype(np.int32), values.ends - values.starts).reshape(height, width)
-        runs = ValueRuns.of(pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1])
+        runs = ValueRuns.of(values.pixels().T[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1])
         values = replace(values, height=height, width=width, starts=runs.starts, values=runs.values)
     return Drawing(width, height, marks, drawing.ignore and mask(drawing.ignore), drawing.problems, values)
 

@@ -15,7 +15,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat
 from fewmask_server.errors import BadInput
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import suffix
-from fewmask_server.images.names import STILL_SUFFIXES
+from fewmask_server.images.names import STILL_SUFFIXES, VOLUME_SUFFIXES
 
 MAX_NESTING = 64
 _CHUNK_BYTES = 64 * 1024
@@ -35,7 +35,7 @@ def file_kind(file: SourceFile) -> Iterator[str]:
     elif ending == ".xml":
         yield from (f"xml:{element.tag}" for _, element in islice(xml_events(file), 1))
     else:
-        yield "picture" if ending in STILL_SUFFIXES else ending
+        yield "picture" if ending in STILL_SUFFIXES | VOLUME_SUFFIXES else ending
 
 
 def json_keys(file: SourceFile) -> Iterator[str]:
