@@ -145,7 +145,8 @@ class Editor:
 
     def on_screen(self, *positions):
         scale, left, top = self.view
-        return [(left + x * scale, top + y * scale) for x, y in positions]
+        aspect = float(self.canvas.get_attribute("data-aspect"))
+        return [(left + x * scale, top + y * scale * aspect) for x, y in positions]
 
     def press(self, *keys):
         for key in keys:

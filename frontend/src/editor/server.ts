@@ -63,10 +63,32 @@ export function fetchNeighbours(image_id: number, filters: URLSearchParams) {
   return unwrap(api.GET("/api/images/{image_id}/neighbours", { params }));
 }
 
-export async function fetchView({ view_url }: ImageDetails): Promise<Blob> {
-  const response = await fetch(view_url).catch(() => Promise.reject(unreachable()));
+async function fetchFile(url: string): Promise<Response> {
+  const response = await fetch(url).catch(() => Promise.reject(unreachable()));
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
-  return response.blob();
+  return response;
+}
+
+export async function fetchView({ view_url }: ImageDetails): Promise<Blob> {
+  return (await fetchFile(view_url)).blob();
+}
+
+/** Empty where the image turns out not to be deep. */
+export async function fetchValues(valuesUrl: string): Promise<ArrayBuffer> {
+  return (await fetchFile(valuesUrl)).arrayBuffer();
+}
+
+type Channels = readonly Schemas["ChannelWindow"][] | null;
+const windowSetting = (channels: Channels) => ({ window: channels && { channels: [...channels] } });
+
+export function setProjectWindow(projectId: number, channels: Channels) {
+  const body = windowSetting(channels);
+  return unwrap(api.PUT("/api/projects/{project_id}/window", { ...project(projectId), body }));
+}
+
+export function setSequenceWindow(sequence_id: number, channels: Channels) {
+  const request = { params: { path: { sequence_id } }, body: windowSetting(channels) };
+  return unwrap(api.PUT("/api/sequences/{sequence_id}/window", request));
 }
 
 export function saveAnnotation(

@@ -68,7 +68,7 @@ def picture_of(storage: Storage, image: StoredImage) -> Picture:
 def drawn_view(storage: Storage, image: StoredImage) -> bytes | None:
     """The view as a file of its `view_type`. None where that is the stored one."""
     picture = _drawn(storage, image, windows_of(image).shown)
-    return picture and files.encode_view(picture, image.view_type)
+    return files.encode_view(picture, image.view_type) if picture else None
 
 
 def load_thumbnail(storage: Storage, image: StoredImage) -> bytes:

@@ -1,11 +1,11 @@
 import { type Box, boxBetween, type Position, type Size } from "../geometry";
 import { Store } from "../store";
-import { centredOn, fit, pan, type View, visibleBox, zoomAt } from "./viewport";
+import { centredOn, type Extent, fit, pan, type View, visibleBox, zoomAt } from "./viewport";
 
 interface CameraState {
   readonly view: View;
   readonly screen: Size;
-  readonly image: Size;
+  readonly image: Extent;
   /** A fitted image stays fitted when the window changes size. */
   readonly isFitted: boolean;
 }
@@ -70,8 +70,7 @@ export class Camera extends Store<CameraState> {
   reveal(box: Box): void {
     const { view, screen } = this.state;
     const [x0, y0, x1, y1] = visibleBox(view, screen);
-    if (box[2] <= x0 || box[0] >= x1 || box[3] <= y0 || box[1] >= y1)
-      this.move(centredOn(box, view.scale, screen));
+    if (box[2] <= x0 || box[0] >= x1 || box[3] <= y0 || box[1] >= y1) this.move(centredOn(box, view, screen));
   }
 
   private move(view: View): void {

@@ -2,7 +2,7 @@ import type { LabelObject, Point } from "../document/labels";
 import { type Box, handlePosition, HANDLES, type Position, type Size } from "../geometry";
 import { brushCentre } from "../mask/shapes";
 import { POINT_RADIUS } from "../pointer";
-import { toScreen, type View } from "./viewport";
+import { rowScale, toScreen, type View } from "./viewport";
 
 const HALO = "rgb(0 0 0 / 45%)";
 const POSITIVE = "#12804a";
@@ -81,7 +81,8 @@ export class Guides {
   brush(at: Position, diameter: number): void {
     const { x, y } = toScreen(this.view, brushCentre(at, diameter));
     this.context.beginPath();
-    this.context.arc(x, y, (diameter * this.view.scale) / 2, 0, 2 * Math.PI);
+    const radius = diameter / 2;
+    this.context.ellipse(x, y, radius * this.view.scale, radius * rowScale(this.view), 0, 0, 2 * Math.PI);
     this.strokeWithHalo("white", 1);
   }
 

@@ -1,5 +1,5 @@
-import type { Size } from "../geometry";
-import { type View, visibleBox } from "./viewport";
+import type { Box, Size } from "../geometry";
+import { toScreen, type View, visibleBox } from "./viewport";
 
 /** An image at full size, then at each half of that. A frame then reads about as many pixels as it shows. */
 export type ImageSource = readonly ImageBitmap[];
@@ -42,18 +42,32 @@ export function drawSource(
   const [x0, y0, x1, y1] = visibleBox(view, canvas);
   const left = Math.max(Math.floor(x0 / stepX), 0);
   const top = Math.max(Math.floor(y0 / stepY), 0);
-  const width = Math.min(Math.ceil(x1 / stepX), level.width) - left;
-  const height = Math.min(Math.ceil(y1 / stepY), level.height) - top;
+  const right = Math.min(Math.ceil(x1 / stepX), level.width);
+  const bottom = Math.min(Math.ceil(y1 / stepY), level.height);
+  const shown = [left * stepX, top * stepY, right * stepX, bottom * stepY] as const;
+  drawPart(context, level, [left, top, right, bottom], shown, view);
+}
+
+/** Draws the part `from` of a picture where the image's `box` is on the screen. */
+export function drawPart(
+  context: CanvasRenderingContext2D,
+  picture: CanvasImageSource,
+  [left, top, right, bottom]: Box,
+  box: Box,
+  view: View,
+): void {
+  const near = toScreen(view, { x: box[0], y: box[1] });
+  const far = toScreen(view, { x: box[2], y: box[3] });
   context.imageSmoothingEnabled = view.scale < SHARP_SCALE;
   context.drawImage(
-    level,
+    picture,
     left,
     top,
-    width,
-    height,
-    left * stepX * view.scale + view.x,
-    top * stepY * view.scale + view.y,
-    width * stepX * view.scale,
-    height * stepY * view.scale,
+    right - left,
+    bottom - top,
+    near.x,
+    near.y,
+    far.x - near.x,
+    far.y - near.y,
   );
 }

@@ -84,7 +84,7 @@ export class MaskPainter {
   constructor(private readonly context: CanvasRenderingContext2D) {}
 
   paint(masks: readonly PaintedMask[], view: View, size: Size): void {
-    const key = [view.scale, view.x, view.y, size.width, size.height].join();
+    const key = [view.scale, view.aspect, view.x, view.y, size.width, size.height].join();
     const isNewView = key !== this.projectedFor;
     if (isNewView) this.projected = new WeakMap();
     this.projectedFor = key;

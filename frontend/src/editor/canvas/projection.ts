@@ -1,6 +1,6 @@
 import type { Size } from "../geometry";
 import { columnStart, type Mask, MaskBuilder } from "../mask/mask";
-import type { View } from "./viewport";
+import { rowScale, type View } from "./viewport";
 
 /** No outline is wider. Masks are cut this far outside the canvas, so that the cut gets none. */
 export const MARGIN = 16;
@@ -10,7 +10,8 @@ export function project(mask: Mask, view: View, canvas: Size): Mask {
   const { box, edges } = mask;
   const result = new MaskBuilder();
   const screenX = (x: number) => Math.round(x * view.scale + view.x);
-  const screenY = (y: number) => Math.round(y * view.scale + view.y);
+  const down = rowScale(view);
+  const screenY = (y: number) => Math.round(y * down + view.y);
   if (screenY(box[3]) < 0 || screenY(box[1]) > canvas.height) return result.build();
 
   const last = Math.min(box[2], Math.ceil((canvas.width + MARGIN - view.x) / view.scale));

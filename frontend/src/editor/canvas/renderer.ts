@@ -8,12 +8,14 @@ import { Guides } from "./guides";
 import { MaskPainter } from "./maskPainter";
 import { drawSource, type ImageSource } from "./imageSource";
 import { drawGuides, masksToPaint } from "./scene";
+import { type DisplayWindow, drawValues, type Values } from "./values";
 import { inDevicePixels, toImage, toScreen, type View } from "./viewport";
 
 /** What is drawn. It is read afresh for each frame. */
 interface Subject {
   readonly camera: Camera;
   readonly bench: Workbench;
+  readonly windowing: { readonly own: { readonly values: Values; readonly window: DisplayWindow } | null };
   readonly openImage: {
     readonly image: Size & { readonly id: number };
     readonly source: ImageSource;
@@ -121,8 +123,10 @@ export class Renderer {
     const { brightness, contrast } = preferences;
     this.pixels.canvas.style.filter =
       brightness === 1 && contrast === 1 ? "" : `brightness(${brightness}) contrast(${contrast})`;
-    if (this.isStale(this.pixels, [source, view, screen, ratio])) {
-      drawSource(this.pixels, source, image, inDevicePixels(view, ratio));
+    const { own } = subject.windowing;
+    if (this.isStale(this.pixels, [source, view, screen, ratio, own?.values, own?.window])) {
+      if (own) drawValues(this.pixels, own.values, own.window, inDevicePixels(view, ratio));
+      else drawSource(this.pixels, source, image, inDevicePixels(view, ratio));
     }
 
     this.drawMasks(labeller, preview);
@@ -134,6 +138,7 @@ export class Renderer {
     // What is on the screen, for browser tests and benchmarks.
     host.dataset.image = String(image.id);
     host.dataset.view = `${view.scale} ${view.x} ${view.y}`;
+    host.dataset.aspect = String(view.aspect);
   }
 
   private drawMasks(labeller: Labeller, preview: Preview): void {

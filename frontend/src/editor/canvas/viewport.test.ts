@@ -10,7 +10,7 @@ const SCREEN = { width: 120, height: 90 };
 
 it("zooming leaves the position under the cursor where it is", () => {
   forSeeds(200, (random) => {
-    const image = randomSize(random, 8000);
+    const image = { ...randomSize(random, 8000), pixel_aspect: 0.2 + random(4) };
     const view = pan(fit(image, SCREEN), { x: random(200) - 100, y: random(200) - 100 }, image, SCREEN);
     const cursor = { x: random(120), y: random(90) };
     const after = toScreen(zoomAt(view, cursor, random(100), image, SCREEN), toImage(view, cursor));
@@ -22,7 +22,7 @@ it("zooming leaves the position under the cursor where it is", () => {
 it("zoomed in, a screen pixel shows the image pixel that a click on it would hit", () => {
   forSeeds(40, (random) => {
     const mask = randomMask(random, randomSize(random));
-    const view = { scale: 1 + random(12), x: random(80) - 60, y: random(80) - 60 };
+    const view = { scale: 1 + random(12), x: random(80) - 60, y: random(80) - 60, aspect: 1 + random(2) };
     const expected = grid(SCREEN, (x, y) => contains(mask, toImage(view, { x: x + 0.5, y: y + 0.5 })));
     expect(gridOf(project(mask, view, SCREEN), SCREEN).join()).toBe(expected.join());
   });

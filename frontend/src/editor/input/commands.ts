@@ -211,6 +211,11 @@ export const VIEW_COMMANDS = {
   },
   outline: toggle("Outlines only", "O", "outlineOnly"),
   colours: toggle("Colour by object", "Shift+O", "coloursByObject"),
+  window: {
+    label: "Window and channels of a deep image",
+    keys: ["Shift+V"],
+    run: ({ windowing }) => windowing.setOpen(!windowing.state.isOpen),
+  },
   hideAll: {
     label: "Hide all objects",
     keys: ["Shift+H"],

@@ -1,5 +1,6 @@
 import { type ImageSource, ImageDecoder } from "../canvas/imageSource";
 import { fetchLatest, fetchView, type ImageDetails, type Latest } from "../server";
+import { ValueCache } from "./valueCache";
 
 /** Decoded, this is about 270 MB: two photographs of 24 megapixels. */
 const PIXEL_BUDGET = 50e6;
@@ -16,6 +17,8 @@ function remember<T>(cache: Map<number, Promise<T>>, imageId: number, load: () =
 
 /** Holds the open image and those likely to be opened next, fetched and decoded. */
 export class Library {
+  readonly values = new ValueCache();
+  private readonly viewUrls = new Map<number, string>();
   private readonly decoder = new ImageDecoder();
   private readonly records = new Map<number, Promise<Latest>>();
   private readonly sources = new Map<number, Promise<ImageSource>>();
@@ -28,8 +31,19 @@ export class Library {
     return remember(this.records, imageId, () => fetchLatest(imageId));
   }
 
-  source(image: ImageDetails): Promise<ImageSource> {
-    return remember(this.sources, image.id, async () => this.decoder.decode(await fetchView(image)));
+  async source(image: ImageDetails): Promise<ImageSource> {
+    // Its window has changed. The old view may still be on the screen, so it is left to the collector.
+    if (this.viewUrls.get(image.id) !== image.view_url) this.sources.delete(image.id);
+    this.viewUrls.set(image.id, image.view_url);
+    const view = remember(this.sources, image.id, async () => this.decoder.decode(await fetchView(image)));
+    const [source] = await Promise.all([view, this.values.areNeeded && this.values.loadUnasked(image)]);
+    return source;
+  }
+
+  /** Its window has changed, and so perhaps has every other image's. */
+  sourceAgain(image: ImageDetails): Promise<ImageSource> {
+    for (const imageId of this.records.keys()) if (imageId !== image.id) this.records.delete(imageId);
+    return this.source(image);
   }
 
   /** Keeps as many of these images as fit, the first at any size, and drops all others. */

@@ -35,7 +35,7 @@ export class Pager extends Store<PagerState> {
   destination: number | null;
   /** Counts moves. A move that is no longer the last gives way. */
   moves = 0;
-  private readonly library = new Library();
+  readonly library = new Library();
   private looking = 0;
   /** Each move chooses from where the one before it arrived, so that quick presses add up. */
   private choosing: Promise<unknown> = Promise.resolve();
@@ -144,8 +144,12 @@ export class Pager extends Store<PagerState> {
     const { arrivals } = openImage.autosave;
     openImage.autosave.receive(latest.annotation);
     this.checkClasses(openImage);
-    if (this.state.openImage?.labeller !== openImage.labeller) return;
-    this.set({ openImage: { ...openImage, image: latest.image } });
+    const hasNewView = latest.image.view_url !== openImage.image.view_url;
+    const source = hasNewView
+      ? await this.library.sourceAgain(latest.image).catch(() => null)
+      : openImage.source;
+    if (!source || this.state.openImage?.labeller !== openImage.labeller) return;
+    this.set({ openImage: { ...openImage, image: latest.image, source } });
     if (openImage.autosave.arrivals !== arrivals) this.beginLook();
   }
 

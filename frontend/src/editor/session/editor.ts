@@ -10,6 +10,7 @@ import type { Tool } from "../tools/tool";
 import { keepInStep } from "./keepInStep";
 import { loadPreferences, type ToolName } from "../workbench/preferences";
 import { Verdicts } from "./verdicts";
+import { Windowing } from "./windowing";
 import { type Mode, Workbench } from "../workbench/workbench";
 
 export interface EditorOptions extends PagerOptions {
@@ -25,6 +26,7 @@ export class Editor {
   readonly navigator: Navigator;
   readonly pager: Pager;
   readonly verdicts: Verdicts;
+  readonly windowing: Windowing;
   readonly camera = new Camera();
   /** Where the pointer is on the canvas, if it is there. */
   cursor: Position | undefined;
@@ -38,6 +40,7 @@ export class Editor {
     const gallery = new GalleryWalk(galleryFilters);
     this.navigator = new Navigator(projectId, gallery, this.outbox, this.bench, followsQueue);
     this.pager = new Pager(options, this.navigator, this.outbox, this.bench, this.camera);
+    this.windowing = new Windowing(this.pager, this.bench);
     this.verdicts = new Verdicts(this.pager, this.bench, options.onCountsChanged);
   }
 
@@ -82,6 +85,7 @@ export class Editor {
         camera,
         bench,
         bench.preferences,
+        this.windowing,
         openImage?.document,
         openImage?.labeller,
         openImage?.tools.polygon,
@@ -95,6 +99,7 @@ export class Editor {
 
   pickTool(tool: ToolName): void {
     if (tool !== this.bench.preferences.state.tool) this.openImage?.settleGesture();
+    this.windowing.setOpen(false);
     this.bench.preferences.set({ tool });
   }
 

@@ -2,6 +2,7 @@ import { useEffect, useRef } from "react";
 
 import { Renderer } from "../canvas/renderer";
 import { PointerInput } from "../input/pointerInput";
+import { listenToWindowing } from "../input/windowInput";
 import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 
@@ -9,12 +10,14 @@ import { useEditor, useStore } from "./useStore";
 export function Canvas() {
   const editor = useEditor();
   const { pans } = useStore(editor.bench);
+  const { isOpen: windows } = useStore(editor.windowing);
   const host = useRef<HTMLDivElement>(null);
 
   useEffect(() => {
     const element = host.current!;
     const mounted = new AbortController();
     const renderer = new Renderer(element, editor);
+    listenToWindowing(element, editor, mounted.signal);
     new PointerInput(element, editor, renderer).listen(mounted.signal);
     const sizes = new ResizeObserver(() => editor.camera.resize(element.getBoundingClientRect()));
     sizes.observe(element);
@@ -38,6 +41,7 @@ export function Canvas() {
       aria-label="Image being labelled. Press the question mark for the keys."
       tabIndex={0}
       data-testid="canvas"
+      data-windows={windows || undefined}
       data-pans={pans || undefined}
     />
   );

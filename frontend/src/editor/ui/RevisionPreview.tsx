@@ -3,7 +3,7 @@ import { useEffect, useRef } from "react";
 import { Guides } from "../canvas/guides";
 import { drawSource } from "../canvas/imageSource";
 import { drawMasks } from "../canvas/maskPainter";
-import { inDevicePixels } from "../canvas/viewport";
+import { centredOn, inDevicePixels } from "../canvas/viewport";
 import type { LabelObject } from "../document/labels";
 import { maskOf } from "../mask/rle";
 import type { OpenImage } from "../navigation/openImage";
@@ -24,12 +24,9 @@ export function RevisionPreview({ openImage: { image, source }, objects, changed
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => {
     const ratio = window.devicePixelRatio;
-    const scale = Math.min(PREVIEW.width / image.width, PREVIEW.height / image.height);
-    const view = {
-      scale,
-      x: (PREVIEW.width - image.width * scale) / 2,
-      y: (PREVIEW.height - image.height * scale) / 2,
-    };
+    const aspect = image.pixel_aspect;
+    const scale = Math.min(PREVIEW.width / image.width, PREVIEW.height / (image.height * aspect));
+    const view = centredOn([0, 0, image.width, image.height], { scale, aspect }, PREVIEW);
     const size = { width: Math.ceil(PREVIEW.width * ratio), height: Math.ceil(PREVIEW.height * ratio) };
     const context = Object.assign(canvas.current!, size).getContext("2d")!;
     drawSource(context, source, image, inDevicePixels(view, ratio));

@@ -14,6 +14,7 @@ import { Minimap } from "./Minimap";
 import { NewClassForm } from "./NewClassForm";
 import { SaveWarnings } from "./SaveWarnings";
 import { useEditor, useStore } from "./useStore";
+import { WindowOverlay } from "./WindowControls";
 
 function NoImage({ project }: { project: Project }) {
   const editor = useEditor();
@@ -116,6 +117,7 @@ export function Stage({ project }: { project: Project }) {
       ) : (
         <div className={classes.cover}>{!isMoving && <NoImage project={project} />}</div>
       )}
+      <WindowOverlay project={project} />
       <div className={classes.notices} aria-live="polite">
         <SaveWarnings openImageId={openImage?.image.id} onOpen={open} />
         {notice && (

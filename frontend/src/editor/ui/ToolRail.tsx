@@ -23,6 +23,7 @@ import { DisplayMenu } from "./DisplayMenu";
 import classes from "./editor.module.css";
 import { MoreTools } from "./MoreTools";
 import { useEditor, useStore } from "./useStore";
+import { WindowButton } from "./WindowControls";
 
 const TOOL_ICONS = {
   select: MousePointer2,
@@ -88,6 +89,7 @@ export function ToolRail({ openImage }: { openImage: OpenImage }) {
       />
       <UndoAndRedo openImage={openImage} />
       <div style={{ flex: 1 }} />
+      <WindowButton />
       <DisplayMenu />
       <CommandIcon command={VIEW_COMMANDS.fit} icon={Maximize} position="right" />
       <CommandIcon command={VIEW_COMMANDS.zoomIn} icon={ZoomIn} position="right" />
