@@ -38,7 +38,9 @@ def test_a_window_is_dragged_and_shared_and_channels_are_chosen(site, open_page,
 
     page.mouse.move(*editor.on_screen(LESION)[0])
     expect(page.get_by_test_id("value")).to_have_text("75")
-    editor.box(20.1, 30.1, 29.9, 39.9)
+    editor.press("p")
+    editor.click((20, 30), (30, 30), (30, 40), (20, 40))
+    editor.press("Enter")
     editor.saved()
     assert np.argwhere(pixels_of(job.objects(1)[0]))[[0, -1]].tolist() == [[30, 20], [39, 29]]
 

@@ -30,6 +30,18 @@ def test_labels_are_saved_and_a_stale_save_brings_the_current_ones(client, name)
     assert name not in [item.name for item in client.projects()]
 
 
+def test_a_deep_images_values_and_window(client, name, tmp_path):
+    project, values = client.create_project(name), np.arange(6000, dtype=np.uint16).reshape(60, 100)
+    Image.fromarray(values).save(tmp_path / "deep.png")
+    (image,) = project.add_image(tmp_path / "deep.png")
+    assert np.array_equal(client.values(image.id), [values])
+    project.set_window([(0, 255)])
+    assert project.window().channels[0].high == 255
+    assert np.array_equal(Image.open(BytesIO(client.view(image.id))), values.clip(0, 255))
+    project.set_window(None)
+    assert project.window() is None
+
+
 def test_batches_and_pages_lose_no_image(client, name, tmp_path, monkeypatch):
     monkeypatch.setattr(uploads, "_BATCH_FILES", 2)
     monkeypatch.setattr(project_module, "_PAGE_SIZE", 3)

@@ -47,6 +47,12 @@ export function VersionDialog({ version, onClose }: { version: Version; onClose:
             A score on a model's own training images shows that it learned, not how well it does on new ones.
           </Text>
         )}
+        {version.window && (
+          <Text size="sm" c="dimmed">
+            It sees deep images through the window that it learnt with:{" "}
+            {version.window.channels.map(({ low, high, shown }) => (shown ? `${low} to ${high}` : "hidden")).join("; ")}.
+          </Text>
+        )}
         <Disclosure label="Settings">
           <Code block tabIndex={0}>
             {JSON.stringify({ settings, training }, null, 2)}

@@ -18,6 +18,8 @@ from fewmask_server.models.live import Model, live_models
 from fewmask_server.models.schemas import SlotScore
 from fewmask_server.models.storing import store_version
 from fewmask_server.models.tables import VersionRow
+from fewmask_server.models.windows import learnt_windows
+from fewmask_server.windows.schemas import LearntWindows
 from fewmask_worker.learning.labels import Labels
 
 logger = logging.getLogger(__name__)
@@ -29,6 +31,7 @@ class Lineage:
     def __init__(self, job: RunningJob, kind: ModelKind) -> None:
         self._job, self._kind = job, kind
         self._contenders: dict[str, Contender] = {}
+        self._windows = LearntWindows()
         self.seen: set[str] = set()
 
     def resume(
@@ -61,6 +64,8 @@ class Lineage:
         job, live = self._job, self.open_slots()
         candidate = new_contender(lambda: predictor, learnt_from, self.seen)
         self.seen = set(candidate.seen)
+        if (windows := learnt_windows([*labels.pool.samples, *labels.pool.held_out])) != self._windows:
+            self._contenders, self._windows = {}, windows
         if self._is_early_draft(live, labels):
             judgement = Judgement(candidate, [_unscored(slot, model) for slot, model in live.items()], [])
         else:
