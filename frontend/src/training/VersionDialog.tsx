@@ -50,7 +50,10 @@ export function VersionDialog({ version, onClose }: { version: Version; onClose:
         {version.window && (
           <Text size="sm" c="dimmed">
             It sees deep images through the window that it learnt with:{" "}
-            {version.window.channels.map(({ low, high, shown }) => (shown ? `${low} to ${high}` : "hidden")).join("; ")}.
+            {version.window.channels
+              .map(({ low, high, shown }) => (shown ? `${low} to ${high}` : "hidden"))
+              .join("; ")}
+            .
           </Text>
         )}
         <Disclosure label="Settings">

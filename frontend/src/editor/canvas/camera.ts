@@ -63,7 +63,7 @@ export class Camera extends Store<CameraState> {
 
   centreOn({ x, y }: Position): void {
     const { view, screen } = this.state;
-    this.move(centredOn([x, y, x, y], view.scale, screen));
+    this.move(centredOn([x, y, x, y], view, screen));
   }
 
   /** Brings a box that is out of sight to the middle. */

@@ -11,14 +11,16 @@ const SIDE = 140;
 
 function Overview({ openImage: { image, source }, scale }: { openImage: OpenImage; scale: number }) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
+  const [width, height] = [image.width, image.height * image.pixel_aspect].map((side) =>
+    Math.ceil(side * scale),
+  );
   useEffect(() => {
     const ratio = window.devicePixelRatio;
     const context = Object.assign(canvas.current!, {
       width: width * ratio,
       height: height * ratio,
     }).getContext("2d")!;
-    drawSource(context, source, image, { scale: scale * ratio, x: 0, y: 0 });
+    drawSource(context, source, image, { scale: scale * ratio, aspect: image.pixel_aspect, x: 0, y: 0 });
   }, [image, source, scale, width, height]);
   return <canvas ref={canvas} style={{ display: "block", width, height }} />;
 }
@@ -29,9 +31,9 @@ export function Minimap({ openImage }: { openImage: OpenImage }) {
   useStore(camera);
   const { partInView } = camera;
   if (!partInView) return null;
-  const { width, height } = openImage.image;
-  const scale = SIDE / Math.max(width, height);
-  const [x0, y0, x1, y1] = partInView.map((side) => side * scale);
+  const { width, height, pixel_aspect: aspect } = openImage.image;
+  const scale = SIDE / Math.max(width, height * aspect);
+  const [x0, y0, x1, y1] = partInView.map((side, i) => side * scale * (i % 2 ? aspect : 1));
 
   function moveView({ currentTarget, clientX, clientY, pointerId, type }: PointerEvent) {
     if (type === "pointerdown") currentTarget.setPointerCapture(pointerId);
@@ -39,7 +41,7 @@ export function Minimap({ openImage }: { openImage: OpenImage }) {
     const { left, top } = currentTarget.getBoundingClientRect();
     camera.centreOn({
       x: clamp((clientX - left) / scale, 0, width),
-      y: clamp((clientY - top) / scale, 0, height),
+      y: clamp((clientY - top) / (scale * aspect), 0, height),
     });
   }
 
