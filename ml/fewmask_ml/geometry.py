@@ -100,10 +100,33 @@ def enclosing(boxes: Iterable[Box]) -> Box:
     return min(x0), min(y0), max(x1), max(y1)
 
 
+def box_area(box: Box) -> float:
+    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+
+
+def box_iou(first: Box, second: Box) -> float:
+    shared = box_area(
+        (
+            max(first[0], second[0]),
+            max(first[1], second[1]),
+            min(first[2], second[2]),
+            min(first[3], second[3]),
+        )
+    )
+    return shared / (box_area(first) + box_area(second) - shared) if shared else 0.0
+
+
 def pixel_box(point: Point) -> Box:
     """The pixel that a point lies in."""
     x, y = math.floor(point.x), math.floor(point.y)
     return x, y, x + 1, y + 1
+
+
+def on_grid(box: Box, cells: int, least: float = 0) -> Window:
+    """Grown to a grid of `cells` or more along its longer side, so boxes that differ little become equal."""
+    step = 2 ** max(math.floor(math.log2(max(box[2] - box[0], box[3] - box[1], least) / cells)), 0)
+    x0, y0, x1, y1 = Window.covering((box[0] / step, box[1] / step, box[2] / step, box[3] / step))
+    return Window(x0 * step, y0 * step, x1 * step, y1 * step)
 
 
 def window_around(

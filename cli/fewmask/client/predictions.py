@@ -29,11 +29,9 @@ _BAD_FILE = (413, 422)
 def ask(
     connection: Connection,
     image: ImageSource,
-    boxes: Coordinates | None = None,
-    points: Coordinates | None = None,
     **fields: str | None,
 ) -> httpx.Response:
-    form = given(boxes=_as_json(boxes), points=_as_json(points), **fields)
+    form = given(**fields)
     if isinstance(image, int):
         return connection.send("POST", "/predict", data={**form, "image_id": image})
     content = image if isinstance(image, bytes) else Path(image).read_bytes()
@@ -98,7 +96,7 @@ class Folder:
         return written
 
 
-def _as_json(coordinates: Coordinates | None) -> str | None:
+def as_json(coordinates: Coordinates | Sequence[float] | float | None) -> str | None:
     if coordinates is None:
         return None
     # NumPy's arrays and numbers are as likely as lists here.

@@ -107,13 +107,21 @@ class Client:
         class_name: str | None = None,
         model: str | None = None,
         sure: bool = False,
+        like: Coordinates | None = None,
+        unlike: Coordinates | None = None,
+        threshold: float | None = None,
+        view: Sequence[float] | None = None,
     ) -> Predictions:
         """One object a box; or one from the points; or, with no prompt, what the automatic model finds.
 
-        With `sure`, only the finds that the editor would offer.
+        With `sure`, only the finds that the editor would offer. With `like`, the boxes of examples, every
+        look-alike that scores `threshold` or more. With `view`, the model looks at only that box.
         """
         fields = {"project": project, "class": class_name, "model": model, "sure": "true" if sure else None}
-        reply = predictions.ask(self.connection, image, boxes, points, **fields)
+        numbers = {"boxes": boxes, "points": points, "like": like, "unlike": unlike}
+        texts = {name: predictions.as_json(each) for name, each in numbers.items()}
+        texts |= {"threshold": predictions.as_json(threshold), "view": predictions.as_json(view)}
+        reply = predictions.ask(self.connection, image, **fields, **texts)
         return Predictions.model_validate_json(reply.content)
 
     def start_propagating(

@@ -11,7 +11,7 @@ export interface paths {
         put?: never;
         /**
          * Predict
-         * @description Masks for boxes or points; with no prompt, every object that the automatic model finds.
+         * @description Masks for boxes or points, or look-alikes of examples. With no prompt, every object that is found.
          */
         post: operations["predict"];
         delete?: never;
@@ -3720,6 +3720,26 @@ export interface components {
              * @description JSON run-length: the mask that the last point corrects.
              */
             mask?: string | null;
+            /**
+             * Like
+             * @description JSON boxes of examples. The reply has every look-alike, and the examples first.
+             */
+            like?: string | null;
+            /**
+             * Unlike
+             * @description With `like`: JSON boxes of finds that were dismissed.
+             */
+            unlike?: string | null;
+            /**
+             * Threshold
+             * @description With `like`: the least score, instead of `default_threshold`.
+             */
+            threshold?: number | null;
+            /**
+             * View
+             * @description JSON `[x0, y0, x1, y1]`: the model looks at this part of the image, and answers in it.
+             */
+            view?: string | null;
             /** Class */
             class?: string | null;
             /**
@@ -3781,6 +3801,11 @@ export interface components {
             height: number;
             /** Objects */
             objects: components["schemas"]["PredictedObject"][];
+            /**
+             * Default Threshold
+             * @description Only with `like`: the least score, unless `threshold` gives another.
+             */
+            default_threshold?: number | null;
         };
         /** PrelabelRequest */
         PrelabelRequest: {
@@ -4860,7 +4885,10 @@ export interface operations {
     };
     prepare_image: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description JSON `[x0, y0, x1, y1]`, as /predict will get it. */
+                view?: string | null;
+            };
             header?: never;
             path: {
                 image_id: number;

@@ -9,7 +9,7 @@ from hashlib import blake2b
 import numpy as np
 
 from fewmask_ml.catalogue import Slot
-from fewmask_ml.geometry import Box, Point
+from fewmask_ml.geometry import Box, Point, Window
 from fewmask_ml.masks import Patch, Pixels
 from fewmask_ml.pool import Sample
 
@@ -32,6 +32,10 @@ class Picture:
         """Loads the pixels once at most, and holds them as long as the picture lives."""
         picture = sample.picture or cls(sample.key, sample.width, sample.height, sample.load)
         return replace(picture, load=cache(sample.load))
+
+    def cropped(self, window: Window) -> "Picture":
+        key = f"{self.key}@{tuple(window)}"
+        return Picture(key, window.width, window.height, lambda: self.load()[window.slices])
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fewmask_ml.geometry import Box, Window, window_around
+from fewmask_ml.geometry import Box, Window, on_grid, window_around
 from fewmask_ml.masks import Patch, Pixels
 
 _SPECK_SHARE = 0.02
@@ -67,12 +67,7 @@ def square_mask(mask: Patch, window: Window, side: int) -> NDArray[np.float32]:
 
 def steady_window(box: Box, width: int, height: int, margin: float, least: float) -> Window:
     """Like `window_around`, but boxes that differ little share a window, and so its cached embedding."""
-    span = max(box[2] - box[0], box[3] - box[1], least / 2)
-    step = 2 ** math.floor(math.log2(span / 6))
-    x0, y0, x1, y1 = (
-        step * each for each in Window.covering((box[0] / step, box[1] / step, box[2] / step, box[3] / step))
-    )
-    return window_around((x0, y0, x1, y1), width, height, margin, least)
+    return window_around(on_grid(box, 6, least / 2), width, height, margin, least)
 
 
 def tiles(window: Window, span: int) -> list[tuple[Window, Window]]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 import PIL.Image
 
+from fewmask_ml.geometry import Window
 from fewmask_ml.inference import Picture
 from fewmask_ml.masks import Pixels
 from fewmask_server.errors import Busy
@@ -41,6 +42,15 @@ class ImageSource(Picture):
     ) -> "ImageSource":
         key = files.view_version(content, windows.shown)
         return cls(key, *size, partial(read, windows.shown), content, read, windows, sequence_id)
+
+    def cropped(self, window: Window) -> "ImageSource":
+        def read(shown: DisplayWindow | None) -> Pixels:
+            # A copy, or a cache that counts only the part would keep the whole alive.
+            return self.read(shown)[window.slices].copy()
+
+        content, size = f"{self.content}@{tuple(window)}", (window.width, window.height)
+        part = self.of(content, size, read, self.windows, self.sequence_id)
+        return replace(part, load=super().cropped(window).load)
 
     def through(self, learnt: LearntWindows) -> "ImageSource":
         """As a version sees it. A sequence that it has no window for is seen through the sequence's own.

@@ -13,8 +13,9 @@ from sqlalchemy import Row, select
 
 from fewmask_ml.catalogue import PRETRAINED, Slot
 from fewmask_ml.inference import Picture, Prediction, Predictor, Prompt, load_predictor, load_stock_sam
+from fewmask_ml.lookalikes import load_searcher
 from fewmask_ml.saved import INFO_FILE, WEIGHTS_FILE
-from fewmask_ml.weights import SAM_REPOSITORY
+from fewmask_ml.weights import DINO_REPOSITORY, SAM_REPOSITORY
 from fewmask_server.context import Context
 from fewmask_server.database import now
 from fewmask_server.errors import Busy, NotFound
@@ -66,6 +67,18 @@ class StockFiles:
 
     def load(self, context: Context, *, compiled: bool) -> Predictor:
         return load_stock_sam(context.settings.weights_dir)
+
+
+@dataclass(frozen=True)
+class LookAlikeFiles:
+    token = "look-alikes"
+    pretrained = (SAM_REPOSITORY, DINO_REPOSITORY)
+
+    def record(self, storage: Storage) -> Record:
+        return Record()
+
+    def load(self, context: Context, *, compiled: bool) -> Predictor:
+        return load_searcher(context.settings.weights_dir)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from fewmask_ml.catalogue import SLOTS, ModelKind, Slot
 from fewmask_ml.inference import Picture
 from fewmask_server.errors import BadInput, Conflict
 from fewmask_server.models import service
-from fewmask_server.models.files import ModelFiles, StockFiles, VersionFiles
+from fewmask_server.models.files import LookAlikeFiles, ModelFiles, StockFiles, VersionFiles
 from fewmask_server.models.tables import SlotChange, VersionRow, version_name
 from fewmask_server.models.windows import seen_through
 from fewmask_server.projects.classes import ClassMap, class_map
@@ -92,6 +92,7 @@ class Model:
 
 
 STOCK_MODEL = Model(service.STOCK, service.STOCK_SLOTS, StockFiles(), 160 * MEGABYTE)
+LOOK_ALIKE_MODEL = Model("look-alikes", (), LookAlikeFiles(), 260 * MEGABYTE)
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,16 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, TypeAlias, TypeVar
 
+from fewmask_ml.geometry import Box
 from fewmask_ml.inference import Picture, Prediction, Prompt
+from fewmask_ml.inference.viewing import View
 from fewmask_ml.masks import Pixels
 from fewmask_server.context import Context
 from fewmask_server.errors import Busy, Throttled, TooLarge
 from fewmask_server.images.decoding import decode_pixels
 from fewmask_server.images.files import view_version
 from fewmask_server.images.sources import ImageSource
-from fewmask_server.models.live import Model
+from fewmask_server.models.live import LOOK_ALIKE_MODEL, Model
 from fewmask_server.predictions.ahead import STALE_SECONDS, Ahead, Work, pausing
 from fewmask_server.predictions.offering import Offerer
 from fewmask_server.predictions.pixels import PixelCache
@@ -125,18 +127,39 @@ class Engine:
         if (seen := model.sees(picture)) is not picture:
             picture = self.cached(seen)
         steps = reply(self.service.predict(model, picture, prompts, class_id))
-        left = len(prompts)
+        return await self._in_turns(_work_on(model, picture), steps, len(prompts))
+
+    async def look_alikes(
+        self,
+        picture: Picture,
+        examples: Sequence[Box],
+        unlike: Sequence[Box],
+        threshold: float,
+        class_id: int | None,
+        reply: Callable[[Iterator[Prediction]], Steps[Result]],
+    ) -> Result:
+        """As `predict`. Other requests get their turns between the picture's tiles."""
+        await self._load(LOOK_ALIKE_MODEL)
+
+        def steps() -> Steps[Result]:
+            found = yield from self.service.look_alikes(picture, examples, unlike, threshold, class_id)
+            return (yield from reply(iter(found)))
+
+        return await self._in_turns(_work_on(LOOK_ALIKE_MODEL, picture), steps(), 0)
+
+    async def _in_turns(self, work: Work, steps: Steps[Result], prompt_count: int) -> Result:
+        left = prompt_count
 
         def take_turn() -> list[Result]:
             """The result, once there is one. After the last prompt, the reply does not queue again."""
             nonlocal left
-            with self._ahead.real_request(_work_on(model, picture)):
+            with self._ahead.real_request(work):
                 ends = time.monotonic() + _TURN_SECONDS
                 try:
                     while True:
                         next(steps)
                         left -= 1
-                        if left > 0 and time.monotonic() > ends:
+                        if left != 0 and time.monotonic() > ends:
                             return []
                 except StopIteration as finished:
                     return [finished.value]
@@ -146,7 +169,7 @@ class Engine:
                 if results := await asyncio.wrap_future(self._thread.submit(take_turn)):
                     return results[0]
 
-    def prepare(self, model: Model, picture: Picture) -> None:
+    def prepare(self, model: Model, picture: Picture, view: View) -> None:
         """Starts the work that a first prompt on this image would need, and returns at once."""
         loading, picture = self.predictors.get(model), model.sees(picture)
 
@@ -154,9 +177,9 @@ class Engine:
             decoded = self._pixels.decode_ahead(picture)
             predictor = loading.result(STALE_SECONDS)
             with pausing(pause):
-                predictor.prepare(decoded)
+                predictor.prepare(view.cropped(decoded))
 
-        self._ahead.add(_work_on(model, picture), prepare)
+        self._ahead.add(_work_on(model, view.cropped(picture)), prepare)
 
     async def likely_objects(
         self, offering: Offering, picture: Picture, class_id: int | None, *, unasked: bool

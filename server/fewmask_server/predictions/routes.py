@@ -3,25 +3,33 @@ from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 
 from fewmask_ml.catalogue import Slot
-from fewmask_ml.inference import Prompt
+from fewmask_ml.inference import Picture
+from fewmask_ml.lookalikes import DEFAULT_THRESHOLD
 from fewmask_ml.masks import encode_patch
 from fewmask_ml.weights import SAM_REPOSITORY
 from fewmask_server.context import AppContext, Context
 from fewmask_server.errors import BadInput
 from fewmask_server.fields import Id
 from fewmask_server.learning.records import Find, record_finds
-from fewmask_server.models.live import STOCK_MODEL, Model
+from fewmask_server.models.live import LOOK_ALIKE_MODEL, STOCK_MODEL, Model
 from fewmask_server.models.service import STOCK_SLOTS
 from fewmask_server.predictions.engine import Engine, completed
 from fewmask_server.predictions.replies import Reply
-from fewmask_server.predictions.request import PredictForm, RawPrompts, read_form
+from fewmask_server.predictions.request import (
+    PredictForm,
+    Question,
+    RawPrompts,
+    checked_view,
+    parse_view,
+    read_form,
+)
 from fewmask_server.predictions.schemas import Predictions, WeightsStatus
 from fewmask_server.predictions.service import Offering, PredictionService
 from fewmask_server.predictions.target import Target, find_target, stored_picture
@@ -71,37 +79,54 @@ async def predict(
     user: CurrentUser,
     form: Annotated[PredictForm, Form(media_type="multipart/form-data")],
 ) -> Response:
-    """Masks for boxes or points; with no prompt, every object that the automatic model finds."""
+    """Masks for boxes or points, or look-alikes of examples. With no prompt, every object that is found."""
 
-    def look_up() -> tuple[RawPrompts, Target, Model | Offering | None, list[Prompt]]:
+    def look_up() -> tuple[RawPrompts, Target, Model | Offering | None, Question | None]:
         raw = RawPrompts.of(form)
         with context.database.read() as session:
             target = find_target(session, context.storage, user, form.query())
-            chosen = _choose(session, engine.service, form, raw.slot, target)
-        return raw, target, chosen, raw.checked(target.picture) if target.picture else []
+            chosen = (
+                LOOK_ALIKE_MODEL if raw.like else _choose(session, engine.service, form, raw.slot, target)
+            )
+        return raw, target, chosen, raw.checked(target.picture) if target.picture else None
 
-    raw, target, chosen, prompts = await run_in_threadpool(look_up)
+    raw, target, chosen, question = await run_in_threadpool(look_up)
     if target.picture:
         picture = engine.cached(target.picture)
     else:
         assert form.image is not None
         picture = await engine.decode(form.image.file, form.image.size or 0, target.window)
-        prompts = await run_in_threadpool(raw.checked, picture)
-    reply = Reply(STOCK_MODEL.name, picture, target.class_names, form.format)
+    prompts, unlike, view = question or await run_in_threadpool(raw.checked, picture)
+    cropped, asked = view.cropped(picture), [view.inward(prompt) for prompt in prompts]
+    reply = Reply(STOCK_MODEL.name, picture, target.class_names, form.format, view)
     if isinstance(chosen, Offering):
-        return await _offer(context, engine, form, chosen, target, reply)
+        return await _offer(context, engine, form, chosen, target, cropped, reply)
     if chosen is None:
         engine.offerer.forget(target.project_id or 0, picture)
         return completed(reply.write([]))
-    write = replace(reply, model_name=chosen.name).write
-    return await engine.predict(chosen, picture, prompts, target.class_id, write)
+    if raw.like:
+        threshold = DEFAULT_THRESHOLD if form.threshold is None else form.threshold
+        examples = view.boxes(prompt.box for prompt in prompts if prompt.box)
+        write = replace(reply, model_name=chosen.name, default_threshold=DEFAULT_THRESHOLD).write
+        return await engine.look_alikes(
+            cropped, examples, view.boxes(unlike), threshold, target.class_id, write
+        )
+    write = replace(reply, model_name=chosen.name, prompts=prompts).write
+    return await engine.predict(chosen, cropped, asked, target.class_id, write)
 
 
 async def _offer(
-    context: Context, engine: Engine, form: PredictForm, offering: Offering, target: Target, reply: Reply
+    context: Context,
+    engine: Engine,
+    form: PredictForm,
+    offering: Offering,
+    target: Target,
+    picture: Picture,
+    reply: Reply,
 ) -> Response:
-    picture, threshold = reply.picture, offering.threshold
-    as_in_the_editor = form.sure and not (form.model or target.class_id)
+    """`picture` is the reply's, or the part of it in view."""
+    threshold = offering.threshold
+    as_in_the_editor = form.sure and not (form.model or target.class_id or form.view)
     ready = engine.offerer.take_ready(offering, picture) if as_in_the_editor else None
     offering, likely = ready or (
         offering,
@@ -149,14 +174,24 @@ router.add_api_route(
 
 
 @router.post("/api/images/{image_id}/prepare", status_code=204)
-def prepare_image(context: AppContext, engine: AppEngine, user: CurrentUser, image_id: Id) -> None:
+def prepare_image(
+    context: AppContext,
+    engine: AppEngine,
+    user: CurrentUser,
+    image_id: Id,
+    view: Annotated[
+        str | None, Query(description="JSON `[x0, y0, x1, y1]`, as /predict will get it.")
+    ] = None,
+) -> None:
     """Gets an image ready for its offers and its first prompt, in the background. Most urgent first."""
     with context.database.read() as session:
         project_id, picture = stored_picture(session, context.storage, user, image_id)
         models = [engine.service.choose(session, project_id, slot, None, None) for slot in STOCK_SLOTS]
+    part = checked_view(parse_view(view), picture)
     for model in models:
-        engine.prepare(model, picture)
-    engine.offerer.expect(project_id, picture)
+        engine.prepare(model, picture, part)
+    if view is None:
+        engine.offerer.expect(project_id, picture)
 
 
 @router.get("/api/weights")

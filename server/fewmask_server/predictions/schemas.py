@@ -20,6 +20,9 @@ class Predictions(BaseModel):
     width: int
     height: int
     objects: list[PredictedObject]
+    default_threshold: float | None = Field(
+        default=None, description="Only with `like`: the least score, unless `threshold` gives another."
+    )
 
 
 class WeightsStatus(BaseModel):

@@ -1,7 +1,8 @@
 """The prediction service: chooses a model, loads it and asks it. It knows neither HTTP nor jobs."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -9,7 +10,10 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from fewmask_ml.catalogue import Slot
+from fewmask_ml.geometry import Box
 from fewmask_ml.inference import Picture, Prediction, Prompt
+from fewmask_ml.inference.finishing import finished
+from fewmask_ml.lookalikes import Searcher
 from fewmask_ml.offers import refined
 from fewmask_server.context import Context
 from fewmask_server.database import now
@@ -17,7 +21,14 @@ from fewmask_server.errors import BadInput, Conflict
 from fewmask_server.jobs.tables import JobRow
 from fewmask_server.learning.service import offer_threshold
 from fewmask_server.models.files import InProjectClasses
-from fewmask_server.models.live import STOCK_MODEL, LiveModels, Model, live_models, named_model
+from fewmask_server.models.live import (
+    LOOK_ALIKE_MODEL,
+    STOCK_MODEL,
+    LiveModels,
+    Model,
+    live_models,
+    named_model,
+)
 from fewmask_server.models.tables import VersionRow
 from fewmask_server.predictions.predictors import Predictors
 
@@ -68,10 +79,28 @@ class PredictionService:
 
         def one_by_one() -> Iterator[Prediction]:
             predictor = InProjectClasses(loading.result(), model.classes, model.windows)
-            for part in [[prompt] for prompt in prompts] or [[]]:
-                yield from predictor.predict(picture, part, class_id)
+            if not prompts:
+                yield from predictor.predict(picture, (), class_id)
+            for prompt in prompts:
+                (answer,) = predictor.predict(picture, [prompt], class_id)
+                answer = replace(answer, mask=finished(answer.mask, prompt))
+                yield answer
 
         return one_by_one()
+
+    def look_alikes(
+        self,
+        picture: Picture,
+        examples: Sequence[Box],
+        unlike: Sequence[Box],
+        threshold: float,
+        class_id: int | None = None,
+    ) -> Generator[None, None, list[Prediction]]:
+        """The examples, and then what is like them, best first. It yields where it can be interrupted."""
+        searcher = self.predictors.get(LOOK_ALIKE_MODEL).result()
+        assert isinstance(searcher, Searcher)
+        found = yield from searcher.search(picture, examples, unlike, threshold)
+        return [replace(each, class_id=class_id) for each in found]
 
     def offering_now(
         self, session: Session, project_id: int, class_id: int | None = None, name: str | None = None
