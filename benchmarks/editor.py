@@ -85,13 +85,13 @@ def large_photograph(seed: int) -> bytes:
     return encoded.getvalue()
 
 
-def ragged_objects() -> Iterator[AnnotatedObject]:
+def ragged_objects(columns: int, rows: int, width: int, height: int) -> Iterator[AnnotatedObject]:
     """They cover the image. Every fourth is a suggestion, whose dashed outline costs more."""
     y, x = np.mgrid[-70:70, -70:70]
-    for number in range(COLUMNS * ROWS):
+    for number in range(columns * rows):
         pixels = np.hypot(x, y) < 55 + 12 * np.sin(5 * np.arctan2(y, x) + number)
-        patch = Patch(number % COLUMNS * (WIDTH // COLUMNS), number // COLUMNS * (HEIGHT // ROWS), pixels)
-        mask = encode_patch(patch, HEIGHT, WIDTH)
+        patch = Patch(number % columns * (width // columns), number // columns * (height // rows), pixels)
+        mask = encode_patch(patch, height, width)
         yield AnnotatedObject(
             id=str(number), class_id=1, mask=mask, state="confirmed" if number % 4 else "suggested"
         )
@@ -121,7 +121,7 @@ def time_gestures(page: Page, steps: int) -> dict[str, list[probes.Frame]]:
 def measure_large_images(browser: Browser, server: Server, client: Client, steps: int) -> Iterator[Row]:
     project = client.create_project("Large", ["cell"])
     ids = [project.add_image(large_photograph(seed), f"{seed}.jpg")[0].id for seed in range(5)]
-    client.save_annotation(ids[0], list(ragged_objects()), revision=0)
+    client.save_annotation(ids[0], list(ragged_objects(COLUMNS, ROWS, WIDTH, HEIGHT)), revision=0)
     peak = 0.0
     for pixel_ratio in (1, 2):
         with new_page(browser, server, pixel_ratio) as page:

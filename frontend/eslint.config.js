@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 
 /** The editor's folders, lowest first. None imports one that comes after it. */
 const EDITOR_LAYERS =
-  "mask document workbench saving labelling tools canvas navigation session input ui".split(" ");
+  "mask document workbench saving labelling tools canvas navigation sequence session input ui".split(" ");
 
 export default defineConfig(
   { ignores: ["src/api/schema.d.ts"] },

@@ -114,6 +114,7 @@ RULES = {
     "save_annotation": Rule(ANNOTATOR, body(revision=1, objects=OBJECTS)),
     "propagate": Rule(ANNOTATOR, body(direction="both"), 409),
     "accept_frames": Rule(ANNOTATOR, body(first=0, last=2)),
+    "reopen_sequence": Rule(ANNOTATOR, body(image_ids=None)),
     "dismiss_frames": Rule(ANNOTATOR, body(first=0, last=2)),
     "restore_revision": Rule(ANNOTATOR, body(revision=1)),
     "predict on a stored image": Rule(ANNOTATOR, _predict(image_id="image_id"), 409),

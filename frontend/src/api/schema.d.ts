@@ -564,6 +564,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reopen Sequence
+         * @description Makes finished frames unfinished again. Their objects stay as they are.
+         */
+        post: operations["reopen_sequence"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{image_id}/propagate": {
         parameters: {
             query?: never;
@@ -4059,6 +4079,14 @@ export interface components {
             /** Bytes */
             bytes: number;
         };
+        /** Reopen */
+        Reopen: {
+            /**
+             * Image Ids
+             * @description By default, every frame.
+             */
+            image_ids?: number[] | null;
+        };
         /** Report */
         Report: {
             pool: components["schemas"]["PoolCounts"];
@@ -6037,6 +6065,39 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["SequenceDetail"];
                 };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reopen_sequence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reopen"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused: `detail` gives the cause and cure. */
             "4XX": {

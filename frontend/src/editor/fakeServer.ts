@@ -88,7 +88,7 @@ export class FakeServer {
     return revision;
   }
 
-  private async reply<T>(answer: () => T, delay = this.latency): Promise<T> {
+  protected async reply<T>(answer: () => T, delay = this.latency): Promise<T> {
     await new Promise((arrived) => setTimeout(arrived, delay));
     if (this.isDown) throw unreachable();
     return answer();

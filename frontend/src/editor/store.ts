@@ -13,6 +13,15 @@ export class Store<State extends object> {
     for (const listener of [...this.listeners]) listener();
   }
 
+  nextChange(): Promise<void> {
+    return new Promise((changed) => {
+      const stop = this.subscribe(() => {
+        stop();
+        changed();
+      });
+    });
+  }
+
   readonly subscribe = (listener: () => void): (() => void) => {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);

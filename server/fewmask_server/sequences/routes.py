@@ -3,7 +3,7 @@ from fastapi import APIRouter
 from fewmask_server.context import AppContext
 from fewmask_server.fields import Id
 from fewmask_server.sequences import finishing, service
-from fewmask_server.sequences.schemas import SequenceDetail
+from fewmask_server.sequences.schemas import Reopen, SequenceDetail
 from fewmask_server.users.access import CurrentUser, Role
 
 router = APIRouter(prefix="/api", tags=["sequences"])
@@ -24,3 +24,9 @@ def finish_sequence(context: AppContext, user: CurrentUser, sequence_id: Id) -> 
     """
     finishing.finish(context.database, user, sequence_id)
     return get_sequence(context, user, sequence_id)
+
+
+@router.post("/sequences/{sequence_id}/reopen", status_code=204)
+def reopen_sequence(context: AppContext, user: CurrentUser, sequence_id: Id, request: Reopen) -> None:
+    """Makes finished frames unfinished again. Their objects stay as they are."""
+    finishing.reopen(context.database, user, sequence_id, request.image_ids)

@@ -1,7 +1,8 @@
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from fewmask_server.fields import Id
 from fewmask_server.images.frames import SequenceKind
 
 FrameState = Literal["empty", "suggested", "confirmed"]
@@ -30,3 +31,10 @@ class SequenceDetail(BaseModel):
     )
     notice: str | None = Field(description="What is unusual about it, such as missing slices.")
     frames: Frames
+
+
+class Reopen(BaseModel):
+    # A misspelt field must not reopen every frame.
+    model_config = ConfigDict(extra="forbid")
+
+    image_ids: list[Id] | None = Field(default=None, description="By default, every frame.")

@@ -9,6 +9,7 @@ import { gapsOf } from "../labelling/freePixels";
 import type { Labeller } from "../labelling/labeller";
 import { usesBrush } from "../tools";
 import type { Preview } from "../tools/tool";
+import { ghostsToPaint } from "./ghosts";
 import type { Guides } from "./guides";
 import type { PaintedMask } from "./maskPainter";
 
@@ -64,7 +65,7 @@ export function masksToPaint(
   if (ignored) masks.push(grey(ignored));
   else if (labels.ignore && !masksHidden) masks.unshift(grey(maskOf(labels.ignore)));
   if (showsGaps && !masksHidden) masks.unshift({ mask: gapsOf(labeller), ...GAPS });
-  return masks;
+  return [...ghostsToPaint(bench, ratio), ...masks];
 }
 
 export function drawGuides(

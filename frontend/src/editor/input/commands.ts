@@ -30,7 +30,8 @@ export const CLASS_KEYS = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"];
 function onImage(run: (labeller: Labeller, editor: Editor, key: string) => void): Command["run"] {
   return (editor, key) => {
     const { openImage } = editor;
-    if (openImage) run(openImage.labeller, editor, key);
+    // While another frame is on its way, the key was meant for that.
+    if (openImage && !editor.pager.isTurning) run(openImage.labeller, editor, key);
   };
 }
 
@@ -155,7 +156,7 @@ export const OBJECT_COMMANDS = {
   redo: {
     label: "Redo",
     keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
-    run: ({ openImage }) => openImage?.document.redo(),
+    run: onImage(({ document }) => document.redo()),
     repeats: true,
   },
 } satisfies Record<string, Command>;

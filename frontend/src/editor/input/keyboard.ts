@@ -1,5 +1,6 @@
 import type { Editor } from "../session/editor";
-import { COMMAND_GROUPS } from "./commands";
+import { type Command, COMMAND_GROUPS } from "./commands";
+import { SEQUENCE_COMMANDS, type SequenceCommand } from "./sequenceCommands";
 
 const SHORT_NAMES: Record<string, string> = {
   Escape: "Esc",
@@ -32,16 +33,24 @@ function belongsToPage(event: KeyboardEvent, key: string): boolean {
   return CONTROL_KEYS.has(key) && target.closest("a, button, input, [role=slider]") !== null;
 }
 
+export function commandFor(key: string, editor: Editor): Command | undefined {
+  const { sequence } = editor;
+  const commands: SequenceCommand[] = [
+    ...(sequence ? Object.values(SEQUENCE_COMMANDS) : []),
+    ...Object.values(COMMAND_GROUPS).flat(),
+  ];
+  return commands.find(({ keys, applies }) => keys.includes(key) && (applies?.(sequence!, editor) ?? true));
+}
+
 export function listenToKeys(editor: Editor, signal: AbortSignal): void {
   const { bench } = editor;
-  const commands = Object.values(COMMAND_GROUPS).flat();
   const holdSpace = (pans: boolean) => pans !== bench.state.pans && bench.set({ pans });
 
   function keyDown(event: KeyboardEvent): void {
     // AltGr, which types [ and ] on many layouts, is reported as Ctrl and Alt on Windows.
     const key = event.getModifierState("AltGraph") ? event.key : keyName(event);
     if (belongsToPage(event, key) || (event.altKey && /^[A-Z←→]/.test(key))) return;
-    const command = commands.find(({ keys }) => keys.includes(key));
+    const command = commandFor(key, editor);
     if (key === " ") holdSpace(true);
     else if (!command) return;
     event.preventDefault();

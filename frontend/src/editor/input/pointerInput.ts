@@ -4,6 +4,7 @@ import { distance, type Position } from "../geometry";
 import type { Pointer } from "../pointer";
 import type { Editor } from "../session/editor";
 import { takeBack, type Tool } from "../tools/tool";
+import { wheelPixels, WheelSteps } from "./wheel";
 
 type Gesture =
   | { readonly name: "none" }
@@ -14,7 +15,6 @@ type Gesture =
 const MIDDLE_BUTTON = 1;
 const RIGHT_BUTTON = 2;
 const PEN_ERASER_BUTTON = 5;
-const PIXELS_IN_A_LINE = 33;
 
 /** Sends mouse, pen and touch input to the tool or to the camera. */
 export class PointerInput {
@@ -23,6 +23,7 @@ export class PointerInput {
   /** Once a pen has been used, a touch only moves the view, so a resting palm draws nothing. */
   private hasPen = false;
   private wasLastPressHere = false;
+  private readonly wheelSteps = new WheelSteps();
 
   constructor(
     private readonly host: HTMLElement,
@@ -158,7 +159,10 @@ export class PointerInput {
 
   private wheel(event: WheelEvent): void {
     event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_IN_A_LINE);
+    const pixels = wheelPixels(event);
+    const { sequence } = this.editor;
+    if (sequence && !event.ctrlKey && !event.metaKey)
+      return sequence.playhead.step(this.wheelSteps.take(pixels));
     // A trackpad's pinch arrives as small steps with Ctrl held.
     const speed = event.ctrlKey && Math.abs(pixels) < 50 ? 0.01 : 0.002;
     this.editor.camera.zoomBy(Math.exp(-pixels * speed), this.onScreen(event));

@@ -89,7 +89,10 @@ export class Labeller extends Selection {
 
   /** Tools are idle until the project has a class. */
   blankObject(): LabelObject {
-    return newObject(this.bench.classId!);
+    const { continued } = this.bench.state;
+    return continued
+      ? { ...newObject(continued.class_id), track: continued.track }
+      : newObject(this.bench.classId!);
   }
 
   addObject(prompt: Partial<Pick<LabelObject, "box" | "points">>): void {

@@ -84,6 +84,15 @@ export class Prompter extends Store<{
     return this.questionAbout(object) !== undefined;
   }
 
+  get isIdle(): boolean {
+    return this.state.questions.length === 0 && !this.state.isSearching;
+  }
+
+  /** Resolves once no answer is on its way. */
+  async answered(): Promise<void> {
+    while (!this.isIdle) await this.nextChange();
+  }
+
   leave(): void {
     this.isOnScreen = false;
   }

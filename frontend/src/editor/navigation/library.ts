@@ -3,7 +3,7 @@ import { fetchLatest, fetchView, type ImageDetails, type Latest } from "../serve
 import { ValueCache } from "./valueCache";
 
 /** Decoded, this is about 270 MB: two photographs of 24 megapixels. */
-const PIXEL_BUDGET = 50e6;
+export const PIXEL_BUDGET = 50e6;
 
 /** A failure is forgotten, so that the next call tries again. */
 function remember<T>(cache: Map<number, Promise<T>>, imageId: number, load: () => Promise<T>): Promise<T> {
@@ -31,6 +31,19 @@ export class Library {
     return remember(this.records, imageId, () => fetchLatest(imageId));
   }
 
+  /** Fetches its record again. If that fails, the old one stays. */
+  async renew(imageId: number): Promise<Latest> {
+    const known = this.records.get(imageId);
+    const latest = await fetchLatest(imageId);
+    if (known && this.records.get(imageId) === known) this.records.set(imageId, Promise.resolve(latest));
+    return latest;
+  }
+
+  /** Their records are out of date. */
+  forget(imageIds: readonly number[]): void {
+    for (const imageId of imageIds) this.records.delete(imageId);
+  }
+
   async source(image: ImageDetails): Promise<ImageSource> {
     // Its window has changed. The old view may still be on the screen, so it is left to the collector.
     if (this.viewUrls.get(image.id) !== image.view_url) this.sources.delete(image.id);
@@ -54,10 +67,17 @@ export class Library {
     const images = results
       .flatMap((result) => (result.status === "fulfilled" ? result.value.image : []))
       .filter(({ width, height }, i) => (pixels += width * height) <= PIXEL_BUDGET || i === 0);
-    for (const imageId of this.records.keys()) if (!imageIds.includes(imageId)) this.records.delete(imageId);
-    this.dropSourcesExcept(images.map(({ id }) => id));
+    this.dropExcept(
+      imageIds,
+      images.map(({ id }) => id),
+    );
     // One at a time, so that the likeliest is ready first. A failure shows when the image is opened.
     for (const image of images) if (isStillWanted()) await this.source(image).catch(() => {});
+  }
+
+  dropExcept(records: readonly number[], sources: readonly number[]): void {
+    this.forget([...this.records.keys()].filter((imageId) => !records.includes(imageId)));
+    this.dropSourcesExcept(sources);
   }
 
   close(): void {

@@ -1,7 +1,8 @@
 import { isGone } from "../../api/errors";
 import type { Camera } from "../canvas/camera";
+import type { Autosave } from "../saving/autosave";
 import type { Outbox } from "../saving/outbox";
-import { fetchLatest, leaseImage, releaseImage } from "../server";
+import { leaseImage, prepareImage, releaseImage } from "../server";
 import type { Workbench } from "../workbench/workbench";
 import { createOpenImage, type OpenImage } from "./openImage";
 import { Store } from "../store";
@@ -18,7 +19,7 @@ export interface PagerOptions {
 }
 
 /** Nobody takes in an image in less. It is also the longest gap that systems count as a double click. */
-const LOOK_MS = 500;
+export const LOOK_MS = 500;
 
 interface PagerState {
   readonly openImage: OpenImage | null;
@@ -31,11 +32,17 @@ interface PagerState {
 
 /** Which image is open, and the moves from one to the next. */
 export class Pager extends Store<PagerState> {
-  /** The image that is open or being opened. */
+  /** The item of the queue or the gallery that is open or being opened: an image, or a sequence by one of its frames. */
   destination: number | null;
+  /** The frame of the open sequence that the person has asked for. */
+  wantedFrame: number | null = null;
   /** Counts moves. A move that is no longer the last gives way. */
   moves = 0;
   readonly library = new Library();
+  /** The `destination` that is open. It stays while the person moves between frames. */
+  private item: number | null = null;
+  /** Frames that were left while a model was answering about them. */
+  private readonly awaiting = new Map<number, OpenImage>();
   private looking = 0;
   /** Each move chooses from where the one before it arrived, so that quick presses add up. */
   private choosing: Promise<unknown> = Promise.resolve();
@@ -53,7 +60,12 @@ export class Pager extends Store<PagerState> {
 
   /** The open image, unless it is on its way out. */
   get steadyImage(): OpenImage | null {
-    return this.state.isMoving ? null : this.state.openImage;
+    return this.state.isMoving || this.isTurning ? null : this.state.openImage;
+  }
+
+  /** Another frame is on its way to the screen. */
+  get isTurning(): boolean {
+    return this.wantedFrame !== null && this.wantedFrame !== this.state.openImage?.image.id;
   }
 
   /** The open image, if the person can have seen it. A press that comes sooner was meant for the one before. */
@@ -79,7 +91,7 @@ export class Pager extends Store<PagerState> {
     const { openImage } = this.state;
     if (!openImage) return;
     openImage.settleGesture();
-    releaseImage(openImage.image.id).catch(() => {});
+    releaseImage(this.item!).catch(() => {});
   }
 
   async goTo(imageId: number): Promise<void> {
@@ -94,13 +106,13 @@ export class Pager extends Store<PagerState> {
       const imageId = await navigator.after(from, skips);
       if (!navigator.state.followsQueue) return imageId ?? this.stopAt(from, "This is the last image.");
       // The queue leased it for a press that a later one overtook.
-      if (from !== this.state.openImage?.image.id) releaseImage(from).catch(() => {});
+      if (from !== this.item) releaseImage(from).catch(() => {});
       return imageId;
     });
   }
 
   /** Goes on once `work` has succeeded, unless the person has moved by themselves meanwhile. */
-  async nextAfter(work: () => Promise<void>): Promise<void> {
+  async nextAfter(work: () => Promise<void>, skips = false): Promise<void> {
     const { moves } = this;
     this.set({ isMoving: true });
     try {
@@ -109,7 +121,7 @@ export class Pager extends Store<PagerState> {
       if (moves === this.moves) this.set({ isMoving: false });
       void this.refresh();
     }
-    if (moves === this.moves) void this.next();
+    if (moves === this.moves) void this.next(skips);
   }
 
   previous(): Promise<void> {
@@ -137,8 +149,8 @@ export class Pager extends Store<PagerState> {
   async refresh(): Promise<void> {
     const { openImage } = this.state;
     if (!openImage) return;
-    const latest = await fetchLatest(openImage.image.id).catch((error: Error) => {
-      if (isGone(error) && this.destination === openImage.image.id) this.bench.tell(error.message);
+    const latest = await this.library.renew(openImage.image.id).catch((error: Error) => {
+      if (isGone(error) && this.steadyImage?.labeller === openImage.labeller) this.bench.tell(error.message);
     });
     if (!latest) return;
     const { arrivals } = openImage.autosave;
@@ -155,9 +167,17 @@ export class Pager extends Store<PagerState> {
 
   /** Keeps the queue from giving the open image to anyone else, or names who has it. Saves are safe without it. */
   async renewLease(): Promise<string | null> {
-    const { openImage } = this.state;
-    const lease = openImage && (await leaseImage(openImage.image.id).catch(() => null));
+    const lease = this.item === null ? null : await leaseImage(this.item).catch(() => null);
     return lease?.open_by ?? null;
+  }
+
+  /** The person has opened the image, or come to rest on the frame. */
+  beginWork({ effort, labeller }: OpenImage): void {
+    effort.activity();
+    // The queue brings a finished image to Label only for the masks of its boxes and points.
+    if (this.navigator.state.followsQueue && this.bench.state.mode === "label" && labeller.labels.complete)
+      void labeller.askForMasks();
+    this.lookAhead();
   }
 
   lookAhead(): void {
@@ -165,14 +185,56 @@ export class Pager extends Store<PagerState> {
     if (!steadyImage) return;
     void this.bringOffers(steadyImage);
     const asksModels = this.bench.state.mode !== "quick";
-    prefetch(steadyImage.image.id, navigator, library, asksModels, () => moves === this.moves).catch(
-      () => {},
-    );
+    const { id, sequence_id } = steadyImage.image;
+    // A sequence reads its own frames ahead.
+    if (!sequence_id)
+      prefetch(id, navigator, library, asksModels, () => moves === this.moves).catch(() => {});
+    else if (asksModels) prepareImage(id).catch(() => {});
+  }
+
+  /** Shows another frame of the open sequence. The view stays, and nothing is asked of the server. */
+  showFrame(frame: OpenImage): void {
+    const left = this.state.openImage!;
+    void this.putDown(left);
+    this.awaiting.set(left.image.id, left);
+    for (const [imageId, { prompter }] of this.awaiting) if (prompter.isIdle) this.awaiting.delete(imageId);
+    if (frame.image.width !== left.image.width || frame.image.height !== left.image.height)
+      this.camera.fit(frame.image);
+    this.beginLook({ openImage: frame });
+    this.outbox.trim();
+    this.checkClasses(frame);
+  }
+
+  /** Resolves when every answer that the open item's frames wait for has come, and all work has been sent. */
+  async settle(): Promise<void> {
+    const { openImage } = this.state;
+    openImage?.settleGesture();
+    await Promise.all([openImage, ...this.awaiting.values()].map((frame) => frame?.prompter.answered()));
+    await this.outbox.flush();
+  }
+
+  /** The labels of an image that need not be open. */
+  async autosaveOf(imageId: number): Promise<Autosave> {
+    const { image, annotation } = await this.library.record(imageId);
+    return this.outbox.open(image, annotation);
+  }
+
+  async load(imageId: number): Promise<OpenImage> {
+    const { image, annotation } = await this.library.record(imageId);
+    if (image.project_id !== this.options.projectId)
+      throw new Error("This image belongs to another project.");
+    const source = await this.library.source(image);
+    this.bench.tell(null);
+    const autosave = this.outbox.open(image, annotation);
+    // The next click must build on the answer that is still to come.
+    const left = this.awaiting.get(imageId);
+    if (left?.autosave === autosave) return { ...left, image, source };
+    return createOpenImage(image, source, autosave, this.bench, () => this.state.isSeen);
   }
 
   /** A press too many must not cancel those before it, whose image may still be loading. */
   private stopAt(imageId: number | null, reason: string): number {
-    if (imageId === null || imageId === this.state.openImage?.image.id) throw new Error(reason);
+    if (imageId === null || imageId === this.item) throw new Error(reason);
     return imageId;
   }
 
@@ -180,6 +242,7 @@ export class Pager extends Store<PagerState> {
     const move = ++this.moves;
     const isLatest = () => move === this.moves;
     this.state.openImage?.settleGesture();
+    this.wantedFrame = null;
     this.set({ isMoving: true, problem: null });
     void this.outbox.flush();
     try {
@@ -193,41 +256,29 @@ export class Pager extends Store<PagerState> {
       if (!isLatest()) return;
       this.show(openImage);
       if (wasCached) void this.refresh();
-      this.lookAhead();
+      this.beginWork(openImage);
     } catch (error) {
       if (isLatest()) this.stay(error as Error);
     }
   }
 
-  private async load(imageId: number): Promise<OpenImage> {
-    const { image, annotation } = await this.library.record(imageId);
-    if (image.project_id !== this.options.projectId)
-      throw new Error("This image belongs to another project.");
-    const source = await this.library.source(image);
-    this.bench.tell(null);
-    return createOpenImage(
-      image,
-      source,
-      this.outbox.open(image, annotation),
-      this.bench,
-      () => this.state.isSeen,
-    );
-  }
-
   private show(openImage: OpenImage | null): void {
+    if (
+      openImage?.image.sequence_id &&
+      openImage.image.sequence_id === this.state.openImage?.image.sequence_id
+    ) {
+      this.destination = this.item;
+      this.showFrame(openImage);
+      return this.set({ isMoving: false });
+    }
     this.leave();
     this.bench.set({ masksHidden: false });
-    this.beginLook();
-    this.set({ openImage, isMoving: false });
+    this.item = openImage?.image.id ?? null;
+    this.beginLook({ openImage, isMoving: false });
     this.outbox.trim();
     if (!openImage) return;
-    openImage.effort.activity();
     this.camera.fit(openImage.image);
     this.checkClasses(openImage);
-    // The queue brings a finished image to Label only for the masks of its boxes and points.
-    const { labeller } = openImage;
-    if (this.navigator.state.followsQueue && this.bench.state.mode === "label" && labeller.labels.complete)
-      void labeller.askForMasks();
     void this.renewLease().then((other) => {
       if (!other || this.destination !== openImage.image.id) return;
       this.bench.tell(`${other} has this image open too. Your work and theirs will be merged.`);
@@ -237,15 +288,15 @@ export class Pager extends Store<PagerState> {
   /** Offers come neither under a gesture that has begun nor out of view, and are then looked at like a new image. */
   private async bringOffers({ offers, tools }: OpenImage): Promise<void> {
     const wouldBeSeen = () =>
-      !this.state.isMoving &&
+      this.steadyImage !== null &&
       this.camera.showsWholeImage &&
       !Object.values(tools).some(({ isBusy }) => isBusy);
     if (await offers.bring(wouldBeSeen)) this.beginLook();
   }
 
-  private beginLook(): void {
+  private beginLook(at: Partial<PagerState> = {}): void {
     clearTimeout(this.looking);
-    this.set({ isSeen: false });
+    this.set({ ...at, isSeen: false });
     this.looking = window.setTimeout(() => this.set({ isSeen: true }), LOOK_MS);
   }
 
@@ -256,27 +307,29 @@ export class Pager extends Store<PagerState> {
       state: { openImage },
     } = this;
     if (!openImage) return this.set({ isMoving: false, problem: error });
-    if (isGone(error) && destination !== null && destination !== openImage.image.id)
-      this.navigator.drop(destination);
-    this.destination = openImage.image.id;
+    if (isGone(error) && destination !== null && destination !== this.item) this.navigator.drop(destination);
+    this.destination = this.item;
     this.bench.tell(error.message);
     this.set({ isMoving: false });
   }
 
   /** Hands the open image back, once its work is saved. */
   private leave(): void {
+    const { item } = this;
     const { openImage } = this.state;
-    if (!openImage) return;
-    const { id } = openImage.image;
+    if (!openImage || item === null) return;
+    for (const { prompter } of [openImage, ...this.awaiting.values()]) prompter.leave();
+    this.awaiting.clear();
+    this.putDown(openImage)
+      .then(() => (item === this.destination || openImage.autosave.state.problem ? null : releaseImage(item)))
+      .catch(() => {});
+  }
+
+  private putDown(openImage: OpenImage): Promise<void> {
     openImage.settleGesture();
     openImage.effort.pause();
-    openImage.prompter.leave();
     openImage.offers.stop();
-    const { autosave } = openImage;
-    autosave
-      .flush()
-      .then(() => (id === this.destination || autosave.state.problem ? null : releaseImage(id)))
-      .catch(() => {});
+    return openImage.autosave.flush();
   }
 
   /** An object of a class that the page does not know means that someone has added one. */

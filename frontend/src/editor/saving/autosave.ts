@@ -10,6 +10,7 @@ import {
 } from "../document/changes";
 import { LabelDocument } from "../document/document";
 import { type Annotation, type Labels, newId } from "../document/labels";
+import { confirmed } from "../document/provenance";
 import { type ImageName, type Save, saveAnnotation, type Saved } from "../server";
 import { Store } from "../store";
 import { describeClashes, describeReplaced } from "./clashNotices";
@@ -205,9 +206,12 @@ export class Autosave extends Store<SaveState> {
   /** Counts the person's saved objects that `theirs` takes from the screen. */
   private takeReplaced(theirs: Labels): number {
     const [saved, shown, stored] = [this.base, this.document.labels, theirs].map(byId);
-    const replaced = [...this.authored].filter(
-      (id) => isSameWork(saved.get(id), shown.get(id)) && !isSameWork(saved.get(id), stored.get(id)),
-    );
+    const replaced = [...this.authored].filter((id) => {
+      const mine = saved.get(id);
+      // Accepting it, as with a range of frames, takes nothing away.
+      const versions = [mine, mine && confirmed(mine)];
+      return isSameWork(mine, shown.get(id)) && !versions.some((each) => isSameWork(each, stored.get(id)));
+    });
     for (const id of replaced) this.authored.delete(id);
     return replaced.length;
   }

@@ -62,10 +62,16 @@ export class Outbox extends Store<OutboxState> {
     return autosave;
   }
 
-  /** Lets go of saved images, but for the latest. */
+  /** Lets go of saved images, but for the latest. Those that were only looked at push out none that was edited. */
   trim(kept = REMEMBERED_IMAGES): void {
-    for (const [imageId, { state }] of [...this.autosaves].reverse().slice(kept)) {
-      if (state.status === "saved") this.autosaves.delete(imageId);
+    const newestFirst = [...this.autosaves.values()].reverse();
+    const edited = newestFirst.filter(
+      ({ document: { state } }) => state.past.length + state.future.length > 0,
+    );
+    const latest = new Set([...newestFirst.slice(0, kept), ...edited.slice(0, kept)]);
+    for (const autosave of newestFirst) {
+      if (!latest.has(autosave) && autosave.state.status === "saved")
+        this.autosaves.delete(autosave.image.id);
     }
   }
 

@@ -6,6 +6,7 @@ import { Navigator } from "../navigation/navigator";
 import { Pager, type PagerOptions } from "../navigation/pager";
 import type { Outbox } from "../saving/outbox";
 import type { OpenImage } from "../navigation/openImage";
+import { OpenSequence } from "../sequence/openSequence";
 import type { Tool } from "../tools/tool";
 import { keepInStep } from "./keepInStep";
 import { loadPreferences, type ToolName } from "../workbench/preferences";
@@ -30,6 +31,8 @@ export class Editor {
   readonly camera = new Camera();
   /** Where the pointer is on the canvas, if it is there. */
   cursor: Position | undefined;
+  /** What the open image is a frame of. It changes together with the pager's state. */
+  sequence: OpenSequence | null = null;
 
   constructor(
     readonly options: EditorOptions,
@@ -41,7 +44,8 @@ export class Editor {
     this.navigator = new Navigator(projectId, gallery, this.outbox, this.bench, followsQueue);
     this.pager = new Pager(options, this.navigator, this.outbox, this.bench, this.camera);
     this.windowing = new Windowing(this.pager, this.bench);
-    this.verdicts = new Verdicts(this.pager, this.bench, options.onCountsChanged);
+    this.verdicts = new Verdicts(this.pager, this.bench, options.onCountsChanged, () => this.sequence);
+    this.pager.subscribe(() => this.followSequence(this.openImage));
   }
 
   get openImage(): OpenImage | null {
@@ -70,6 +74,7 @@ export class Editor {
     signal.addEventListener("abort", () => {
       stopListening();
       pager.close();
+      this.followSequence(null);
       outbox.trim(0);
     });
     void pager.open();
@@ -130,10 +135,19 @@ export class Editor {
   confirm(): void {
     const { tool } = this;
     const labeller = this.openImage?.labeller;
-    if (!labeller) return;
+    if (!labeller || this.pager.isTurning) return;
     if (tool?.isBusy) return tool.finish?.();
     if (labeller.isQuickPass) return this.verdicts.finish(false);
     labeller.confirm();
     if (labeller.selected) this.camera.reveal(extent(labeller.selected));
+  }
+
+  private followSequence(openImage: OpenImage | null): void {
+    const id = openImage?.image.sequence_id ?? undefined;
+    if (id !== this.sequence?.id) {
+      this.sequence?.close();
+      this.sequence = id === undefined ? null : new OpenSequence(id, this.pager, this.bench, this.outbox);
+    }
+    if (openImage) this.sequence?.follow(openImage);
   }
 }

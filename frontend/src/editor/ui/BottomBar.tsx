@@ -5,10 +5,14 @@ import { IMAGE_COMMANDS, OBJECT_COMMANDS } from "../input/commands";
 import { MAX_BRUSH_SIZE } from "../workbench/preferences";
 import type { Labeller } from "../labelling/labeller";
 import type { OpenImage } from "../navigation/openImage";
+import type { OpenSequence } from "../sequence/openSequence";
+import { Store } from "../store";
 import { usesBrush } from "../tools";
 import { CommandButton } from "./CommandButton";
 import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
+
+const NO_STORE = new Store({});
 
 /** The next thing that a newcomer should try. */
 function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): string {
@@ -41,6 +45,27 @@ function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): st
   if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
   if (labels.objects.length > 0) return "Mark the next object, or press A when all are marked.";
   return tool === "box" ? "Drag a box round an object, or press K and click on one." : "Click on an object.";
+}
+
+/** In a sequence, where that is something else than on a lone image. */
+function sequenceHint({ frames, tracks }: OpenSequence, labeller: Labeller): string | undefined {
+  const { bench, selected, labels, isQuickPass } = labeller;
+  const { continued, classes, mode } = bench.state;
+  const { word } = frames;
+  if (!["box", "click", "brush"].includes(bench.preferences.state.tool)) return undefined;
+  if (isQuickPass) return `Mark each object, then Enter for the next ${word}.`;
+  if (continued) {
+    const name = classes.find(({ id }) => id === continued.class_id)?.name ?? "object";
+    return `What you draw now is the same ${name}. For another object, press Esc first.`;
+  }
+  if (mode === "review") return undefined;
+  if (selected && isGuess(selected)) return "Click to add, right-click to remove. T carries that on.";
+  if (selected && !selected.track && tracks.likelySame)
+    return "Y makes it the same object as its ghost. T carries it on.";
+  if (selected) return `Correct it, then T carries it on to the other ${word}s.`;
+  if (labels.objects.some(({ mask, track }) => mask && track))
+    return "Click an object to correct it. T carries all on.";
+  return undefined;
 }
 
 function BrushSize() {
@@ -79,6 +104,7 @@ function Actions({ labeller }: { labeller: Labeller }) {
   const isConfirming =
     mode !== "quick" && (labeller.selection.length > 0 || editor.bench.preferences.state.tool === "polygon");
   const main = isConfirming ? "default" : "filled";
+  const every = editor.sequence && `all ${editor.sequence.frames.word}s`;
   return (
     <>
       {isConfirming && (
@@ -94,11 +120,13 @@ function Actions({ labeller }: { labeller: Labeller }) {
             Send back
           </Button>
           <CommandButton command={finish} variant={main}>
-            {labeller.hasSuggestions
-              ? "Accept all"
-              : editor.openImage?.isEdited()
-                ? "Accept with fixes"
-                : "Accept"}
+            {every
+              ? `Accept ${every}`
+              : labeller.hasSuggestions
+                ? "Accept all"
+                : editor.openImage?.isEdited()
+                  ? "Accept with fixes"
+                  : "Accept"}
           </CommandButton>
         </>
       )}
@@ -109,7 +137,8 @@ function Actions({ labeller }: { labeller: Labeller }) {
           Finish
         </CommandButton>
       )}
-      {mode === "label" && objects.length > 0 && (
+      {mode !== "review" && every && <CommandButton command={finish}>Finish {every}</CommandButton>}
+      {mode === "label" && !every && objects.length > 0 && (
         <CommandButton command={finish} variant={main}>
           {labeller.hasSuggestions ? "Accept all and finish" : "Finish"}
         </CommandButton>
@@ -119,12 +148,13 @@ function Actions({ labeller }: { labeller: Labeller }) {
 }
 
 export function BottomBar({ openImage: { labeller, document, prompter } }: { openImage: OpenImage }) {
-  const { bench } = useEditor();
+  const { bench, sequence } = useEditor();
   const { tool, showsHints } = useStore(bench.preferences);
   const isWaiting = useStore(prompter).questions.length > 0;
   useStore(bench);
   useStore(document);
   useStore(labeller);
+  useStore<object>(sequence?.frames ?? NO_STORE);
   return (
     <div className={classes.bottom}>
       {usesBrush(tool) && <BrushSize />}
@@ -133,7 +163,9 @@ export function BottomBar({ openImage: { labeller, document, prompter } }: { ope
           <Loader size={14} className="appear-late" role="status" aria-label="Waiting for the model" />
         )}
         <Text size="sm" c="dimmed" truncate>
-          {showsHints && bench.classId !== undefined && hint(labeller)}
+          {showsHints &&
+            bench.classId !== undefined &&
+            ((sequence && sequenceHint(sequence, labeller)) ?? hint(labeller))}
         </Text>
       </Group>
       <Actions labeller={labeller} />

@@ -5,6 +5,8 @@ import { usePageTitle } from "../../components/usePageTitle";
 import type { Project } from "../../projects/queries";
 import { BottomBar } from "./BottomBar";
 import classes from "./editor.module.css";
+import { FinishDialog } from "./FinishDialog";
+import { FrameBar } from "./FrameBar";
 import { HistoryDialog } from "./HistoryDialog";
 import { KeysDialog } from "./KeysDialog";
 import { SendBackDialog } from "./SendBackDialog";
@@ -20,7 +22,7 @@ const ROOM_FOR_PANEL = 700;
 function useAddress(projectId: number): void {
   const editor = useEditor();
   const navigate = useNavigate();
-  const { openImage, isMoving, problem } = useStore(editor.pager);
+  const { openImage, isMoving, isSeen, problem } = useStore(editor.pager);
   const { mode } = useStore(editor.bench);
   const { followsQueue } = useStore(editor.navigator);
   const search = new URLSearchParams({
@@ -29,7 +31,8 @@ function useAddress(projectId: number): void {
     ...(followsQueue && openImage ? { queue: "on" } : {}),
   });
   const address = `/projects/${projectId}/label${openImage ? `/${openImage.image.id}` : ""}${search.size ? `?${search}` : ""}`;
-  const isKnown = openImage !== null || !(isMoving || problem);
+  // Browsers refuse an address that changes with every frame passed.
+  const isKnown = openImage ? isSeen || !editor.sequence : !(isMoving || problem);
   useEffect(() => {
     if (isKnown) void navigate(address, { replace: true });
   }, [address, isKnown, navigate]);
@@ -55,6 +58,7 @@ export function Workspace({ project }: { project: Project }) {
   const editor = useEditor();
   const { openImage, isSeen, isMoving } = useStore(editor.pager);
   const { dialog } = useStore(editor.bench);
+  const { sequence } = editor;
   const [showsPanel, setShowsPanel] = useState(window.innerWidth >= ROOM_FOR_PANEL);
   const closeDialog = () => editor.bench.set({ dialog: null });
   usePageTitle(openImage?.image.name ?? project.name);
@@ -64,10 +68,12 @@ export function Workspace({ project }: { project: Project }) {
       <TopBar project={project} onTogglePanel={() => setShowsPanel(!showsPanel)} />
       {openImage && <ToolRail openImage={openImage} />}
       <Stage project={project} />
+      {sequence && <FrameBar key={sequence.id} sequence={sequence} />}
       {openImage && <BottomBar openImage={openImage} />}
       {openImage && showsPanel && <SidePanel openImage={openImage} project={project} />}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}
       {dialog === "history" && openImage && <HistoryDialog openImage={openImage} onClose={closeDialog} />}
+      {dialog === "finish" && sequence && <FinishDialog sequence={sequence} onClose={closeDialog} />}
       {dialog === "sendBack" && <SendBackDialog onClose={closeDialog} />}
     </div>
   );

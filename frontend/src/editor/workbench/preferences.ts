@@ -17,6 +17,7 @@ export interface Preferences {
   readonly brightness: number;
   readonly contrast: number;
   readonly showsHints: boolean;
+  readonly showsGhosts: boolean;
 }
 
 export const MAX_BRUSH_SIZE = 500;
@@ -34,6 +35,7 @@ const DEFAULTS: Preferences = {
   brushSize: 15,
   avoidsLabels: false,
   showsHints: true,
+  showsGhosts: true,
   ...DEFAULT_DISPLAY,
 };
 

@@ -1,4 +1,5 @@
 import type { LabelClass } from "../../projects/queries";
+import type { LabelObject } from "../document/labels";
 import { Store } from "../store";
 import type { Preferences } from "./preferences";
 
@@ -15,9 +16,13 @@ interface BenchState {
   readonly pans: boolean;
   readonly masksHidden: boolean;
   readonly showsGaps: boolean;
+  /** In a sequence: objects of the neighbouring frame, to be shown faintly. */
+  readonly ghosts: readonly LabelObject[];
+  /** The object that was selected on another frame, and is missing from this one. The next one drawn is that. */
+  readonly continued: LabelObject | null;
   /** One line about the last thing that did not go as asked. */
   readonly notice: string | null;
-  readonly dialog: "keys" | "history" | "sendBack" | null;
+  readonly dialog: "keys" | "history" | "sendBack" | "finish" | null;
 }
 
 const UNKNOWN_CLASS_COLOUR = "#868e96";
@@ -40,6 +45,8 @@ export class Workbench extends Store<BenchState> {
       pans: false,
       masksHidden: false,
       showsGaps: false,
+      ghosts: [],
+      continued: null,
       notice: null,
       dialog: null,
     });
