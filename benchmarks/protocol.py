@@ -13,6 +13,7 @@ from PIL import Image
 from pycocotools import mask as coco
 
 from fewmask_ml import masks
+from fewmask_ml.evaluation import matching
 from fewmask_ml.masks import Patch, Pixels
 
 LEAST_OBJECT_PIXELS = 100
@@ -82,6 +83,12 @@ class Case:
             if any(c == class_id for c, _ in self.objects)
         ]
         return [float(np.mean(scores))] if scores else []
+
+    def matched(self, found: list[masks.Rle]) -> float:
+        """Pairs of a found and a true object, as a share of pairs, misses and false finds together."""
+        true = [masks.encode_patch(each, *reversed(self.size)) for _, each in self.objects]
+        paired = len(matching.pairs(matching.overlaps(found, true)))
+        return paired / (len(found) + len(true) - paired) if found or true else 1.0
 
 
 def cases(folder: Path) -> list[Case]:

@@ -24,14 +24,17 @@ _TIMED_BOXES = 30
 def ours(name: str, stored: Sequence[Case], count: int, minutes: float, aftermath: bool) -> list[Work]:
     with temporary_folder() as folder, Server(folder, {"FEWMASK_LEARNING": "true"}) as server:
         fewmask, done, megabytes = Fewmask(server, name, stored), list[Work](), 0.0
-        started = time.monotonic()
+        started, finished_at, offered_at = time.monotonic(), list[float](), list[float]()
         for number, case in enumerate(stored[:count]):
             time.sleep(max(started + number * minutes * 60 / count - time.monotonic(), 0))
             opened = time.monotonic() - started
             fewmask.prepare([case])
             work = label(case, fewmask, SATISFYING_IOU[name])
+            if work.offers:
+                offered_at.append(opened + fewmask.offer_seconds[-1])
             fewmask.prepare(stored[number + 1 : number + 2])
             fewmask.finish(case, work)
+            finished_at.append(time.monotonic() - started)
             done.append(work)
             megabytes = max(megabytes, server.memory_megabytes())
             models = ", ".join(sorted({each.model or "hand" for each in work.labels}))
@@ -43,6 +46,8 @@ def ours(name: str, stored: Sequence[Case], count: int, minutes: float, aftermat
             )
         stored_bytes = sum(each.stat().st_size for each in server.data.rglob("*.safetensors"))
         waits = [each * 1000 for each in fewmask.offer_seconds]
+        if offered_at and len(done) > 2:
+            print(f"{name}: the first offer, {offered_at[0] - finished_at[2]:+.0f} s from the third finish")
         print(f"{name}: offers in {median(waits):.0f} ms, p95 {np.percentile(waits, 95):.0f} ms")
         print(f"{name}: at most {megabytes:,.0f} MB of memory, and {stored_bytes >> 20} MB of stored models")
         if aftermath:

@@ -7,6 +7,8 @@ from fewmask_ml.weights import SAM_REPOSITORY
 
 BackboneName = Literal["sam2.1-tiny", "sam2.1-small", "sam2.1-base-plus", "sam2.1-large"]
 STOCK_BACKBONE: BackboneName = "sam2.1-tiny"
+STOCK_NAME = "sam"
+"""What untuned SAM is called among a project's versions."""
 
 
 class Backbone(NamedTuple):

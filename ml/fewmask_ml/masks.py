@@ -106,6 +106,14 @@ def depth(mask: Mask) -> NDArray[np.float32]:
     return np.asarray(distances, np.float32)[1:-1, 1:-1]
 
 
+def signed_depth(mask: Mask) -> NDArray[np.float32]:
+    """Each pixel's distance to the outline, below zero outside. The array's edge is no outline."""
+    import cv2
+
+    inside, outside = (cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, 3) for each in (mask, ~mask))
+    return np.asarray(inside - outside, np.float32).clip(-max(mask.shape), max(mask.shape))
+
+
 def interior_point(mask: Rle | Patch) -> Point | None:
     """The centre of the deepest pixel. None for an empty mask."""
     patch = mask if isinstance(mask, Patch) else decode_patch(mask)

@@ -47,9 +47,9 @@ def refined(
     tried = likely[:: math.ceil(len(likely) / _MOST_REDRAWN) or 1]
     outlines = {id(each): redraw(Prompt(each.mask.window), each.class_id).mask for each in tried}
     agreements = {id(each): iou(outlines[id(each)], each.mask) for each in tried}
-    kept: list[Prediction] = []
+    usual, kept = fmean(agreements.values() or [0]), list[Prediction]()
     for found in likely:
-        agreement = agreements.get(id(found), fmean(agreements.values()))
+        agreement = agreements.get(id(found), usual)
         offer = replace(found, score=found.score * (1 + agreement) / 2)
         if len(tried) == len(likely):
             offer = replace(offer, mask=outlines[id(found)]) if agreement > _LEAST_AGREEMENT else offer

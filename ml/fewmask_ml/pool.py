@@ -21,7 +21,7 @@ class LabelledObject:
     mask: Rle | None = None
     """A confirmed mask, never a suggested one."""
     made_by: str | None = None
-    """The model whose mask was accepted unchanged. Comparisons with that model leave the mask out."""
+    """The model whose outline this is. Comparisons with that model leave the mask out."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from fewmask_ml.geometry import Point, Window
-from fewmask_ml.inference.interactive import changed_at, leaning, obeying
+from fewmask_ml.inference.corrections import changed_at, leaning, obeying, pulled
 from fewmask_ml.inference.windows import Logits, steady_window, tiles
 from fewmask_ml.masks import Patch, iou
 
@@ -72,3 +72,16 @@ def test_a_correction_tips_a_timid_answer_out_to_the_far_side_of_the_error():
     assert iou(leaning(logits, click, previous, 3).mask(), Patch(0, 0, distance < 43)) > 0.93
     assert iou(leaning(logits, click, previous, 0.5).mask(), Patch(0, 0, distance < 35)) > 0.98
     assert leaning(logits, Point(64 + 22, 64), previous, 3).values == pytest.approx(logits.values)
+
+
+def test_a_click_near_the_outline_pulls_it_even_where_the_network_is_sure():
+    distance = np.hypot(*(np.mgrid[:128, :256] - np.array([63.5, 127.5])[:, None, None]))
+    previous, window = Patch(0, 0, distance < 40), Window(0, 0, 256, 128)
+    sure = Logits(window, ((40 - distance[:, ::2]) / 4).astype(np.float32))
+    out = pulled(sure, Point(128 + 48, 64), previous).mask()
+    assert out.covers(Point(128 + 48, 64)) and not out.covers(Point(128 + 58, 64))
+    assert not out.covers(Point(128 - 44, 64))
+    inwards = pulled(sure, Point(128 + 32, 64, False), previous).mask()
+    assert not inwards.covers(Point(128 + 33, 64)) and inwards.covers(Point(128 + 22, 64))
+    for far_or_right in (Point(128 + 100, 64), Point(128, 64, False), Point(128 + 35, 64)):
+        assert pulled(sure, far_or_right, previous) is sure

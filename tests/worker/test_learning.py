@@ -94,10 +94,11 @@ def test_a_finished_corner_teaches_the_finder_the_rest(api, project):
 
 def test_the_prompt_model_is_tuned_in_rounds_and_goes_live_through_the_gate(api, project, monkeypatch):
     monkeypatch.setattr(tuning, "_LEAST_MASKS", 1)
-    monkeypatch.setattr(tuning, "_MOST_STEPS", 3)
+    monkeypatch.setattr(tuning, "_FIRST_ROUND", 3)
+    monkeypatch.setattr(tuning, "_STEPS_A_MASK", 3)
     (image_id,) = project.add_images(1)
-    accepted = {"id": "a", "class_id": 1, "mask": true_mask(0), "origin": "accepted", "model": "sam"}
-    ok(api.admin.save(image_id, [accepted]))
+    corrected = {"id": "a", "class_id": 1, "mask": true_mask(0), "origin": "corrected", "model": "sam"}
+    ok(api.admin.save(image_id, [corrected]))
     monkeypatch.setattr("fewmask_worker.learning.labels._IN_HAND", timedelta(0))
     learn(api)
     (version,) = versions(project)
@@ -107,3 +108,4 @@ def test_the_prompt_model_is_tuned_in_rounds_and_goes_live_through_the_gate(api,
         ["box", "click"],
     )
     assert version["size_bytes"] < 70 << 20
+    assert all("Every mask came from stock SAM" in each["reason"] for each in version["scores"])

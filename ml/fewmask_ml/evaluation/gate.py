@@ -11,8 +11,8 @@ from fewmask_ml.evaluation.slots import fingerprint
 from fewmask_ml.pool import Sample
 
 MOST_IMAGES, LEAST_IMAGES = 12, 6
-# A model reproduces the masks accepted from it, so on those alone coming close has to be enough.
-_CLOSE_TO_ACCEPTED = 0.8
+# A model reproduces the masks that came from it, so on those alone coming close has to be enough.
+_CLOSE_ENOUGH: Mapping[Slot, float] = {"box": 0.8, "click": 0.6, "automatic": 0.8}
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ def judge(candidate: Contender, baseline: Contender | None, samples: Sequence[Sa
     if accepted := _choose(unseen, own, tried_before, ()):
         fit = Comparison(candidate.scores_on(accepted, slot, ()), {})
         reason = (
-            f"{_in_words(fit, title, accepted, candidate.seen)} Every mask was accepted unchanged from "
-            f"{title}, so it needed {_CLOSE_TO_ACCEPTED * 100:.0f}."
+            f"{_in_words(fit, title, accepted, candidate.seen)} Every mask came from "
+            f"{title}, so it needed {_CLOSE_ENOUGH[slot] * 100:.0f}."
         )
-        return Verdict(fit.lead >= _CLOSE_TO_ACCEPTED, reason, fit)
+        return Verdict(fit.lead >= _CLOSE_ENOUGH[slot], reason, fit)
     reason = f"it learnt from fewer masks than {title}, and no masked image is new to both. Label more."
     return Verdict(False, reason, Comparison({}, {}))
 

@@ -50,7 +50,7 @@ def fingerprint(sample: Sample, leave_out: Collection[str]) -> str | None:
 def score_image(
     predictor: Predictor, sample: Sample, slot: Slot, leave_out: Collection[str] = ()
 ) -> ImageScore:
-    """Every predictor gets the same prompts. Masks accepted unchanged from `leave_out` do not count.
+    """Every predictor gets the same prompts. Masks made by the models in `leave_out` do not count.
 
     The sample has passed the label audit, and has a `fingerprint`.
     """

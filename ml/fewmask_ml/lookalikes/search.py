@@ -34,7 +34,7 @@ class LookAlikes(Searcher):
     def __init__(self, fetch: Callable[[str], Path]) -> None:
         device = choose_device()
         self._outliner = Outliner(fetch(SAM_REPOSITORY), device)
-        self._encoder = shared_encoder(fetch, device, compiled=False)
+        self._encoder = shared_encoder(fetch, device)
 
     def predict(
         self, picture: Picture, prompts: Sequence[Prompt] = (), class_id: int | None = None

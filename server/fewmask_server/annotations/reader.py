@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm import Session
 
+from fewmask_ml.backbones import STOCK_NAME
 from fewmask_ml.geometry import Point, Window
 from fewmask_ml.layers import without
 from fewmask_ml.masks import Pixels, Rle
@@ -54,12 +55,14 @@ class ImageLabels:
 
 
 def labelled_object(item: AnnotatedObject) -> LabelledObject:
+    # Tuned versions draw alike, but stock SAM has a style of its own, which outlasts a few corrections.
+    is_the_models = item.origin == "accepted" or (item.origin, item.model) == ("corrected", STOCK_NAME)
     return LabelledObject(
         class_id=item.class_id,
         box=item.box,
         points=tuple(Point(x, y, bool(positive)) for x, y, positive in item.points),
         mask=item.mask if item.is_confirmed else None,
-        made_by=item.model if item.origin == "accepted" else None,
+        made_by=item.model if is_the_models else None,
     )
 
 

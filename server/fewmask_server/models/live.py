@@ -7,6 +7,7 @@ from typing import Any, Self
 from sqlalchemy import Row, bindparam, func, select
 from sqlalchemy.orm import Session
 
+from fewmask_ml.backbones import STOCK_NAME
 from fewmask_ml.catalogue import SLOTS, ModelKind, Slot
 from fewmask_ml.inference import Picture
 from fewmask_server.errors import BadInput, Conflict
@@ -91,7 +92,7 @@ class Model:
         return self
 
 
-STOCK_MODEL = Model(service.STOCK, service.STOCK_SLOTS, StockFiles(), 160 * MEGABYTE)
+STOCK_MODEL = Model(STOCK_NAME, service.STOCK_SLOTS, StockFiles(), 160 * MEGABYTE)
 LOOK_ALIKE_MODEL = Model("look-alikes", (), LookAlikeFiles(), 260 * MEGABYTE)
 
 

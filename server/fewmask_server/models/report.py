@@ -7,6 +7,7 @@ from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
 from fewmask_ml.audit import audit
+from fewmask_ml.backbones import STOCK_NAME
 from fewmask_ml.catalogue import SLOTS, Slot
 from fewmask_ml.evaluation.gate import LEAST_IMAGES
 from fewmask_server.annotations.reader import labelled_object, read_labels
@@ -183,7 +184,7 @@ def _on_held_out(
 ) -> Iterator[Advice]:
     if counts.masked_images < CHECKED_FROM:
         return
-    baselines = {version.name for version in live.values()} | (set() if "box" in live else {service.STOCK})
+    baselines = {version.name for version in live.values()} | (set() if "box" in live else {STOCK_NAME})
     held_out = Image.held_out.is_(True)
     fair, to_correct = 0, []
     for labels in read_labels(context.database, project_id, held_out, Image.mask_count > 0):
@@ -198,8 +199,8 @@ def _on_held_out(
     )
     yield Advice(
         code="correct-held-out",
-        text="Too few held-out masks can tell one version from another: a mask accepted unchanged always "
-        f"favours its maker. Carefully correct or draw the masks of {_images(wanted, 'held-out ')}.",
+        text="Too few held-out masks can tell one version from another: a model's own mask always "
+        f"favours it. Draw by hand the masks of {_images(wanted, 'held-out ')}.",
         image_ids=[*to_correct, *islice(unmasked, wanted)][:wanted],
     )
 

@@ -9,6 +9,7 @@ from typing import get_args
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from fewmask_ml.backbones import STOCK_NAME
 from fewmask_ml.catalogue import EXPORTS_TO_ONNX, SLOTS, Slot
 from fewmask_server.database import after_commit, lock, now
 from fewmask_server.errors import BadInput, Conflict, NotFound
@@ -19,7 +20,6 @@ from fewmask_server.models.tables import ImageScoreRow, SlotChange, VersionRow
 from fewmask_server.projects.classes import class_map
 from fewmask_server.storage import Storage
 
-STOCK = "sam"
 STOCK_SLOTS: tuple[Slot, ...] = ("box", "click")
 ALL_SLOTS: tuple[Slot, ...] = get_args(Slot)
 
@@ -40,7 +40,7 @@ def find_version(session: Session, project_id: int, name: str) -> VersionRow:
     for row in rows:
         if name in (row.name, row.method):
             return row
-    known = ", ".join([STOCK, *(row.name for row in rows[:10])])
+    known = ", ".join([STOCK_NAME, *(row.name for row in rows[:10])])
     raise NotFound(f"This project has no model {name[:50]!r}. Train one, or choose from: {known}.")
 
 
@@ -92,7 +92,9 @@ def describe(session: Session, project_id: int, rows: Iterable[VersionRow] | Non
 def _answering(by_slot: dict[Slot, VersionRow]) -> Live:
     names = {slot: version.name for slot, version in by_slot.items()}
     return Live(
-        box=names.get("box", STOCK), click=names.get("click", STOCK), automatic=names.get("automatic")
+        box=names.get("box", STOCK_NAME),
+        click=names.get("click", STOCK_NAME),
+        automatic=names.get("automatic"),
     )
 
 
@@ -108,7 +110,7 @@ def add_version(session: Session, row: VersionRow) -> None:
 
 def promote(session: Session, project_id: int, name: str, slots: Sequence[Slot] | None) -> None:
     lock_models(session, project_id)
-    version = None if name == STOCK else find_version(session, project_id, name)
+    version = None if name == STOCK_NAME else find_version(session, project_id, name)
     able = SLOTS[version.method] if version else STOCK_SLOTS
     if unable := set(slots or ()) - set(able):
         raise BadInput(f"{name} cannot answer in the {min(unable)} slot. Choose from: {', '.join(able)}.")

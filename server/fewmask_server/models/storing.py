@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fewmask_ml.backbones import STOCK_NAME
 from fewmask_ml.evaluation.comparison import Contender
 from fewmask_ml.pool import Pool
 from fewmask_ml.saved import WEIGHTS_FILE, read_info
@@ -91,7 +92,7 @@ def _remember_scores(
     session: Session, version: VersionRow, contenders: Iterable[Contender], image_ids: Mapping[str, int]
 ) -> None:
     """Of several scores on one image, the newest."""
-    kept = {service.STOCK, *(each.name for each in service.versions(session, version.project_id))}
+    kept = {STOCK_NAME, *(each.name for each in service.versions(session, version.project_id))}
     rows = {
         (image_ids[trial.key], name, trial.slot): {
             "labels": trial.labels,

@@ -37,6 +37,10 @@ class _Expected:
     ready: tuple[Offering, list[Prediction]] | None = None
     renew_at: float = 0.0
 
+    @property
+    def is_stale(self) -> bool:
+        return time.monotonic() - self.since > _EXPECTED_SECONDS
+
 
 class Offerer:
     def __init__(
@@ -52,7 +56,9 @@ class Offerer:
 
     def expect(self, project_id: int, picture: Picture) -> None:
         with self._lock:
-            expected = self._expected.setdefault((project_id, picture.key), _Expected(project_id, picture))
+            expected = self._expected.get((project_id, picture.key))
+            if expected is None or expected.is_stale:
+                expected = self._expected[project_id, picture.key] = _Expected(project_id, picture)
             if len(self._expected) > _MOST_EXPECTED:
                 self._expected.popitem(last=False)
         self._prepare(expected)
@@ -72,11 +78,7 @@ class Offerer:
     def take_ready(self, offering: Offering, picture: Picture) -> tuple[Offering, list[Prediction]] | None:
         """What was worked out ahead, by these models or by learnt ones that they replaced a moment ago."""
         expected = self.forget(offering.project_id, picture)
-        if (
-            expected is None
-            or expected.ready is None
-            or time.monotonic() - expected.since > _EXPECTED_SECONDS
-        ):
+        if expected is None or expected.ready is None or expected.is_stale:
             return None
         then, now = expected.ready[0].finder, offering.finder
         return (
@@ -125,7 +127,7 @@ class Offerer:
                 expected.ready = offering, self._service.likely_objects(offering, decoded, None)
             expected.renew_at = started + (time.monotonic() - started) / _MOST_RENEWING
 
-        if expected.renew_at <= time.monotonic() < expected.since + _EXPECTED_SECONDS:
+        if expected.renew_at <= time.monotonic() and not expected.is_stale:
             self._ahead.add(Work(picture.key, "offers"), prepare)
 
     def _is_too_large(self, offering: Offering, picture: Picture) -> bool:

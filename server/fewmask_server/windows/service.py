@@ -3,10 +3,10 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from fewmask_ml.backbones import STOCK_NAME
 from fewmask_server.errors import BadInput
 from fewmask_server.images.tables import Image
 from fewmask_server.learning.tables import LearningRow
-from fewmask_server.models.service import STOCK
 from fewmask_server.models.tables import ImageScoreRow
 from fewmask_server.projects.tables import Project
 from fewmask_server.sequences.tables import Sequence
@@ -17,7 +17,7 @@ def choose_for_project(session: Session, project: Project, window: DisplayWindow
     if window != project.window:
         project.window = window
         # Trained versions keep their window, and so their scores.
-        session.execute(delete(ImageScoreRow).filter_by(project_id=project.id, model=STOCK))
+        session.execute(delete(ImageScoreRow).filter_by(project_id=project.id, model=STOCK_NAME))
         _tell_learner(session, project.id)
 
 

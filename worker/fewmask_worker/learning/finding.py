@@ -28,7 +28,7 @@ _MOST_JUDGING = 0.25
 class Finding:
     def __init__(self, job: RunningJob, device: Device) -> None:
         fetch = partial(fetch_weights, weights_dir=job.context.settings.weights_dir)
-        self._job, self._encoder = job, shared_encoder(fetch, device, compiled=False)
+        self._job, self._encoder = job, shared_encoder(fetch, device)
         self._lineage = Lineage(job, "finder")
         self._learner: FinderLearner | None = None
         self._pool = Pool([], [])

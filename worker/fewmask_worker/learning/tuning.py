@@ -16,7 +16,9 @@ from fewmask_worker.learning.labels import Labels
 from fewmask_worker.learning.versions import Lineage
 
 _LEAST_MASKS, _LEAST_GROWTH = 4, 0.1
-_STEPS_A_MASK, _LEAST_STEPS, _MOST_STEPS = 8, 40, 96
+_STEPS_A_MASK, _MOST_STEPS_OWED = 8, 128
+# The first round is short, since it replaces stock SAM, which takes much of a small machine.
+_FIRST_ROUND, _LONGEST_ROUND = 20, 64
 
 
 class Tuning:
@@ -26,15 +28,18 @@ class Tuning:
         self._trimmer = Trimmer()
         parent = self._lineage.resume(self._learner.resume)
         self._learnt = parent.masks if parent and not parent.uploaded else 0
+        self._owed, self._round = 0, _LONGEST_ROUND if parent else _FIRST_ROUND
         self._windows = parent.windows if parent else LearntWindows()
 
     def is_due(self, labels: Labels) -> bool:
-        return self._new_masks(labels.audited) > 0 and bool(self._lineage.open_slots())
+        return self._steps_owed(labels.audited) >= _FIRST_ROUND and bool(self._lineage.open_slots())
 
     def tune(self, labels: Labels, between_steps: Callable[[], bool]) -> None:
         """Stops, with nothing to show, once `between_steps` is false."""
         pool = labels.audited
-        steps = min(max(self._new_masks(pool) * _STEPS_A_MASK, _LEAST_STEPS), _MOST_STEPS)
+        owed = self._steps_owed(pool)
+        steps = min(owed, self._round)
+        self._owed, self._round = owed - steps, min(2 * self._round, _LONGEST_ROUND)
         self._learnt, self._windows = _masks(pool.samples), learnt_windows(pool.samples)
         if between_steps() and all(between_steps() for _ in self._learner.tune(pool, steps)):
             # Training and judging each need most of a gigabyte, which must not add up.
@@ -43,13 +48,14 @@ class Tuning:
             gc.collect()
             self._trimmer.trim()
 
-    def _new_masks(self, pool: Pool) -> int:
-        """0 unless there are enough to be worth a round."""
+    def _steps_owed(self, pool: Pool) -> int:
+        """New masks count only once there are enough of them to be worth a round."""
         # Or masks that have gone would have to be made up for before any new one counted.
         as_learnt = (each for each in pool.samples if not has_another_window(self._windows, each))
         self._learnt = min(self._learnt, _masks(as_learnt))
         new = _masks(pool.samples) - self._learnt
-        return new if new >= max(_LEAST_MASKS, self._learnt * _LEAST_GROWTH) else 0
+        counted = new if new >= max(_LEAST_MASKS, self._learnt * _LEAST_GROWTH) else 0
+        return min(self._owed + counted * _STEPS_A_MASK, _MOST_STEPS_OWED) if self._learnt + new else 0
 
 
 def _masks(samples: Iterable[Sample]) -> int:

@@ -14,7 +14,7 @@ from fewmask_ml.cache import ByteCache
 from fewmask_ml.device import Device
 from fewmask_ml.geometry import Window
 from fewmask_ml.inference import Picture
-from fewmask_ml.inference.runtime import compile_module, eager_module
+from fewmask_ml.inference.runtime import eager_module
 from fewmask_ml.inference.windows import square_crop
 from fewmask_ml.masks import Pixels
 from fewmask_ml.models.frozen import SIZE, FrozenEncoders
@@ -55,10 +55,10 @@ def levelled(pixels: Pixels) -> Pixels:
 
 
 class TileEncoder:
-    def __init__(self, fetch: Callable[[str], Path], device: Device, compiled: bool) -> None:
+    def __init__(self, fetch: Callable[[str], Path], device: Device) -> None:
         self.device = device
-        network, example = FrozenEncoders(fetch), torch.zeros(1, SIZE, SIZE, 3, dtype=torch.uint8)
-        self._run = compile_module(network, [example], device) if compiled else eager_module(network, device)
+        # Compiling would hold the first offers back by seconds, to make each tile an eighth faster.
+        self._run = eager_module(FrozenEncoders(fetch), device)
         self._tiles: ByteCache[Encoded] = ByteCache(_CACHE_BYTES, lambda tile: tile.nbytes)
 
     def encode(self, pixels: Pixels) -> Encoded:
@@ -75,12 +75,12 @@ class TileEncoder:
         )
 
 
-_encoders: WeakValueDictionary[tuple[Device, bool], TileEncoder] = WeakValueDictionary()
+_encoders: WeakValueDictionary[Device, TileEncoder] = WeakValueDictionary()
 
 
-def shared_encoder(fetch: Callable[[str], Path], device: Device, compiled: bool) -> TileEncoder:
+def shared_encoder(fetch: Callable[[str], Path], device: Device) -> TileEncoder:
     """It stays in memory as long as any finder does."""
-    encoder = _encoders.get((device, True)) or _encoders.get((device, compiled))
+    encoder = _encoders.get(device)
     if encoder is None:
-        encoder = _encoders[device, compiled] = TileEncoder(fetch, device, compiled)
+        encoder = _encoders[device] = TileEncoder(fetch, device)
     return encoder

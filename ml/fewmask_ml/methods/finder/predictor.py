@@ -30,7 +30,7 @@ _LEAST_SCORE = 0.25
 def load(folder: Path, info: ModelInfo, compiled: bool) -> "Finder":
     head = FinderHead(len(info.class_ids))
     load_weights(folder, head)
-    encoder = shared_encoder(fetch_weights, choose_device(), compiled)
+    encoder = shared_encoder(fetch_weights, choose_device())
     return Finder(encoder, head, FinderLayout.of(info), info.class_ids)
 
 

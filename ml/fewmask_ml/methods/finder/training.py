@@ -16,7 +16,7 @@ _SAVING_SECONDS, _LEAST_STEPS = 0.5, 20
 def train(run: Run, settings: Settings, out_dir: Path) -> Path:
     """It keeps no checkpoint: most of its time goes on encoding tiles, which would be lost all the same."""
     require_background(run.pool.samples)
-    encoder = shared_encoder(run.pretrained, run.device, compiled=False)
+    encoder = shared_encoder(run.pretrained, run.device)
     learner = FinderLearner(encoder, run.pool.class_ids, settings, run.options.seed)
     learner.study(run.pool, {})
     started, seconds, fraction = time.monotonic(), max(run.remaining() - _SAVING_SECONDS, 1), 0.0

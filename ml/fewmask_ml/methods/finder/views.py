@@ -14,7 +14,7 @@ from fewmask_ml.dense.chips import Chip, cover_of, cut_chip, random_spot
 from fewmask_ml.dense.labels import disc, paint
 from fewmask_ml.dense.levels import Plane
 from fewmask_ml.geometry import Window
-from fewmask_ml.masks import Rle, bounding_box, decode_patch
+from fewmask_ml.masks import Pixels, Rle, bounding_box, decode_patch
 from fewmask_ml.methods.finder.cores import paint_cores
 from fewmask_ml.methods.finder.encoding import Encoded, TileEncoder, levelled
 from fewmask_ml.methods.finder.settings import FinderLayout
@@ -22,11 +22,13 @@ from fewmask_ml.methods.prompt.examples import recolour
 from fewmask_ml.models.frozen import SIZE
 from fewmask_ml.pool import Sample
 
-_MOST_BYTES = 400 << 20
+_MOST_BYTES = 300 << 20
 # With fewer, a head that was resumed would forget the rest of the pool.
 _LEAST_VIEWS = 16
 _POINT_RADIUS, _CORRECTION_RADIUS = 3, 20
 _ZOOM = 0.35
+# Of an image's views after the first.
+_NEGATIVE_SHARE = 1 / 3
 # A large image takes longer to decode than a tile to encode, so it gives a tile for each so many pixels.
 _PIXELS_A_TILE, _MOST_SPARE_TILES = 2_000_000, 128
 
@@ -117,12 +119,19 @@ class ViewStore:
         turns, mirror = 0 if self._upright else int(rng.integers(4)), int(rng.choice([1, -1]))
         pixels, labels = (np.rot90(each, turns)[:, ::mirror] for each in (chip.pixels, labels))
         noted = labels[..., [*range(len(self._class_ids)), -1]].reshape(SIZE // 16, 16, SIZE // 16, -1)
+        is_negative = self._made[sample.key] and rng.random() < _NEGATIVE_SHARE
         return View(
             sample.key,
-            self._encoder.encode(recolour(pixels.copy(), rng)),
+            self._encoder.encode((_negative if is_negative else recolour)(pixels.copy(), rng)),
             torch.from_numpy(labels[..., :-1].copy()).to(self._encoder.device.place),
             np.argwhere(noted.max((1, 3)) > 127),
         )
+
+
+def _negative(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Inverted and tinted. It teaches shape and texture, which hold under another stain or lighting."""
+    darkest, lightest = rng.uniform(0, 140, 3), rng.uniform(170, 255, 3)
+    return np.asarray(lightest - pixels * ((lightest - darkest) / 255), np.uint8)
 
 
 def _planes(chip: Chip, classes: int) -> tuple[Plane, Plane]:

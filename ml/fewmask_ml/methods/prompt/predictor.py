@@ -13,7 +13,8 @@ from fewmask_ml.device import choose_device
 from fewmask_ml.errors import InvalidModel
 from fewmask_ml.geometry import Box, Point, Window, enclosing, pixel_box, window_around
 from fewmask_ml.inference.contract import Picture, Prediction, Predictor, Prompt
-from fewmask_ml.inference.interactive import InteractivePredictor, obeying
+from fewmask_ml.inference.corrections import obeying
+from fewmask_ml.inference.interactive import InteractivePredictor
 from fewmask_ml.inference.runtime import compile_module, eager_module
 from fewmask_ml.inference.windows import Logits, square_crop, square_mask, steady_window, tiles
 from fewmask_ml.masks import Patch, regions, union
