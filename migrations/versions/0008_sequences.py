@@ -50,7 +50,10 @@ def upgrade() -> None:
     _partial_index("images", "loose_names", "project_id name id sequence_id deleted_at", is_loose)
 
     _table_of_images(
-        "slices", sa.Column("key", sa.String(), nullable=False), sa.Column("place", sa.JSON(), nullable=False)
+        "slices",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("place", sa.JSON(), nullable=False),
+        sa.Column("needs", sa.String()),
     )
     op.create_index("ix_slices_key", "slices", ["key"])
     # The order of a series is only in its files, so the server puts these in their sequences as it starts.

@@ -1,7 +1,7 @@
 """Puts the features together."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -12,7 +12,7 @@ from fewmask_server.context import Context
 from fewmask_server.dashboard import routes as dashboard
 from fewmask_server.database.migrate import migrate
 from fewmask_server.error_replies import add_error_replies
-from fewmask_server.errors import ErrorBody
+from fewmask_server.errors import Busy, ErrorBody
 from fewmask_server.exchange import routes as exchange
 from fewmask_server.following import routes as following
 from fewmask_server.frontend import BUILT, Frontend
@@ -27,10 +27,14 @@ from fewmask_server.projects import routes as projects
 from fewmask_server.queue import routes as queue
 from fewmask_server.security import protect
 from fewmask_server.sequences import routes as sequences
+from fewmask_server.sequences.upgrading import place_stored_frames
 from fewmask_server.settings import Settings
 from fewmask_server.trash import routes as trash
 from fewmask_server.users import routes as users
 from fewmask_server.windows import routes as windows
+
+# After an upgrade: how long a start may wait for old frames to join their sequences. A chore does the rest.
+_PLACING_SECONDS = 5
 
 # Routes are tried in order, so the busiest come first.
 FEATURES = (
@@ -81,5 +85,7 @@ def create_app(settings: Settings) -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     with closing(app.state.context) as context:
         migrate(context.database)
+        with suppress(Busy):
+            place_stored_frames(context, _PLACING_SECONDS)
         with background.running(app, context):
             yield

@@ -23,6 +23,7 @@ from fewmask_server.predictions.engine import Engine
 from fewmask_server.predictions.warming import Warmer
 from fewmask_server.projects.recounts import finish_recounts
 from fewmask_server.projects.tables import Project
+from fewmask_server.sequences.upgrading import place_stored_frames
 from fewmask_server.trash.purge import purge
 
 
@@ -37,6 +38,7 @@ def running(app: FastAPI, context: Context) -> Iterator[None]:
             repeat(partial(sweep_files, context), 3600.0, stop, first_after=60.0),
             repeat(partial(finish_recounts, context.database), 60.0, stop, first_after=20.0),
             repeat(partial(purge, context), 10.0, stop, first_after=30.0),
+            repeat(partial(place_stored_frames, context, 30), 5.0, stop, first_after=1.0),
             # Importing torch slows every thread, so the first page gets a moment's start.
             repeat(Warmer(context, engine).warm, 0.5, stop, first_after=1.5),
             repeat(following.look_round, 1.0, stop, first_after=1.5),

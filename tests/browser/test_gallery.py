@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.processes import wait_until
 from tests.browser.editor import Editor
 from tests.browser.pages import add_spots, button, dialog, drop, fill, link, png
+from tests.support.pictures import stack
 
 
 def open_gallery(site, open_page, images, labelled):
@@ -138,3 +139,24 @@ def test_a_long_gallery_keeps_few_tiles_its_place_and_its_selection(site, open_p
     Editor(page).ready()
     link(page, "Back to the images").click()
     expect(tiles.filter(has_text="z299.png")).to_be_in_viewport()
+
+
+def test_a_sequence_is_one_card_that_opens_where_the_work_is(site, open_page, serious_faults):
+    project = site.new_project("spot")
+    first = site.add_image(project, "cells.tif", stack(3))
+    add_spots(site, project, 1, 0)
+    site.api.put(f"/api/images/{first}/annotation", json={"revision": 0, "objects": [], "complete": True})
+    page = open_page(site.new_person(project), f"/projects/{project['id']}/images")
+    card = page.get_by_test_id("tile").filter(has_text="cells.tif")
+    expect(page.get_by_text("1 image and 1 sequence with 3 frames")).to_be_visible()
+    expect(card).to_contain_text("1 finished")
+    expect(card.get_by_role("link")).to_have_attribute("href", f"/projects/{project['id']}/label/{first + 1}")
+    assert serious_faults(page) == []
+
+    page.get_by_label("Select cells.tif").click()
+    button(page, "Delete").click()
+    button(dialog(page), "Delete").click()
+    expect(card).to_have_count(0)
+    page.goto(f"/projects/{project['id']}/trash")
+    button(page, "Restore cells.tif").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()

@@ -1,8 +1,11 @@
 """Frames that belong together, from their arrival to their erasing."""
 
-from tests.support.api import ok
+from sqlalchemy import select
+
+from fewmask_server.sequences.tables import Sequence
+from tests.support.api import ok, refused
 from tests.support.labels import MASKED
-from tests.support.media import video
+from tests.support.media import PATIENT_ID, SERIES_UID, dicom_slice, video
 from tests.support.pictures import stack
 
 
@@ -38,3 +41,52 @@ def test_a_smaller_step_fills_the_same_video_in(api, project, tmp_path):
     assert found["kind"] == "video"
     assert found["frames"]["image_ids"] == [image["id"] for image in every]
     assert found["frames"]["positions"] == list(range(6))
+
+
+def test_a_series_that_comes_file_by_file_is_in_order_and_on_one_side(api, project):
+    ids = {}
+    for number, z in enumerate([4, 10, 0, 6]):
+        (image,) = upload(project, f"ct/IM{number}", dicom_slice((0, 0, z)), group=f"group {number}")
+        assert (image["sequence_id"] is None) == (number == 0)
+        ids[z] = image["id"]
+    found = sequence_of(api, image)
+    assert found["frames"]["image_ids"] == [ids[z] for z in sorted(ids)]
+    assert (found["frames"]["positions"], found["notice"][-3:]) == ([0, 2, 3, 5], " 2.")
+
+    for z in (8, 2):
+        upload(project, f"later/{z}.dcm", dicom_slice((0, 0, z)))
+    found = sequence_of(api, image)
+    assert (found["name"], found["spacing"], found["notice"]) == ("ct", [0.5, 0.8, 2], None)
+    listed = api.admin.get(f"{project.path}/images")
+    assert len({(each["group"], each["held_out"]) for each in ok(listed)["items"]}) == 1
+    assert ok(api.admin.get(f"/api/images/{ids[4]}"))["window"], "Also the slice that came alone shares one."
+    told = listed.text + str(found) + api.admin.get(f"{project.path}/cards").text
+    assert not any(secret in told for secret in (SERIES_UID, PATIENT_ID, "Private"))
+
+
+def test_the_trash_holds_a_sequence_as_one(api, project):
+    images = upload(project, "a.tif", stack(3))
+    ids, trash = [image["id"] for image in images], f"{project.path}/trash"
+
+    def delete_all():
+        ok(api.admin.post(f"{project.path}/images/bulk", json={"action": "delete", "filter": {}}))
+        refused(api.admin.get(f"/api/sequences/{images[0]['sequence_id']}"), 404)
+
+    ok(api.admin.delete(f"/api/images/{ids[1]}"))
+    delete_all()
+    held = ok(api.admin.get(trash))
+    assert [(each["name"], each["frames"]) for each in held["images"]] == [
+        ("a.tif/000001.png", 1),
+        ("a.tif", 2),
+    ]
+    assert ok(api.admin.post(f"{trash}/restore", json={"image_ids": [ids[2]]}))["images"] == 2
+    assert sequence_of(api, images[0])["frames"]["positions"] == [0, 2]
+
+    again = upload(project, "a.tif", stack(3))[1]["id"]
+    ok(api.admin.post(f"{trash}/restore", json={"everything": True}))
+    assert sequence_of(api, images[0])["frames"]["image_ids"] == [ids[0], again, ids[2]]
+
+    delete_all()
+    assert ok(api.admin.post(f"{trash}/erase", json={"image_ids": [ids[0]]}))["images"] == 3
+    with api.context.database.read() as session:
+        assert session.scalars(select(Sequence).filter_by(project_id=project.id)).all() == []

@@ -8,6 +8,7 @@ import numpy as np
 from pydicom import Dataset, uid
 
 PATIENT_NAME, PATIENT_ID = "Private^Name", "record-4711"
+SERIES_UID = "1.2.840.4711"
 # `gradient()` stored on its side, with the description "private note". Our HEIC library cannot write.
 HEIC = b64decode(
     "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAchtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAAADRp"
@@ -49,3 +50,35 @@ def video(path, frames, *, codec="mpeg4", rotation=0, **options):
             file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
         file.mux(stream.encode())
     return path.read_bytes()
+
+
+AXIAL, SAGITTAL = (1, 0, 0, 0, 1, 0), (0, 1, 0, 0, 0, -1)
+
+
+def dicom_slice(origin, cosines=AXIAL, *, pixels=None, **header):
+    """Of a CT series, 12 x 8 pixels of 0.5 x 0.8 mm unless they are given. Each origin gives other values."""
+    if pixels is None:
+        pixels = np.arange(96, dtype=np.int16).reshape(8, 12) + round(sum(origin))
+    geometry = {
+        "ImagePositionPatient": [f"{value:.3f}" for value in origin],
+        "ImageOrientationPatient": [f"{value:.6f}" for value in cosines],
+        "PixelSpacing": [0.8, 0.5],
+    }
+    named = {"Modality": "CT", "SeriesInstanceUID": SERIES_UID, "SeriesDescription": "Private liver"}
+    return dicom(pixels, **geometry | named | header)
+
+
+def enhanced_dicom(places):
+    """One file of sagittal slices, each so many millimetres to the patient's left."""
+
+    def group(sequence, **values):
+        inner, outer = Dataset(), Dataset()
+        inner.update(values)
+        outer.update({sequence: [inner]})
+        return outer
+
+    shared = group("PlaneOrientationSequence", ImageOrientationPatient=list(SAGITTAL))
+    shared.update(group("PixelMeasuresSequence", PixelSpacing=[1, 1]))
+    frames = [group("PlanePositionSequence", ImagePositionPatient=[x, 0, 0]) for x in places]
+    pixels = np.zeros((len(places), 8, 12), np.int16)
+    return dicom(pixels, SharedFunctionalGroupsSequence=[shared], PerFrameFunctionalGroupsSequence=frames)

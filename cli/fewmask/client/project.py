@@ -52,6 +52,7 @@ class ImportChoices(TypedDict, total=False):
     keep_copies: bool | None
     group_by: Literal["folder", "patient"] | None
     patient_pattern: str | None
+    sequences: bool | None
     frame_step: int | None
 
 

@@ -69,8 +69,13 @@ def import_files(
     patient_pattern: Annotated[
         str | None, typer.Option(help="Where the patient is in a file's name, such as '{patient}_*'.")
     ] = None,
+    sequences: Annotated[
+        bool,
+        typer.Option("--sequences", help="Make each folder a sequence, and take every frame of a video."),
+    ] = False,
     frame_step: Annotated[
-        int | None, typer.Option(min=1, help="Take every n-th frame.  [default: 30]")
+        int | None,
+        typer.Option(min=1, help="Take every n-th frame of a video.  [default: 30, or 1 with --sequences]"),
     ] = None,
 ) -> None:
     """Add images and their labels to a project, which is made if it is missing."""
@@ -88,6 +93,7 @@ def import_files(
         "weak": weak,
         "group_by": group_by,
         "patient_pattern": patient_pattern,
+        "sequences": sequences,
         "frame_step": frame_step,
     }
     report: ImportReport
@@ -153,7 +159,11 @@ def _print_plan(plan: "ImportPlan") -> None:
         origin = f", from {entry.source}" if entry.source != entry.name else ""
         state = "new" if entry.is_new else "in the project"
         print(printable(f"Class {entry.name} ({state}{origin}): {entry.objects} objects."))
-    for line in (*plan.notes, *(f"Would leave out {each.file}: {each.reason}" for each in plan.left_out)):
+    for line in (
+        *_sequences(plan),
+        *plan.notes,
+        *(f"Would leave out {each.file}: {each.reason}" for each in plan.left_out),
+    ):
         print(printable(line))
     print(
         f"Would add {plan.images_added} images ({plan.images_present} are there already), and"
@@ -162,7 +172,7 @@ def _print_plan(plan: "ImportPlan") -> None:
 
 
 def _print_report(report: "ImportReport") -> None:
-    for line in (*map(_described, report.sets), *report.notes):
+    for line in (*map(_described, report.sets), *_sequences(report), *report.notes):
         say(line)
     say_left_out(report.left_out)
     print(f"Images: {report.images_added} added, {report.images_present} already there.")
@@ -181,6 +191,13 @@ def _described(files: "FileSet") -> str:
     details = [count, files.format, files.pairs_with and f"for {files.pairs_with}"]
     meaning = f": {files.meaning}" if files.meaning else ""
     return f"{_ROLES[files.role]} {files.pattern} ({', '.join(filter(None, details))}){meaning}"
+
+
+def _sequences(report: "ImportReport") -> Iterator[str]:
+    for each in report.sequences:
+        yield f"Sequence {each.name} ({each.kind}, {each.frames} frames). {each.notice or ''}".rstrip()
+    if more := report.sequence_count - len(report.sequences):
+        yield f"More sequences: {more}."
 
 
 def _mask_value(text: str | None, option: str) -> int | Literal["none"] | None:

@@ -2976,11 +2976,16 @@ export interface components {
              */
             patient_pattern?: string | null;
             /**
-             * Frame Step
-             * @description Take every n-th frame of a video.
-             * @default 30
+             * Sequences
+             * @description Make each folder of images a sequence of frames.
+             * @default false
              */
-            frame_step?: number;
+            sequences?: boolean;
+            /**
+             * Frame Step
+             * @description Take every n-th frame of a video. Unless given, it is 30, or 1 with `sequences`.
+             */
+            frame_step?: number | null;
             /**
              * Masks
              * @description Whether the values of masks number objects or classes.
@@ -3091,6 +3096,17 @@ export interface components {
              */
             sets?: components["schemas"]["FileSet"][];
             /**
+             * Sequence Count
+             * @default 0
+             */
+            sequence_count?: number;
+            /**
+             * Sequences
+             * @description The first 50, those with a notice first.
+             * @default []
+             */
+            sequences?: components["schemas"]["ImportedSequence"][];
+            /**
              * No Labels Read
              * @description Labels were given, and all were left out.
              * @default false
@@ -3174,6 +3190,17 @@ export interface components {
              */
             sets?: components["schemas"]["FileSet"][];
             /**
+             * Sequence Count
+             * @default 0
+             */
+            sequence_count?: number;
+            /**
+             * Sequences
+             * @description The first 50, those with a notice first.
+             * @default []
+             */
+            sequences?: components["schemas"]["ImportedSequence"][];
+            /**
              * No Labels Read
              * @description Labels were given, and all were left out.
              * @default false
@@ -3185,6 +3212,23 @@ export interface components {
              * @default false
              */
             undone?: boolean;
+        };
+        /** ImportedSequence */
+        ImportedSequence: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "video" | "stack" | "volume" | "folder";
+            /** Frames */
+            frames: number;
+            /**
+             * Notice
+             * @description What is unusual about it, such as missing slices.
+             */
+            notice: string | null;
         };
         /** Invitation */
         Invitation: {
@@ -4551,10 +4595,10 @@ export interface components {
             /** Classes */
             classes: components["schemas"]["TrashedClass"][];
             /** Images */
-            images: components["schemas"]["TrashedItem"][];
+            images: components["schemas"]["TrashedImage"][];
             /**
              * Deletions
-             * @description The latest that took several images at once, newest first.
+             * @description The latest that took several images or sequences at once, newest first.
              */
             deletions: components["schemas"]["Deletion"][];
             /**
@@ -4589,6 +4633,7 @@ export interface components {
         TrashSelection: {
             /**
              * Image Ids
+             * @description A frame takes in those that were deleted with it.
              * @default []
              */
             image_ids?: number[];
@@ -4634,6 +4679,32 @@ export interface components {
             color: string;
             /** Merged Into */
             merged_into: number | null;
+        };
+        /**
+         * TrashedImage
+         * @description An image, or the frames of a sequence that were deleted together: its `id` stands for all of them.
+         */
+        TrashedImage: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Deleted At
+             * Format: date-time
+             */
+            deleted_at: string;
+            /**
+             * Erased At
+             * Format: date-time
+             * @description When it will be erased for good.
+             */
+            erased_at: string;
+            /**
+             * Frames
+             * @description How many, where they are a sequence's.
+             */
+            frames: number | null;
         };
         /** TrashedItem */
         TrashedItem: {

@@ -19,6 +19,7 @@ export type Draft = typeof NO_TEXTS & {
   roles: NonNullable<Options["roles"]>;
   classes: Map<string, string>;
   keep_copies: boolean;
+  sequences: boolean;
   frame_step: number | null;
 };
 
@@ -32,8 +33,13 @@ export const DEFAULT_DRAFT: Draft = {
   roles: {},
   classes: new Map(),
   keep_copies: false,
-  frame_step: 30,
+  sequences: false,
+  frame_step: null,
 };
+
+export const USUAL_FRAME_STEP = 30;
+
+export const frameStepOf = (draft: Draft) => draft.frame_step ?? (draft.sequences ? 1 : USUAL_FRAME_STEP);
 
 function maskValue(typed: string): Options["ignore"] {
   if (typed === "") return null;
@@ -66,7 +72,8 @@ export function toOptions(draft: Draft): Options | null {
     weak: (draft.weak || null) as Options["weak"],
     group_by: (draft.group_by || null) as Options["group_by"],
     patient_pattern: (draft.group_by === "patient" && draft.patient_pattern) || null,
-    frame_step: draft.frame_step ?? undefined,
+    sequences: draft.sequences,
+    frame_step: draft.frame_step,
   };
 }
 
@@ -142,9 +149,16 @@ export function ImportOptionsFields({ draft, onChange }: DraftProps) {
         ]}
         {...field("weak")}
       />
+      <Checkbox
+        label="Folders are sequences"
+        description="Each folder's images are the frames of one clip or stack (--sequences)"
+        checked={draft.sequences}
+        onChange={(event) => onChange({ ...draft, sequences: event.currentTarget.checked })}
+      />
       <NumberField
         label="Video frame step"
         description="Take one frame in this many (--frame-step)"
+        placeholder={String(frameStepOf(draft))}
         min={1}
         max={100_000}
         allowDecimal={false}

@@ -8,6 +8,7 @@ import { Figures } from "../components/Figures";
 import { plural } from "../components/format";
 import type { Job } from "../jobs/queries";
 import { LeftOut, NoLabelsRead, Remarks } from "./Remarks";
+import { SequenceTable } from "./SequenceTable";
 
 export type ImportReport = Required<Schemas["ImportReport"]>;
 
@@ -36,7 +37,7 @@ function Undo({ job, report }: { job: Job; report: ImportReport }) {
     <Alert color="red" title="Undo this import?">
       <Text size="sm" mb="xs">
         The images that it added go to the trash, and others get back the labels that they had. Images that
-        anyone has worked on since stay as they are.
+        anyone has worked on since stay as they are, with the rest of their sequences.
       </Text>
       <Group gap="xs">
         <Button variant="default" size="xs" onClick={() => setAsking(false)} autoFocus>
@@ -76,6 +77,7 @@ export function ImportOutcome({ job }: { job: Job }) {
         ]}
       />
       {report.no_labels_read && job.state === "succeeded" && <NoLabelsRead />}
+      <SequenceTable report={report} />
       <Remarks remarks={remarks} />
       {report.left_out_count > 0 && (
         <LeftOut title="What was left out, and why" remarks={report.left_out}>

@@ -1,11 +1,22 @@
-import { Box, ColorSwatch, Group, Image, NativeSelect, SimpleGrid, Text, TextInput } from "@mantine/core";
+import {
+  Box,
+  Checkbox,
+  ColorSwatch,
+  Group,
+  Image,
+  NativeSelect,
+  SimpleGrid,
+  Text,
+  TextInput,
+} from "@mantine/core";
 
 import type { Schemas } from "../api/client";
 import { DataTable } from "../components/DataTable";
 import { Figures } from "../components/Figures";
 import { count } from "../components/format";
-import type { DraftProps } from "./ImportOptionsFields";
+import { type DraftProps, frameStepOf, USUAL_FRAME_STEP } from "./ImportOptionsFields";
 import { LeftOut, NoLabelsRead, Remarks } from "./Remarks";
+import { SequenceTable } from "./SequenceTable";
 import type { Plan } from "./usePlan";
 
 type FileSet = Schemas["FileSet"];
@@ -74,6 +85,17 @@ export function PlanView({ plan, draft, onChange }: DraftProps & { plan: Plan })
           plan.sets.some(reading) && { title: "Read as", cell: reading },
         ]}
       />
+      <SequenceTable report={plan} />
+      {plan.sequences.some(({ kind }) => kind === "video") && (
+        <Checkbox
+          label="Take every frame of videos"
+          description="Objects can then be carried on from frame to frame"
+          checked={frameStepOf(draft) === 1}
+          onChange={({ currentTarget }) =>
+            onChange({ ...draft, frame_step: currentTarget.checked ? 1 : USUAL_FRAME_STEP })
+          }
+        />
+      )}
       {plan.classes.length > 0 && (
         <DataTable
           label="Classes"

@@ -13,7 +13,8 @@ import { useCan, useProjectId } from "../projects/queries";
 import { useMembers } from "../team/queries";
 import { restore } from "../trash/actions";
 import { useTrashPeriod } from "../trash/period";
-import type { Selection } from "./selection";
+import { type Selection, versionsOf } from "./selection";
+import { cardsInWords } from "./sequences";
 
 type Request = Schemas["BulkAction"];
 type Action = Request["action"];
@@ -52,10 +53,12 @@ function BulkDialog({ action, seen, onDone, onClose }: Props & { action: Action;
   const members = useMembers(project_id).data?.filter(({ disabled }) => !disabled) ?? [];
   const { values, field } = useFields({ assignee: "", comment: "" });
   const body = { action, comment: values.comment, assignee_id: Number(values.assignee) || null };
+  const { images, sequences } = versionsOf(seen);
+  const sequenceCount = Object.keys(sequences).length;
 
   function report({ changed, outdated, deleted_at }: Schemas["BulkResult"]) {
     const message = [
-      `${plural(changed, "image")} ${deleted_at ? "moved to the trash" : "changed"}.`,
+      `${sequenceCount > 0 ? plural(changed, "image or frame", "images and frames") : plural(changed, "image")} ${deleted_at ? "moved to the trash" : "changed"}.`,
       outdated > 0 && `Left alone, for having new labels since you looked: ${count(outdated)}.`,
       changed + outdated < seen.size && "It did not apply to the rest.",
     ]
@@ -71,7 +74,7 @@ function BulkDialog({ action, seen, onDone, onClose }: Props & { action: Action;
       unwrap(
         api.POST("/api/projects/{project_id}/images/bulk", {
           params: { path: { project_id } },
-          body: { ...body, seen: Object.fromEntries(seen) },
+          body: { ...body, seen: images, sequences },
         }),
       ),
     { inline: true, onSuccess: report },
@@ -80,7 +83,7 @@ function BulkDialog({ action, seen, onDone, onClose }: Props & { action: Action;
   const { label, effect } = ACTIONS[action];
   return (
     <FormDialog
-      title={`${label}: ${plural(seen.size, "image")}`}
+      title={`${label}: ${cardsInWords(seen.size - sequenceCount, sequenceCount)}`}
       action={run}
       submitLabel={label}
       onSubmit={run.mutate}
@@ -88,7 +91,8 @@ function BulkDialog({ action, seen, onDone, onClose }: Props & { action: Action;
       danger={action === "delete"}
     >
       <Text size="sm">
-        {effect} {action === "delete" && `You can restore them ${trashPeriod}.`}
+        {effect} {action === "delete" && `You can restore them ${trashPeriod}.`}{" "}
+        {sequenceCount > 0 && "This applies to every frame of a sequence, whatever the filters."}
       </Text>
       {action === "assign" && (
         <NativeSelect
@@ -108,7 +112,7 @@ function BulkDialog({ action, seen, onDone, onClose }: Props & { action: Action;
   );
 }
 
-/** `total` is how many images match the filters. */
+/** `total` is how many cards match the filters. */
 export function BulkBar({
   total,
   onSelectAll,

@@ -19,7 +19,8 @@ import { useCan, useOpenProject, useProjectId } from "../projects/queries";
 import { BulkBar } from "./BulkBar";
 import { FilterBar } from "./FilterBar";
 import { type ImageFilter, type Order, readFilters } from "./filters";
-import { allOf, NOTHING, toggled } from "./selection";
+import { allOf, keyOf, NOTHING, toggled } from "./selection";
+import { cardsInWords } from "./sequences";
 import { Tile } from "./Tile";
 import { VirtualGrid } from "./VirtualGrid";
 
@@ -42,13 +43,13 @@ function Matches({ filter, order, total, withOverlays }: Props) {
     queryFn: ({ pageParam: cursor, signal }) => {
       const query = { ...filter, order, cursor, limit: cursor ? LATER_PAGES : FIRST_PAGE };
       return unwrap(
-        api.GET("/api/projects/{project_id}/images", { params: { path: { project_id }, query }, signal }),
+        api.GET("/api/projects/{project_id}/cards", { params: { path: { project_id }, query }, signal }),
       );
     },
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next_cursor }) => next_cursor,
   });
-  const images = useMemo(() => pages.data?.pages.flatMap(({ items }) => items) ?? [], [pages.data]);
+  const cards = useMemo(() => pages.data?.pages.flatMap(({ items }) => items) ?? [], [pages.data]);
   const { fetchNextPage } = pages;
   const hasMore = pages.hasNextPage && !pages.isFetchNextPageError;
   const wantsMore = hasMore && !pages.isFetching;
@@ -59,11 +60,11 @@ function Matches({ filter, order, total, withOverlays }: Props) {
   const selectAll = useAction(
     () =>
       unwrap(
-        api.GET("/api/projects/{project_id}/images/versions", {
+        api.GET("/api/projects/{project_id}/cards/versions", {
           params: { path: { project_id }, query: filter },
         }),
       ),
-    { onSuccess: (versions) => select(allOf(versions, images)) },
+    { onSuccess: (versions) => select(allOf(versions, cards)) },
   );
   const { size } = selection.seen;
   const clearFilters = (
@@ -76,22 +77,22 @@ function Matches({ filter, order, total, withOverlays }: Props) {
     <Loaded query={pages}>
       {() => (
         <>
-          {images.length === 0 && <Empty icon={SearchX} title="No image matches" actions={clearFilters} />}
+          {cards.length === 0 && <Empty icon={SearchX} title="No image matches" actions={clearFilters} />}
           <VirtualGrid
             listing={JSON.stringify([project_id, filter, order])}
-            items={images}
+            items={cards}
             loadMore={hasMore ? loadMore : undefined}
           >
-            {(image, index) => (
+            {(card, index) => (
               <Tile
-                key={image.id}
-                image={image}
+                key={keyOf(card)}
+                card={card}
                 index={index}
                 withOverlay={withOverlays}
-                selected={selection.seen.has(image.id)}
+                selected={selection.seen.has(keyOf(card))}
                 selecting={size > 0}
                 onToggle={
-                  canSelect ? (asRange) => select(toggled(selection, images, image.id, asRange)) : undefined
+                  canSelect ? (asRange) => select(toggled(selection, cards, keyOf(card), asRange)) : undefined
                 }
               />
             )}
@@ -113,6 +114,19 @@ function Matches({ filter, order, total, withOverlays }: Props) {
   );
 }
 
+function useCardCount(project_id: number, filter: ImageFilter) {
+  return useQuery({
+    queryKey: ["image-count", project_id, filter],
+    queryFn: ({ signal }) =>
+      unwrap(
+        api.GET("/api/projects/{project_id}/cards/count", {
+          params: { path: { project_id }, query: filter },
+          signal,
+        }),
+      ),
+  }).data;
+}
+
 export default function GalleryPage() {
   const { id: project_id, counts } = useOpenProject();
   const canImport = useCan("reviewer");
@@ -121,16 +135,8 @@ export default function GalleryPage() {
   const { filter, order } = readFilters(address);
   const [exporting, setExporting] = useState(false);
   const [withOverlays, setWithOverlays] = useLocalStorage({ key: "gallery-overlays", defaultValue: true });
-  const total = useQuery({
-    queryKey: ["image-count", project_id, filter],
-    queryFn: ({ signal }) =>
-      unwrap(
-        api.GET("/api/projects/{project_id}/images/count", {
-          params: { path: { project_id }, query: filter },
-          signal,
-        }),
-      ),
-  }).data?.total;
+  const total = useCardCount(project_id, filter)?.total;
+  const all = useCardCount(project_id, {});
 
   if (counts.images === 0) {
     return (
@@ -140,7 +146,10 @@ export default function GalleryPage() {
     );
   }
 
-  const some = total !== undefined && total < counts.images ? `${count(total)} of ` : "";
+  const { total: cards, sequences } = all ?? { total: counts.images, sequences: 0 };
+  const some = total !== undefined && total < cards ? `${count(total)} of ` : "";
+  const frames = sequences > 0 ? ` with ${plural(counts.images - cards + sequences, "frame")}` : "";
+  const description = some + cardsInWords(cards - sequences, sequences) + frames;
   const actions = (
     <>
       <Switch
@@ -162,7 +171,7 @@ export default function GalleryPage() {
     </>
   );
   return (
-    <Page title="Images" description={some + plural(counts.images, "image")} actions={actions} width="none">
+    <Page title="Images" description={description} actions={actions} width="none">
       <FilterBar />
       {exporting && (
         <ExportDialog projectId={project_id} shown={filter} onClose={() => setExporting(false)} />

@@ -116,6 +116,9 @@ export default function TrashPage() {
               picture={({ id }) => (
                 <Image src={thumbnailUrl(id)} alt="" w={48} h={36} radius="sm" loading="lazy" />
               )}
+              remark={({ frames }) =>
+                (frames ?? 1) > 1 && <Badge color="gray">{plural(frames!, "frame")}</Badge>
+              }
               onRestore={({ id }) => bringBack.mutate({ image_ids: [id] })}
               onErase={({ id, name }) => askToErase(name, "Its labels go with it.", { image_ids: [id] })}
             />

@@ -45,6 +45,8 @@ class ManifestImage(BaseModel):
     """Of an image that is not complete: the rectangles in which that holds all the same."""
     sequence: str | None = None
     position: int | None = None
+    turned: bool | None = None
+    """A DICOM slice that is shown, and was labelled, another way up than it is stored."""
     image_file: str | None = None
     label_name: str
     """What label files call the image."""

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fewmask_server.fields import Name
 from fewmask_server.gallery.schemas import ImageFilter
+from fewmask_server.images.kinds import DEFAULT_FRAME_STEP, SequenceKind
 from fewmask_server.images.pixel_size import PixelSizeText
 
 FileRole = Literal["auto", "labels"]
@@ -70,7 +71,13 @@ class ImportOptions(BaseModel):
         description="Where the patient key is in a file's name, such as `{patient}_*`. "
         "DICOM files carry their own.",
     )
-    frame_step: int = Field(default=30, ge=1, le=100_000, description="Take every n-th frame of a video.")
+    sequences: bool = Field(default=False, description="Make each folder of images a sequence of frames.")
+    frame_step: int | None = Field(
+        default=None,
+        ge=1,
+        le=100_000,
+        description="Take every n-th frame of a video. Unless given, it is 30, or 1 with `sequences`.",
+    )
     masks: Literal["instances", "classes"] | None = Field(
         default=None, description="Whether the values of masks number objects or classes."
     )
@@ -94,6 +101,10 @@ class ImportOptions(BaseModel):
     )
     keep_copies: bool = Field(default=False, description="Add files that the project has in another folder.")
 
+    @property
+    def step(self) -> int:
+        return self.frame_step or (1 if self.sequences else DEFAULT_FRAME_STEP)
+
 
 class FileRemark(BaseModel):
     file: str
@@ -109,6 +120,13 @@ class FileSet(BaseModel):
     format: str
     pairs_with: str = Field(description="The names of their images, where labels are named after them.")
     meaning: str = Field(description="Of the values of masks.")
+
+
+class ImportedSequence(BaseModel):
+    name: str
+    kind: SequenceKind
+    frames: int
+    notice: str | None = Field(description="What is unusual about it, such as missing slices.")
 
 
 class Footprint(BaseModel):
@@ -140,6 +158,10 @@ class ImportReport(BaseModel):
     )
     notes: list[str] = Field(default=[], description="How the labels were read, where there was a choice.")
     sets: list[FileSet] = []
+    sequence_count: int = 0
+    sequences: list[ImportedSequence] = Field(
+        default=[], description="The first 50, those with a notice first."
+    )
     no_labels_read: bool = Field(default=False, description="Labels were given, and all were left out.")
     footprint: Footprint = Field(default_factory=Footprint)
     undone: bool = False

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fewmask_server.annotations.schemas import ImageState
 from fewmask_server.fields import Count, Id, Text
-from fewmask_server.images.frames import SequenceKind
+from fewmask_server.images.kinds import SequenceKind
 from fewmask_server.windows.schemas import DisplayWindow
 
 MAX_SELECTED = 10_000

@@ -11,11 +11,10 @@ from PIL import Image
 from fewmask_server.errors import BadInput
 from fewmask_server.images.depth import draw
 from fewmask_server.images.frames import Frame, refusing_damage
+from fewmask_server.images.kinds import DEFAULT_FRAME_STEP
 from fewmask_server.images.stills import open_header, read_still
 from fewmask_server.images.volumes.reading import is_volume, read_volume
 from fewmask_server.windows.schemas import DisplayWindow
-
-DEFAULT_FRAME_STEP = 30
 
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi")

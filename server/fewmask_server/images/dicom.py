@@ -74,8 +74,8 @@ def _displayed(pixels: Pixels, header: Dataset, index: int) -> tuple[Pixels, Ima
         pixels = apply_color_lut(pixels, header)[..., :3]
     if pixels.ndim == 3:
         return pixels, *show(pixels, is_colour=True)
-    rescale = _for_frame(header, index, "PixelValueTransformationSequence")
-    values, view = apply_modality_lut(pixels, rescale), _for_frame(header, index, "FrameVOILUTSequence")
+    rescale = for_frame(header, index, "PixelValueTransformationSequence")
+    values, view = apply_modality_lut(pixels, rescale), for_frame(header, index, "FrameVOILUTSequence")
     centre, width = _first(view.get("WindowCenter")), _first(view.get("WindowWidth"))
     stated = (centre - width / 2, centre + width / 2) if centre is not None and width and width > 0 else None
     inverted = header.PhotometricInterpretation == "MONOCHROME1"
@@ -95,7 +95,7 @@ def _displayed(pixels: Pixels, header: Dataset, index: int) -> tuple[Pixels, Ima
 
 def _pixel_size(header: Dataset, index: int) -> PixelSize | None:
     """In the patient. `ImagerPixelSpacing` is at the detector, where things are magnified."""
-    spacing = _for_frame(header, index, "PixelMeasuresSequence").get("PixelSpacing")
+    spacing = for_frame(header, index, "PixelMeasuresSequence").get("PixelSpacing")
     try:
         between_rows, between_columns = map(float, spacing)
     except (TypeError, ValueError):
@@ -103,7 +103,7 @@ def _pixel_size(header: Dataset, index: int) -> PixelSize | None:
     return known_pixel_size(between_columns, between_rows, "mm")
 
 
-def _for_frame(header: Dataset, index: int, sequence: str) -> Dataset:
+def for_frame(header: Dataset, index: int, sequence: str) -> Dataset:
     """Enhanced multi-frame files keep the rescale and the window with each frame, or in a shared group."""
     groups = [
         *header.get("PerFrameFunctionalGroupsSequence", [])[index : index + 1],

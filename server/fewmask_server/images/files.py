@@ -37,8 +37,9 @@ def original_key(sha256: str) -> str:
     return f"{image_folder(sha256)}/original"
 
 
-def made_view_key(sha256: str, frame: int | None) -> str:
-    return f"{image_folder(sha256)}/view-{frame or 0}{_EDITION}"
+def made_view_key(sha256: str, frame: int | None, *, turned_slice: bool = False) -> str:
+    """An older image of the same DICOM file may have its view unturned, with labels on it."""
+    return f"{image_folder(sha256)}/view-{frame or 0}{'-turned' * turned_slice}{_EDITION}"
 
 
 def is_of_this_edition(view_key: str) -> bool:

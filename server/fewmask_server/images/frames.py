@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -11,6 +11,7 @@ from PIL import Image
 from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.images.budget import MemoryBudget
 from fewmask_server.images.depth import Depth
+from fewmask_server.images.kinds import SequenceKind
 from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.windowing import Pixels
 
@@ -32,9 +33,6 @@ _TRANSPOSITIONS = {
 }
 # For orientations 1 to 4, and for 5 to 8 once rows and columns are swapped.
 _FLIPPED_AXES = ((), (1,), (0, 1), (0,))
-
-
-SequenceKind = Literal["video", "stack", "volume", "folder"]
 
 
 class SequenceOf(NamedTuple):

@@ -15,13 +15,16 @@ from fewmask_server.context import Context
 from fewmask_server.database import after_commit, lock
 from fewmask_server.errors import Busy, TooLarge
 from fewmask_server.images import files
-from fewmask_server.images.decoding import DEFAULT_FRAME_STEP, decode_frames
-from fewmask_server.images.frames import Frame, refusing_damage
+from fewmask_server.images.decoding import decode_frames
+from fewmask_server.images.frames import DICOM_TYPE, Frame, refusing_damage
+from fewmask_server.images.kinds import DEFAULT_FRAME_STEP
 from fewmask_server.images.names import clean_name
 from fewmask_server.images.rows import new_image
+from fewmask_server.images.slices import with_slices
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.images.values import pack_values
-from fewmask_server.sequences.joining import Membership, join, membership
+from fewmask_server.sequences.joining import Newcomer, join
+from fewmask_server.sequences.membership import Membership, of_frame
 from fewmask_server.settings import MEGABYTE
 from fewmask_server.storage import Storage
 from fewmask_server.windows.automatic import cover_frames
@@ -95,9 +98,10 @@ def prepare(
     sha256 = hashlib.sha256(data).hexdigest()
     is_new = not context.storage.exists(files.original_key(sha256))
     prepared: list[PreparedImage] = []
-    frames = decode_frames(data, context.settings.max_image_pixels, frame_step, reduce_to=_DESCRIPTOR_SIDE)
+    limit = context.settings.max_image_pixels
+    frames = with_slices(data, decode_frames(data, limit, frame_step, reduce_to=_DESCRIPTOR_SIDE))
     try:
-        for frame in frames:
+        for frame, place in frames:
             on_frame()
             if is_new and not prepared:
                 context.storage.put(files.arrival_key(sha256), b"", durable=False)
@@ -119,7 +123,7 @@ def prepare(
                     deep=frame.depth is not None,
                     needs=frame.depth.needs if frame.depth else None,
                     study_group=None if group else frame.study_group,
-                    membership=membership(name, sha256, frame),
+                    membership=of_frame(name, sha256, frame.media_type, frame.index, place, frame.sequence),
                 )
             )
             del frame  # Its room goes to another file as soon as the next is asked for.
@@ -162,12 +166,12 @@ def register(
         raise Busy("An image with the same content was being erased at that moment: try again.")
     session.add_all(added)
     session.flush()
-    members = [
-        (result.image, image.membership)
+    newcomers = [
+        Newcomer(result.image, image.membership, image.needs)
         for image, result in zip(prepared, results, strict=True)
-        if image.membership and result.outcome == "added"
+        if image.membership and _joins(result, image.membership)
     ]
-    join(session, project_id, members)
+    join(session, project_id, newcomers)
     deep = (
         (result.image, image.needs)
         for image, result in zip(prepared, results, strict=True)
@@ -176,6 +180,12 @@ def register(
     cover_frames(session, deep)
     after_commit(session, lambda: _note_arrived(context.storage, {image.sha256 for image in added}))
     return results
+
+
+def _joins(result: Registered, membership: Membership) -> bool:
+    """Importing a folder again as a sequence makes one of the images that are there."""
+    is_loose = result.outcome == "existing" and result.image.sequence_id is None
+    return result.outcome == "added" or (is_loose and membership.of.kind == "folder")
 
 
 def _note_arrived(storage: Storage, sha256s: Iterable[str]) -> None:
@@ -216,7 +226,9 @@ def _store_view(storage: Storage, sha256: str, frame: Frame) -> tuple[str, str]:
     if frame.is_original:
         key, media_type = files.original_key(sha256), frame.media_type
     else:
-        key, media_type = files.made_view_key(sha256, frame.index), files.JPEG if frame.lossy else files.PNG
+        is_turned = frame.media_type == DICOM_TYPE and frame.orientation > 1
+        key = files.made_view_key(sha256, frame.index, turned_slice=is_turned)
+        media_type = files.JPEG if frame.lossy else files.PNG
         if not storage.exists(key):
             storage.put(key, files.encode_view(frame.picture, media_type))
         if frame.depth and not storage.exists(files.values_key(key)):

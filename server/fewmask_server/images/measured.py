@@ -38,6 +38,7 @@ class RawReader:
         last = self._last
         return (
             last is not None
-            and (last.sha256, is_by_page(last)) == (image.sha256, is_by_page(image))
+            and (last.sha256, last.orientation, is_by_page(last))
+            == (image.sha256, image.orientation, is_by_page(image))
             and (last.frame or 0) < (image.frame or 0)
         )

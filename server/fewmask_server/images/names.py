@@ -32,6 +32,12 @@ def is_image_name(name: str) -> bool:
     return split_suffix(name)[1].lower() in IMAGE_SUFFIXES
 
 
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts `frame2` before `frame10`."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
 def is_clutter(name: str) -> bool:
     """What operating systems and tools leave in folders: hidden files, `__MACOSX`, thumbnail caches."""
     return any(

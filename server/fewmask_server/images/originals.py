@@ -5,7 +5,8 @@ from collections.abc import Generator
 
 from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
-from fewmask_server.images.frames import Frame
+from fewmask_server.images.frames import DICOM_TYPE, Frame
+from fewmask_server.images.slices import with_slices
 from fewmask_server.images.tables import StoredImage
 from fewmask_server.storage import Storage
 
@@ -20,7 +21,12 @@ def decode_original(storage: Storage, image: StoredImage) -> Generator[Frame]:
         from fewmask_server.images.tiff import read_tiff
 
         return read_tiff(data, _ANY_SIZE, by_page=True)
-    return decode_frames(data, _ANY_SIZE, frame_step=1)
+    frames = decode_frames(data, _ANY_SIZE, frame_step=1)
+    return (frame for frame, _ in with_slices(data, frames)) if is_turned_slice(image) else frames
+
+
+def is_turned_slice(image: StoredImage) -> bool:
+    return bool(image.media_type == DICOM_TYPE and image.orientation > 1)
 
 
 def is_by_page(image: StoredImage) -> bool:

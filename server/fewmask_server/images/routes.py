@@ -12,8 +12,8 @@ from fewmask_server.errors import Conflict, NotFound
 from fewmask_server.fields import Id, Name
 from fewmask_server.images import files, ingest
 from fewmask_server.images.budget import MemoryBudget
-from fewmask_server.images.decoding import DEFAULT_FRAME_STEP
 from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
+from fewmask_server.images.kinds import DEFAULT_FRAME_STEP
 from fewmask_server.images.schemas import Upload, UploadedImage
 from fewmask_server.images.sources import drawn_view, load_thumbnail
 from fewmask_server.images.tables import Image, windows_of

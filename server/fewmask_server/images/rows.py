@@ -16,14 +16,20 @@ def is_held_out(sha256: str, group: str | None) -> bool:
     return _fraction(f"group:{group}" if group else f"content:{sha256}") < HELD_OUT_SHARE
 
 
+def first_variety(key: str) -> float:
+    """A place in the queue that is as good as random."""
+    return 1 + _fraction(f"variety:{key}")
+
+
 def new_image(*, sha256: str, group: str | None = None, **columns: object) -> Image:
     """A row to add, with its side of the split and its place in the queue."""
-    variety = 1 + _fraction(f"variety:{sha256}")
+    variety = first_variety(sha256)
     return Image(
         sha256=sha256,
         group=group,
         held_out=is_held_out(sha256, group),
         variety=variety,
         priority=variety,
-        **columns,
+        # Set, so that joining a sequence in bulk updates this object too.
+        **{"sequence_id": None, "position": None, **columns},
     )

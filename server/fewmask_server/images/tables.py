@@ -146,7 +146,7 @@ WINDOW_COLUMNS = tuple(
 )
 SOURCE_COLUMNS = (
     *(Image.view_key, Image.view_type, Image.width, Image.height, Image.sha256, Image.media_type),
-    *(Image.sequence_id, Image.deep, *WINDOW_COLUMNS),
+    *(Image.orientation, Image.sequence_id, Image.deep, *WINDOW_COLUMNS),
 )
 StoredImage = Image | Row[*tuple[Any, ...]]
 """A row has at least `SOURCE_COLUMNS`."""

@@ -3,7 +3,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from fewmask_server.fields import Id
-from fewmask_server.images.frames import SequenceKind
+from fewmask_server.images.kinds import SequenceKind
 
 FrameState = Literal["empty", "suggested", "confirmed"]
 

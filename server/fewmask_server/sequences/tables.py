@@ -26,7 +26,7 @@ class Sequence(Base):
     name: Mapped[str]
     """Its file's or its folder's relative path."""
     kind: Mapped[str]
-    """An `images.frames.SequenceKind`."""
+    """An `images.kinds.SequenceKind`."""
     key: Mapped[str]
     """What frames that arrive later find it by. It never leaves the server."""
     first_image_id: Mapped[int] = mapped_column(default=0)
@@ -56,6 +56,8 @@ class SliceRow(Base):
     """Of its series, in its project."""
     place: Mapped[list[Any]] = mapped_column(JSON)
     """An `images.slices.Slice`."""
+    needs: Mapped[DisplayWindow | None] = mapped_column(JsonModel(DisplayWindow))
+    """What its sequence's window must cover."""
 
 
 class Unplaced(Base):

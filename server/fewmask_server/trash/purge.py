@@ -12,6 +12,7 @@ from fewmask_server.database import Database, now
 from fewmask_server.images.files import discard_unused
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.tables import Project
+from fewmask_server.sequences.joining import forget_empty
 from fewmask_server.storage import image_folder, project_folder
 from fewmask_server.trash import class_erasure, reports
 from fewmask_server.trash.service import CONDEMNED
@@ -57,7 +58,7 @@ def _delete_files(context: Context) -> bool:
 
 
 def _erase_images(session: Session, which: ColumnElement[bool]) -> bool:
-    columns = select(Image.id, Image.sha256, Image.project_id, Image.deleted_at)
+    columns = select(Image.id, Image.sha256, Image.project_id, Image.deleted_at, Image.sequence_id)
     batch = session.execute(columns.where(which).limit(_BATCH).with_for_update()).all()
     if batch:
         for project_id, deleted_at in {(row.project_id, row.deleted_at or CONDEMNED) for row in batch}:
@@ -67,6 +68,7 @@ def _erase_images(session: Session, which: ColumnElement[bool]) -> bool:
             for sha256 in {row.sha256 for row in batch}
         )
         session.execute(delete(Image).where(Image.id.in_(row.id for row in batch)))
+        forget_empty(session, (row.sequence_id for row in batch))
     return bool(batch)
 
 

@@ -28,6 +28,12 @@ class TrashedClass(TrashedItem):
     merged_into: int | None
 
 
+class TrashedImage(TrashedItem):
+    """An image, or the frames of a sequence that were deleted together: its `id` stands for all of them."""
+
+    frames: int | None = Field(description="How many, where they are a sequence's.")
+
+
 class Deletion(BaseModel):
     deleted_at: datetime
     erased_at: datetime
@@ -36,9 +42,9 @@ class Deletion(BaseModel):
 
 class Trash(BaseModel):
     classes: list[TrashedClass]
-    images: list[TrashedItem]
+    images: list[TrashedImage]
     deletions: list[Deletion] = Field(
-        description="The latest that took several images at once, newest first."
+        description="The latest that took several images or sequences at once, newest first."
     )
     last_deleted_at: datetime | None = Field(
         description="Pass it as `until` to act only on what is here now."
@@ -50,7 +56,9 @@ class Trash(BaseModel):
 class TrashSelection(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    image_ids: list[Id] = Field(default=[], max_length=MAX_SELECTED)
+    image_ids: list[Id] = Field(
+        default=[], max_length=MAX_SELECTED, description="A frame takes in those that were deleted with it."
+    )
     class_ids: list[Id] = Field(default=[], max_length=MAX_SELECTED)
     deleted_at: Moment | None = Field(default=None, description="All the images of one bulk deletion.")
     everything: bool = False

@@ -1,23 +1,28 @@
 """Looking into the trash, and taking things out of it."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from sqlalchemy import ColumnElement, false, func, or_, select, true, update
+from sqlalchemy import ColumnElement, Row, case, false, func, null, or_, select, true, tuple_, update
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from fewmask_server.database import Database, lock, now
 from fewmask_server.errors import NotFound
+from fewmask_server.fields import MAX_INTEGER
 from fewmask_server.images.names import with_mark
 from fewmask_server.images.tables import Image
 from fewmask_server.projects.class_changes import restore_class
 from fewmask_server.projects.classes import lock_classes
 from fewmask_server.projects.service import claim_name
 from fewmask_server.projects.tables import LabelClass, Project
+from fewmask_server.sequences.joining import rejoin
+from fewmask_server.sequences.tables import Sequence
 from fewmask_server.trash.reports import doom_reports
 from fewmask_server.trash.schemas import (
     Deletion,
     Trash,
     TrashedClass,
+    TrashedImage,
     TrashedItem,
     TrashResult,
     TrashSelection,
@@ -28,9 +33,10 @@ CONDEMNED = datetime(1970, 1, 1, tzinfo=UTC)
 
 _PAGE = 200
 _BATCH = 2000
+_ITEM = func.coalesce(-Image.sequence_id, Image.id)
 
 
-def describe(row: Image | LabelClass | Project, days: float) -> TrashedItem:
+def describe(row: Row[*tuple[Any, ...]] | LabelClass | Project, days: float) -> TrashedItem:
     deleted_at = row.deleted_at or CONDEMNED
     return TrashedItem(
         id=row.id, name=row.name, deleted_at=deleted_at, erased_at=deleted_at + timedelta(days)
@@ -39,8 +45,7 @@ def describe(row: Image | LabelClass | Project, days: float) -> TrashedItem:
 
 def contents(session: Session, project_id: int, cursor: int | None, days: float) -> Trash:
     trashed = _trashed_images(project_id)
-    page = select(Image).where(trashed, Image.id < cursor if cursor else true()).order_by(Image.id.desc())
-    images = session.scalars(page.limit(_PAGE + 1)).all()
+    images = _newest_items(session, project_id, cursor)
     classes = [
         TrashedClass(**vars(describe(row, days)), color=row.color, merged_into=row.merged_into)
         for row in session.scalars(
@@ -48,21 +53,46 @@ def contents(session: Session, project_id: int, cursor: int | None, days: float)
         )
     ]
     by_moment = (
-        select(Image.deleted_at, func.count().label("images")).where(trashed).group_by(Image.deleted_at)
+        select(Image.deleted_at, func.count().label("images"), func.count(_ITEM.distinct()).label("parts"))
+        .where(trashed)
+        .group_by(Image.deleted_at)
     )
-    deletions = [
-        Deletion(**row._asdict(), erased_at=row.deleted_at + timedelta(days))
-        for row in session.execute(by_moment.order_by(Image.deleted_at.desc()))
-    ]
+    deletions = session.execute(by_moment.order_by(Image.deleted_at.desc())).all()
     moments = [each.deleted_at for each in deletions] + [each.deleted_at for each in classes]
     return Trash(
         classes=classes,
-        images=[describe(image, days) for image in images[:_PAGE]],
-        deletions=[each for each in deletions if each.images > 1][:_PAGE],
+        images=[TrashedImage(**vars(describe(row, days)), frames=row.frames) for row in images[:_PAGE]],
+        deletions=[
+            Deletion(**row._asdict(), erased_at=row.deleted_at + timedelta(days))
+            for row in deletions
+            if row.parts > 1
+        ][:_PAGE],
         last_deleted_at=max(moments, default=None),
         image_count=sum(each.images for each in deletions),
         next_cursor=images[_PAGE - 1].id if len(images) > _PAGE else None,
     )
+
+
+def _newest_items(session: Session, project_id: int, cursor: int | None) -> list[Row[*tuple[Any, ...]]]:
+    """One more than a page, if there are so many."""
+    trashed, beyond = _trashed_images(project_id), cursor or MAX_INTEGER
+    loose = select(Image.id, Image.name, Image.deleted_at, null().label("frames")).where(
+        trashed, Image.sequence_id.is_(None), Image.id < beyond
+    )
+    first = func.min(Image.id).label("id")
+    name = case((func.count() > 1, Sequence.name), else_=func.min(Image.name)).label("name")
+    frames = (
+        select(first, name, Image.deleted_at, func.count().label("frames"))
+        .join_from(Image, Sequence)
+        .where(trashed)
+        .group_by(Sequence.id, Image.deleted_at)
+        .having(first < beyond)
+    )
+    found = [
+        *session.execute(loose.order_by(Image.id.desc()).limit(_PAGE + 1)),
+        *session.execute(frames.order_by(first.desc()).limit(_PAGE + 1)),
+    ]
+    return sorted(found, key=lambda row: row.id, reverse=True)[: _PAGE + 1]
 
 
 def restore_classes(session: Session, project_id: int, selection: TrashSelection) -> int:
@@ -79,13 +109,15 @@ def restore_images(database: Database, project_id: int, selection: TrashSelectio
         image_ids = session.scalars(selected.order_by(Image.id.desc())).all()
     restored = 0
     for start in range(0, len(image_ids), _BATCH):
-        batch = _trashed_images(project_id) & Image.id.in_(image_ids[start : start + _BATCH])
+        some = image_ids[start : start + _BATCH]
+        batch = _trashed_images(project_id) & Image.id.in_(some)
         with database.write() as session:
             lock(session, f"image names {project_id}")
             _rename_clashes(session, project_id, batch)
             restored += (
                 session.connection().execute(update(Image).where(batch).values(deleted_at=None)).rowcount
             )
+            rejoin(session, project_id, some)
     return restored
 
 
@@ -130,10 +162,14 @@ def _everything(
 
 def _selected_images(project_id: int, selection: TrashSelection) -> ColumnElement[bool]:
     together = Image.deleted_at == selection.deleted_at if selection.deleted_at else false()
+    named = aliased(Image)
+    with_named = tuple_(Image.sequence_id, Image.deleted_at).in_(
+        select(named.sequence_id, named.deleted_at).where(named.id.in_(selection.image_ids))
+    )
     chosen = (
         _everything(Image.deleted_at, selection)
         if selection.everything
-        else or_(Image.id.in_(selection.image_ids), together)
+        else or_(Image.id.in_(selection.image_ids), with_named, together)
     )
     return _trashed_images(project_id) & chosen
 

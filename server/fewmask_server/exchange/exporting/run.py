@@ -36,6 +36,7 @@ from fewmask_server.gallery.listing import conditions
 from fewmask_server.gallery.schemas import ImageFilter
 from fewmask_server.images.measured import RawReader
 from fewmask_server.images.metadata import without_metadata
+from fewmask_server.images.originals import is_turned_slice
 from fewmask_server.images.sources import drawn_view
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
@@ -193,6 +194,7 @@ def _write_images(
             regions=list(page.regions) if page.regions and _LEFT_OUT not in page.changes else None,
             sequence=page.frame and page.frame.stack.name,
             position=page.frame and page.frame.position,
+            turned=is_turned_slice(image) or None,
             image_file=image_file,
             label_name=page.file_name,
             label_files=page.label_files,

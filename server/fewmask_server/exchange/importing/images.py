@@ -20,11 +20,13 @@ from fewmask_server.exchange.parallel import map_ahead
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
-from fewmask_server.images.frames import known_orientation
+from fewmask_server.images.frames import DICOM_TYPE, known_orientation
 from fewmask_server.images.ingest import PreparedImage, frame_name, prepare
 from fewmask_server.images.metadata import without_metadata
 from fewmask_server.images.patients import share_one_id
+from fewmask_server.images.slices import with_slices
 from fewmask_server.images.stills import open_header
+from fewmask_server.sequences.membership import Membership, of_frame
 
 _VIEW_MAGIC = (b"\xff\xd8", b"\x89PNG")
 
@@ -36,6 +38,7 @@ class Arrival(NamedTuple):
     sha256: str
     prepared: PreparedImage | None
     """Its stored files. None where only a plan is asked for."""
+    membership: Membership | None = None
 
 
 class Sent(NamedTuple):
@@ -66,11 +69,17 @@ def open_images(
             # A long video is one file, and must not hold up Cancel.
             on_frame = partial(progress, done, len(sent))
             if rowless is None:
-                return _measured(context, item, data, options.frame_step, on_frame)
-            rowless.extend(prepared := prepare(context, name, data, group, options.frame_step, on_frame))
-            images = (Candidate(p.name, p.width, p.height, p.orientation, file.source) for p in prepared)
+                return _measured(context, item, data, options.step, on_frame)
+            rowless.extend(prepared := prepare(context, name, data, group, options.step, on_frame))
+            images = (
+                Candidate(
+                    p.name, p.width, p.height, p.orientation, file.source, {}, p.media_type == DICOM_TYPE
+                )
+                for p in prepared
+            )
             return [
-                Arrival(file, image, p.frame, p.sha256, p) for image, p in zip(images, prepared, strict=True)
+                Arrival(file, image, p.frame, p.sha256, p, p.membership)
+                for image, p in zip(images, prepared, strict=True)
             ]
         return []
 
@@ -119,13 +128,16 @@ def _measured(
         width, height = header.size[::-1] if known_orientation(tag) > 4 else header.size
         image = Candidate(item.name, width, height, known_orientation(tag), item.file.source)
         return [Arrival(item.file, image, None, sha256, None)]
-    with closing(decode_frames(data, limit, frame_step)) as frames:
-        for frame in frames:
+    with closing(with_slices(data, decode_frames(data, limit, frame_step))) as frames:
+        for frame, place in frames:
             on_frame()
             view_type = files.JPEG if frame.lossy else files.PNG
             name = item.name if frame.index is None else frame_name(item.name, frame.index, view_type)
-            image = Candidate(name, *frame.size, frame.orientation, item.file.source)
-            found.append(Arrival(item.file, image, frame.index, sha256, None))
+            image = Candidate(
+                name, *frame.size, frame.orientation, item.file.source, {}, frame.media_type == DICOM_TYPE
+            )
+            its = of_frame(item.name, sha256, frame.media_type, frame.index, place, frame.sequence)
+            found.append(Arrival(item.file, image, frame.index, sha256, None, its))
     return found
 
 

@@ -30,6 +30,7 @@ class Manifest:
         self.label_files: dict[str, str] = {}
         self.label_names: dict[str, str] = {}
         self.incomplete: set[str] = set()
+        self.turned: set[str] = set()
         self.regions: dict[str, list[Region]] = {}
         self.objects: dict[str, list[ManifestObject]] = {}
         """Of the images whose label files cannot be read rightly without them."""
@@ -55,6 +56,8 @@ class Manifest:
     def describe(self, name: str, image: ManifestImage) -> None:
         """Says that the entry is of the image with this name. A sequence's frames may have got other ones."""
         has_suggestions = any(each.state == "suggested" for each in image.objects)
+        if image.turned:
+            self.turned.add(name)
         if image.regions:
             self.regions[name] = image.regions
         if has_suggestions or self.is_numbered or any(each.track or each.locked for each in image.objects):

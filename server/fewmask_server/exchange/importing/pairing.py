@@ -37,6 +37,7 @@ class Candidate(NamedTuple):
     source: str | None = None
     """Where it came from, if it came with this import."""
     frames: Mapping[int, str] = {}
+    is_dicom: bool = False
 
 
 class Match(NamedTuple):

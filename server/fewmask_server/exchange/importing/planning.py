@@ -15,6 +15,7 @@ from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ProjectClasses, source_name
 from fewmask_server.exchange.importing.images import Arrival
 from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.sequences import tell_planned
 from fewmask_server.exchange.importing.survey import Survey, stage, survey
 from fewmask_server.exchange.labels import Drawing
 from fewmask_server.exchange.problems import tolerating
@@ -24,6 +25,7 @@ from fewmask_server.exchange.staging import StagedImport
 from fewmask_server.gallery.overlay import draw_overlay
 from fewmask_server.images.decoding import decode_frames
 from fewmask_server.images.files import THUMBNAIL_SIDE, make_thumbnail
+from fewmask_server.images.slices import with_slices
 from fewmask_server.images.sources import load_thumbnail
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
@@ -56,6 +58,7 @@ def plan_import(job: RunningJob, staged: StagedImport, options: ImportOptions) -
                     name in had_labels,
                 )
         totals.objects = objects.total()
+        tell_planned(found.arrivals, options, reporter)
         report = reporter.finished()
         colours = {class_id: classes.row(class_id).color for class_id in class_ids.values()}
         shown = {
@@ -101,5 +104,6 @@ def _preview(
 
 def _thumbnail(job: RunningJob, arrival: Arrival) -> bytes:
     limit, step = job.context.settings.max_image_pixels, arrival.frame or 1
-    with closing(decode_frames(arrival.file.read(), limit, step, reduce_to=THUMBNAIL_SIDE)) as frames:
-        return make_thumbnail(next(frame for frame in frames if frame.index == arrival.frame).picture)
+    data = arrival.file.read()
+    with closing(with_slices(data, decode_frames(data, limit, step, reduce_to=THUMBNAIL_SIDE))) as frames:
+        return make_thumbnail(next(frame for frame, _ in frames if frame.index == arrival.frame).picture)

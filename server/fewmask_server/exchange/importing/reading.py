@@ -19,9 +19,10 @@ from fewmask_server.exchange.importing.stack_pairing import StackIndex, Target
 from fewmask_server.exchange.importing.turning import turned
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.manifest import ManifestClass
+from fewmask_server.exchange.names import suffix
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.exchange.spool import Spool
-from fewmask_server.images.names import split_suffix
+from fewmask_server.images.names import VOLUME_SUFFIXES, split_suffix
 
 Size = tuple[int, int]
 """Width, then height."""
@@ -118,7 +119,10 @@ class Reading:
                 raise BadInput(f"The image {match.image.name!r} {cause}, then import these labels again.")
             part = Contribution(file, self.formats[file], match, page=page)
             self.parts[match.image.name].append(part)
-            drawing = self._draw(match.image, size, draw)
+            if match.image.is_dicom and self._is_on_stored_pixels(file, match.image, size):
+                drawing = self._draw_unturned(match.image, draw)
+            else:
+                drawing = self._draw(match.image, size, draw)
             for problem in drawing.problems:
                 self.reporter.leave_out(file.shown, place + problem)
             if drawing.marks or not drawing.problems:
@@ -184,6 +188,25 @@ class Reading:
             folder, theirs.replace("*", name.removeprefix(before).removesuffix(after)) + ending
         )
 
+    def _is_on_stored_pixels(self, file: SourceFile, image: Candidate, size: Size | None) -> bool:
+        """Other programs show a DICOM slice as it is stored, so that is what their labels lie on."""
+        if suffix(file.name) in VOLUME_SUFFIXES:  # It is placed by its header.
+            return False
+        manifest = self.manifests.over(file)
+        if manifest and manifest.turned & {image.name, manifest.label_files.get(file.name)}:
+            if image.orientation == 1:
+                raise BadInput(
+                    f"They were made on the slice turned upright, but {image.name!r} is from an earlier"
+                    " release, which did not turn it: import the scan and its labels into a new project."
+                )
+            return False
+        return image.orientation > 1 and size in (None, _stored_size(image))
+
+    def _draw_unturned(self, image: Candidate, draw: Callable[[Drawing], None]) -> Drawing:
+        draw(drawing := Drawing(*_stored_size(image)))
+        self.reporter.note("Labels on DICOM slices' stored pixels were turned upright with them: {count}.")
+        return turned(drawing, image.orientation)
+
     def _draw(self, image: Candidate, size: Size | None, draw: Callable[[Drawing], None]) -> Drawing:
         upright = image.width, image.height
         unturned = size is not None and size != upright
@@ -197,12 +220,17 @@ class Reading:
         if unturned:
             self.reporter.note("Labels made on a photo's unrotated pixels were turned with it: {count}.")
             return turned(drawing, image.orientation)
-        if image.orientation > 1 and (size is None or image.orientation < 5 or image.width == image.height):
+        may_be_unturned = size is None or image.orientation < 5 or image.width == image.height
+        if image.orientation > 1 and may_be_unturned and not image.is_dicom:
             self.reporter.note(
                 "Labels whose size does not show whether they were made on the upright photo were taken to"
                 " be so: {count}."
             )
         return drawing
+
+
+def _stored_size(image: Candidate) -> Size:
+    return (image.height, image.width) if image.orientation > 4 else (image.width, image.height)
 
 
 def _namesakes_labels(rivals: Sequence[Contribution]) -> Iterator[tuple[Contribution, str]]:

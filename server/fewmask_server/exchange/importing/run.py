@@ -14,6 +14,7 @@ from fewmask_server.exchange.importing.assembly import Assembler
 from fewmask_server.exchange.importing.classes import ProjectClasses
 from fewmask_server.exchange.importing.images import Arrival
 from fewmask_server.exchange.importing.report import Reporter
+from fewmask_server.exchange.importing.sequences import tell_stored
 from fewmask_server.exchange.importing.survey import Survey, stage, survey
 from fewmask_server.exchange.labels import Drawing
 from fewmask_server.exchange.schemas import Footprint, ImportOptions, ImportReport
@@ -42,6 +43,7 @@ def import_files(job: RunningJob, staged: StagedImport, options: ImportOptions) 
     reporter, rowless = Reporter(), list[PreparedImage]()
     footprint = reporter.totals.footprint = Footprint(**(job.claim.result or {}).get("footprint", {}))
     registered: set[PreparedImage | None] = set()
+    frame_ids: list[int] = []
     try:
         with Spool(Drawing) as drawings:
             found = survey(job, staged, options, reporter, drawings, rowless)
@@ -62,6 +64,13 @@ def import_files(job: RunningJob, staged: StagedImport, options: ImportOptions) 
                 registered |= {
                     item.arrival.prepared for item in batch if item.arrival and item.name in image_ids
                 }
+                frame_ids += [
+                    image_ids[name]
+                    for name, each, _ in batch
+                    if each and each.membership and name in image_ids
+                ]
+        with job.context.database.read() as session:
+            tell_stored(session, frame_ids, options, reporter)
     finally:
         discard_unregistered(job.context, [image for image in rowless if image not in registered])
     return reporter.finished()
@@ -80,7 +89,9 @@ def _add_images(
 ) -> dict[str, int]:
     """Returns the ids of those that the project now has."""
     arrivals = [
-        (item.arrival.file, item.arrival.prepared) for item in batch if item.arrival and item.arrival.prepared
+        (each.file, replace(each.prepared, membership=each.membership))
+        for _, each, _ in batch
+        if each and each.prepared
     ]
     results = register(job.context, session, job.project_id, [prepared for _, prepared in arrivals])
     for (file, prepared), result in zip(arrivals, results, strict=True):

@@ -21,6 +21,7 @@ from fewmask_server.exchange.importing.pairing import Candidate, ImageIndex
 from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.report import Reporter
 from fewmask_server.exchange.importing.returning import StoredFile, find_returning
+from fewmask_server.exchange.importing.sequences import with_folders
 from fewmask_server.exchange.importing.sorting import sort_files
 from fewmask_server.exchange.importing.sources import list_files
 from fewmask_server.exchange.importing.stack_pairing import StackIndex
@@ -34,6 +35,7 @@ from fewmask_server.exchange.readers.registry import read_label_file, reading_or
 from fewmask_server.exchange.schemas import ImportOptions
 from fewmask_server.exchange.spool import Spool
 from fewmask_server.exchange.staging import StagedImport
+from fewmask_server.images.frames import DICOM_TYPE
 from fewmask_server.images.ingest import PreparedImage
 from fewmask_server.images.tables import Image, live_in
 from fewmask_server.jobs.running import RunningJob
@@ -64,7 +66,7 @@ def survey(
     files = list_files(staged, context.settings, options.encoding, reporter)
     manifests = Manifests(files, reporter)
     files = [file for file in files if file not in manifests.files]
-    columns = (Image.name, Image.width, Image.height, Image.orientation, Image.frame)
+    columns = (Image.name, Image.width, Image.height, Image.orientation, Image.frame, Image.media_type)
     with context.database.read() as session:
         query = select(*columns, Image.id, Image.size_bytes, Image.sha256).where(live_in(job.project_id))
         rows, classes = session.execute(query).all(), ProjectClasses.read(session, job.project_id)
@@ -95,6 +97,9 @@ def survey(
         context, sent, stored, options, reporter, stage(job, "Opening images", 0, share), rowless
     )
     _note_copies(arrivals, stored, reporter)
+    if options.sequences:
+        with context.database.read() as session:
+            arrivals = with_folders(session, job.project_id, arrivals, reporter)
 
     index = ImageIndex(_candidates(rows, sent, arrivals) if labels else (), [file.name for file in labels])
     stacks = StackIndex(find_targets(job, sent, arrivals) if labels else (), [file.name for file in labels])
@@ -152,7 +157,9 @@ def _candidates(
     rows: Sequence[Any], sent: Sequence[Sent], arrivals: Sequence[Arrival]
 ) -> list[tuple[str, Candidate]]:
     """A returning image answers to both of its names, since its labels may use either."""
-    pictures = {row.name: (Candidate(*row[:4]), row.frame) for row in rows}
+    pictures = {
+        row.name: (Candidate(*row[:4], is_dicom=row.media_type == DICOM_TYPE), row.frame) for row in rows
+    }
     pictures |= {arrival.image.name: (arrival.image, arrival.frame) for arrival in arrivals}
     images = {name: image for name, (image, _) in pictures.items()}
     frames: dict[str, dict[int, str]] = defaultdict(dict)
@@ -160,7 +167,9 @@ def _candidates(
         if frame is not None:
             whole = posixpath.dirname(name)
             frames[whole][frame] = name
-            images[whole] = Candidate(whole, source=image.source, frames=frames[whole])
+            images[whole] = Candidate(
+                whole, source=image.source, frames=frames[whole], is_dicom=image.is_dicom
+            )
     opened = {arrival.file for arrival in arrivals}
     images |= {item.name: Candidate(item.name, source="") for item in sent if item.file not in opened}
     return [

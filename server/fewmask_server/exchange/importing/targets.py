@@ -1,6 +1,5 @@
 """The sequences that an import's label volumes and stacks may be for: the project's, and its own."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,6 +7,7 @@ from functools import partial
 from sqlalchemy import select
 
 from fewmask_server.exchange.importing.images import Arrival, Sent
+from fewmask_server.exchange.importing.sequences import arriving_sequences
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.stack_pairing import Target
 from fewmask_server.exchange.names import suffix
@@ -44,18 +44,13 @@ def _stored(job: RunningJob) -> Iterator[Target]:
 
 
 def _arriving(arrivals: Sequence[Arrival]) -> Iterator[Target]:
-    files: dict[SourceFile, list[Arrival]] = defaultdict(list)
-    for arrival in arrivals:
-        if arrival.frame is not None or suffix(arrival.file.name) in VOLUME_SUFFIXES:
-            files[arrival.file].append(arrival)
-    for file, own in files.items():
-        first = own[0].image
-        name = first.name if own[0].frame is None else posixpath.dirname(first.name)
-        source = partial(_header, file) if suffix(file.name) in VOLUME_SUFFIXES else None
-        stack = Stack(
-            name, "volume" if source else "stack", (first.width, first.height, len(own)), None, source
-        )
-        yield Target(stack, dict(enumerate(each.image.name for each in own)), file.source)
+    named = {arrival.image.name: arrival for arrival in arrivals}
+    for name, of, _, positions in arriving_sequences(arrivals):
+        first = named[next(iter(positions))]
+        source = partial(_header, first.file) if suffix(first.file.name) in VOLUME_SUFFIXES else None
+        shape = first.image.width, first.image.height, max(positions.values()) + 1
+        frames = {position: image for image, position in positions.items()}
+        yield Target(Stack(name, of.kind, shape, of.affine, source), frames, first.file.source)
 
 
 def _header(file: SourceFile) -> Volume:

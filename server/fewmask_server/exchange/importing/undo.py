@@ -37,7 +37,10 @@ def undo_import(
         image_ids = sorted((in_ranges & objects.keys()) | set(session.scalars(labelled)))
     undone, moment = Undone(), now()
     event = store.Event(Action.RESTORED, user_id, "The import was undone", _UNDO + import_mark(job_id))
-    for batch in in_batches(image_ids, objects.__getitem__, _BATCH):
+    with database.read() as session:
+        kept = _frames_of_worked_on(session, sorted(in_ranges & objects.keys()), import_mark(job_id))
+    undone.images_kept = len(kept)
+    for batch in in_batches((id_ for id_ in image_ids if id_ not in kept), objects.__getitem__, _BATCH):
         with database.write() as session:
             _undo_batch(session, project_id, batch, in_ranges, event, moment, undone)
     with database.write() as session:
@@ -48,6 +51,35 @@ def undo_import(
                 undone.classes_removed += 1
     finish_recounts(database, project_id)
     return undone
+
+
+def _frames_of_worked_on(session: Session, added: Sequence[int], mark: str) -> set[int]:
+    """A sequence is not torn apart: work on one of the frames that were added keeps all of them."""
+    frames, worked_on = defaultdict(list), set()
+    for batch in in_batches(added, lambda _: 0, _BATCH):
+        of_sequences = select(Image.id, Image.sequence_id).where(Image.id.in_(batch))
+        rows = [row for row in session.execute(of_sequences) if row.sequence_id]
+        entries = _histories(session, [row.id for row in rows])
+        for image_id, sequence_id in rows:
+            frames[sequence_id].append(image_id)
+            if any(entry.save_id != mark for entry in _standing(entries[image_id])):
+                worked_on.add(sequence_id)
+    return {image_id for sequence_id in worked_on for image_id in frames[sequence_id]}
+
+
+def _histories(session: Session, image_ids: Sequence[int]) -> dict[int, list[HistoryEntry]]:
+    entries = defaultdict(list)
+    for entry in session.scalars(
+        select(HistoryEntry).where(HistoryEntry.image_id.in_(image_ids)).order_by(HistoryEntry.id)
+    ):
+        entries[entry.image_id].append(entry)
+    return entries
+
+
+def _standing(entries: Sequence[HistoryEntry]) -> list[HistoryEntry]:
+    """An import and its undoing cancel out, so that imports can be undone one after another."""
+    undoings = {entry.save_id for entry in entries if entry.save_id and entry.save_id.startswith(_UNDO)}
+    return [entry for entry in entries if not {entry.save_id, f"{_UNDO}{entry.save_id}"} & undoings]
 
 
 def _undo_batch(
@@ -61,21 +93,11 @@ def _undo_batch(
 ) -> None:
     mark, reverted = (event.save_id or "").removeprefix(_UNDO), []
     annotations = store.lock_annotations(session, project_id, image_ids)
-    entries: dict[int, list[HistoryEntry]] = defaultdict(list)
-    for entry in session.scalars(
-        select(HistoryEntry).where(HistoryEntry.image_id.in_(image_ids)).order_by(HistoryEntry.id)
-    ):
-        entries[entry.image_id].append(entry)
+    entries = _histories(session, image_ids)
     for image_id, locked in annotations.items():
-        marks = {entry.save_id for entry in entries[image_id]}
-        if event.save_id in marks:
+        if any(entry.save_id == event.save_id for entry in entries[image_id]):
             continue
-        # An import and its undoing cancel out, so that imports can be undone one after another.
-        standing = [
-            e
-            for e in entries[image_id]
-            if not {e.save_id, f"{_UNDO}{e.save_id}"} & {m for m in marks if m and m.startswith(_UNDO)}
-        ]
+        standing = _standing(entries[image_id])
         earlier = [entry for entry in standing if entry.save_id != mark]
         if standing and standing[-1].save_id != mark:
             undone.images_kept += 1

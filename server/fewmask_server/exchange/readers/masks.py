@@ -18,6 +18,7 @@ from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.names import suffix
 from fewmask_server.exchange.readers.parsing import require
 from fewmask_server.exchange.readers.stacks import Pages, stack_pages, volume_pages
+from fewmask_server.exchange.stacks import Stack
 from fewmask_server.images.names import VOLUME_SUFFIXES
 from fewmask_server.images.volumes.reading import open_volume
 from fewmask_server.images.volumes.volume import Segment, Volume
@@ -65,6 +66,10 @@ def _image_of(file: SourceFile, reading: Reading) -> tuple[Target | None, Match]
             if suffix(file.name) in (".tif", ".tiff"):
                 return reading.find_stack(file)
         raise
+    if match.image.is_dicom and (frames := match.image.frames):
+        # Its pages follow the file's frames, whatever order their positions have.
+        in_file = dict(enumerate(name for _, name in sorted(frames.items())))
+        return Target(Stack(match.image.name, "stack", (0, 0, len(in_file))), in_file), match
     return reading.stacks.by_name.get(match.image.name), match
 
 
