@@ -59,7 +59,7 @@ class _Matches:
             text(has_key),
             is_loose,
         ]
-        self.of_sequences = [
+        self.of_sequences: list[Condition] = [
             Sequence.project_id == project_id,
             *([wanted.state.value == STATE] if wanted.state else []),
             self.frames(Image.id).exists() if self.of_frames else IS_LIVE,
@@ -131,8 +131,8 @@ def _described(
     """Each with the frame that its card shows. One that was deleted this moment is left out."""
     if not sequence_ids:
         return {}
-    frames: dict[int, Counter[str]] = defaultdict(Counter)
-    versions = Counter[int]()
+    frames: dict[int | None, Counter[str]] = defaultdict(Counter)
+    versions = Counter[int | None]()
     by_state = select(Image.sequence_id, Image.state, func.count(), func.sum(Image.overlay_version))
     for sequence_id, state, count, version in session.connection().execute(
         by_state.where(

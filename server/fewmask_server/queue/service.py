@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
+    CompoundSelect,
+    Integer,
     Select,
     Update,
     bindparam,
@@ -39,7 +41,7 @@ from fewmask_server.users.tables import Membership, User
 _LOOK_AHEAD = 4
 
 _Frame = aliased(Image, name="skipped_frames")
-_ME = bindparam("me")
+_ME = bindparam("me", type_=Integer)
 _IN_PROJECT = in_project(Image.project_id, bindparam("project"))
 _IS_LOOSE = Image.sequence_id.is_(None)
 _FREE = or_(Image.leased_by.is_(None), Image.leased_by == _ME, Image.leased_until < bindparam("now"))
@@ -54,7 +56,7 @@ _SKIPPED_SEQUENCES = (
 _LEASED_SEQUENCES = select(Sequence.id).where(
     Sequence.project_id == bindparam("project"), Sequence.leased_by.is_not(None)
 )
-_BARRED_SEQUENCES = union(
+_BARRED_SEQUENCES: CompoundSelect[*tuple[Any, ...]] = union(
     _SKIPPED_SEQUENCES,
     _LEASED_SEQUENCES.where(Sequence.leased_by != _ME, Sequence.leased_until >= bindparam("now")),
 )

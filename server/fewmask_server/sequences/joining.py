@@ -160,7 +160,7 @@ def _window_for(session: Session, image_ids: list[int]) -> DisplayWindow | None:
     return reduce(covering, filter(None, needs)) if all(needs) else None
 
 
-def _seat(session: Session, sequence: Sequence, frames: list[tuple[_Frame, int]]) -> None:
+def _seat(session: Session, sequence: Sequence, frames: Collection[tuple[_Frame, int]]) -> None:
     """Newcomers take the sequence's side of the split, its place in the queue and its assignee."""
     newcomers = sorted(frame.id for frame, _ in frames if frame.sequence_id != sequence.id)
     resident = select(Image.id).where(Image.sequence_id == sequence.id).order_by(Image.position).limit(1)

@@ -1,11 +1,12 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index
+from sqlalchemy import JSON, ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fewmask_server.database.base import Base, partial_index
 from fewmask_server.database.json_model import JsonModel
+from fewmask_server.images.kinds import SequenceKind
 from fewmask_server.windows.schemas import DisplayWindow
 
 
@@ -25,8 +26,7 @@ class Sequence(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))
     name: Mapped[str]
     """Its file's or its folder's relative path."""
-    kind: Mapped[str]
-    """An `images.kinds.SequenceKind`."""
+    kind: Mapped[SequenceKind] = mapped_column(String)
     key: Mapped[str]
     """What frames that arrive later find it by. It never leaves the server."""
     first_image_id: Mapped[int] = mapped_column(default=0)

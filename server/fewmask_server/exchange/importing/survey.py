@@ -158,7 +158,8 @@ def _candidates(
 ) -> list[tuple[str, Candidate]]:
     """A returning image answers to both of its names, since its labels may use either."""
     pictures = {
-        row.name: (Candidate(*row[:4], is_dicom=row.media_type == DICOM_TYPE), row.frame) for row in rows
+        row.name: (Candidate(*row[:4])._replace(is_dicom=row.media_type == DICOM_TYPE), row.frame)
+        for row in rows
     }
     pictures |= {arrival.image.name: (arrival.image, arrival.frame) for arrival in arrivals}
     images = {name: image for name, (image, _) in pictures.items()}
