@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 import tifffile
+from pydicom.uid import MRImageStorage
 from sqlalchemy import update
 
 from fewmask_server.database import now
@@ -19,10 +20,11 @@ from fewmask_server.exchange.stacks import Stack
 from fewmask_server.images.tables import Image
 from fewmask_server.images.volumes import restacking
 from fewmask_server.images.volumes.reading import open_volume
-from tests.exchange.desk import block, photo
+from tests.exchange.desk import block, photo, unpack
 from tests.exchange.test_measurements import rows
 from tests.support.api import ok
-from tests.support.volumes import ORIENTATIONS, axial, loaded, nifti, nrrd_file, reordered, scan
+from tests.support.media import PATIENT_ID, dicom
+from tests.support.volumes import ORIENTATIONS, TO_LPS, axial, loaded, nifti, nrrd_file, reordered, scan
 
 SCAN, PLACE = scan(), axial(degrees=(9, -14, 20))
 LABELS = np.zeros(SCAN.shape, np.uint8)
@@ -57,10 +59,10 @@ def by_itk(data, path):
     return sitk.ReadImage(path)
 
 
-def assert_in_one_place(first, second):
+def assert_in_one_place(first, second, tolerance=1e-4):
     assert first.GetSize() == second.GetSize()
     for getter in ("GetSpacing", "GetOrigin", "GetDirection"):
-        assert getattr(first, getter)() == pytest.approx(getattr(second, getter)(), abs=1e-4)
+        assert getattr(first, getter)() == pytest.approx(getattr(second, getter)(), abs=tolerance)
 
 
 @pytest.mark.parametrize(("write", "name"), [(nifti, "a.nii.gz"), (nrrd_file, "a.nrrd")])
@@ -267,3 +269,40 @@ def test_volumes_are_in_millilitres_and_areas_count_oblong_pixels(desk):
     assert sizes == [(40, 2), (78, 4), (105, 3)]
     spleen = next(row for row in rows(files["objects.csv"]) if row["class"] == "class 2")
     assert (float(spleen["real_area"]), spleen["unit"]) == (pytest.approx(35 * 0.5 * 0.8, 1e-5), "mm")
+
+
+def series(folder, voxels, affine, uid):
+    """A file for each k, under names that say nothing of their order."""
+    lps, sides = TO_LPS @ affine, nib.affines.voxel_sizes(affine)
+    return {
+        f"{folder}/IM{uid}{7 * k % 11}": dicom(
+            np.ascontiguousarray(voxels[..., k].T),
+            SOPClassUID=MRImageStorage,
+            SeriesInstanceUID=f"1.2.{uid}",
+            ImagePositionPatient=np.round(lps[:3, 3] + k * lps[:3, 2], 3).tolist(),
+            ImageOrientationPatient=np.round((lps[:3, :2] / sides[:2]).T.ravel(), 6).tolist(),
+            PixelSpacing=np.round(sides[1::-1], 6).tolist(),
+        )
+        for k in range(voxels.shape[2])
+    }
+
+
+def test_labels_lie_on_an_oblique_dicom_series_however_its_pixels_are_stored(desk, tmp_path):
+    turns = [each for each in ORIENTATIONS if each[2].tolist() == [2, 1]]
+    files = {}
+    for number, turn in enumerate(turns, 1):
+        files |= series(f"dicom/p{number}", *reordered(SCAN, PLACE, turn), number)
+        files[f"labels/p{number}.nii.gz"] = nifti(*reordered(LABELS, PLACE, ORIENTATIONS[5 * number]))
+    later = files.pop("labels/p8.nii.gz")
+    unpack(files, tmp_path)
+    desk.bring_all(files | series("dicom/p1", scan((9, 9, 7)), axial(), 9))
+    desk.bring_all({}, {"reader 2, case 8.nii.gz": later})
+    written = desk.export("nifti")
+    assert not any(PATIENT_ID.encode() in gzip.decompress(written[name]) for name in written if "nii" in name)
+    for number in range(1, 9):
+        source = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(tmp_path / f"dicom/p{number}")))
+        [name] = [name for name in written if name.startswith(f"dicom/p{number}")]
+        ours = by_itk(written[name], tmp_path / "ours.nii.gz")
+        assert_in_one_place(ours, source, 2e-3)
+        marked = sitk.GetArrayFromImage(source)[sitk.GetArrayFromImage(ours) == 1]
+        assert sorted(marked) == sorted(SCAN[LABELS == 1])

@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fewmask_server.images import files
-from fewmask_server.images.frames import VOLUME_TYPES
+from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
 from fewmask_server.images.tables import Image
 from fewmask_server.images.volumes.grid import Grid, Turn
 from fewmask_server.images.volumes.nrrd import MAX_HEADER_BYTES
@@ -31,6 +31,8 @@ class Stack:
     affine: Iterable[Iterable[float]] | None = None
     open_source: Callable[[], Volume] | None = None
     """For one that came as a NIfTI or NRRD file. Only the header need be there."""
+    upright: Turn = Turn()  # noqa: RUF009
+    """For one that came as DICOM: from the order of its files' pixels to its frames."""
     read_values: Callable[[], Iterable[tuple[int, Pixels]]] = tuple
     """The position and the values of each frame, for an export with images."""
 
@@ -60,17 +62,29 @@ class Stack:
     @property
     def to_stored(self) -> Turn:
         """From its frames to the order in which its file has the voxels."""
-        return self.source.upright.undone() if self.source else Turn()
+        return (self.source.upright if self.source else self.upright).undone()
+
+
+def dicom_turn(orientation: int, *, is_reversed: bool) -> Turn:
+    """`orientation` is its frames'. A file of many slices may hold them the other way round."""
+    flipped = orientation in (2, 3, 6, 7), orientation in (3, 4, 7, 8), is_reversed
+    return Turn((1, 0, 2) if orientation > 4 else (0, 1, 2), flipped)
 
 
 def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[int, Stack]:
     """By the id of each sequence with a frame outside the trash. Frames in it still take up their places."""
-    sides = [bound(side) for side in (Image.width, Image.height) for bound in (func.min, func.max)]
+    places = Image.position + Image.frame
     query = (
         select(
-            Image.sequence_id, func.max(Image.position), func.min(Image.media_type), func.min(Image.sha256)
+            Image.sequence_id,
+            func.max(Image.position).label("last"),
+            *(func.min(each).label(each.key) for each in (Image.media_type, Image.sha256, Image.orientation)),
+            *(func.min(each).label(each.key) for each in (Image.width, Image.height)),
+            (func.min(Image.width * Image.height) == func.max(Image.width) * func.max(Image.height)).label(
+                "has_one_size"
+            ),
+            (func.min(places) == func.max(places)).label("counts_down"),
         )
-        .add_columns(*sides)
         .where(Image.project_id == project_id, Image.sequence_id.is_not(None))
         .group_by(Image.sequence_id)
         .having(func.count() > func.count(Image.deleted_at))
@@ -78,11 +92,14 @@ def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[i
     )
     sequences = {row.id: row for row in session.scalars(select(Sequence).filter_by(project_id=project_id))}
     stacks = {}
-    for sequence_id, last, media_type, sha256, width, widest, height, highest in session.execute(query):
-        size = (width, height) if (width, height) == (widest, highest) else (0, 0)
-        source = partial(_open_original, storage, sha256) if media_type in VOLUME_TYPES else None
-        row = sequences[sequence_id]
-        stacks[sequence_id] = Stack(row.name, row.kind, (*size, last + 1), row.affine, source)
+    for row in session.execute(query):
+        sequence, size = sequences[row.sequence_id], (row.width, row.height) if row.has_one_size else (0, 0)
+        source = partial(_open_original, storage, row.sha256) if row.media_type in VOLUME_TYPES else None
+        turn = Turn()
+        if row.media_type == DICOM_TYPE:
+            turn = dicom_turn(row.orientation, is_reversed=bool(row.counts_down))
+        shape = (*size, row.last + 1)
+        stacks[sequence.id] = Stack(sequence.name, sequence.kind, shape, sequence.affine, source, turn)
     return stacks
 
 

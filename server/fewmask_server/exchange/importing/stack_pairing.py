@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from fewmask_server.errors import BadInput
@@ -12,7 +13,7 @@ from fewmask_server.exchange.importing.naming import plain, words
 from fewmask_server.exchange.importing.pairing import Candidate, ImageIndex, Match
 from fewmask_server.exchange.names import stem, suffix
 from fewmask_server.exchange.stacks import Stack
-from fewmask_server.images.volumes.grid import Placement, Turn
+from fewmask_server.images.volumes.grid import Placement
 from fewmask_server.images.volumes.volume import Volume
 
 _FIRST_CHANNEL = re.compile(r"_0000$")
@@ -40,7 +41,7 @@ class Target(NamedTuple):
             elif stack.is_volume and not stack.source:
                 raise BadInput("its header does not say where it lies")
             else:
-                placement = Placement(stack.source.upright if stack.source else Turn(), (0, 0, 0))
+                placement = Placement(stack.to_stored.undone(), (0, 0, 0))
             ours = labels.grid.turned(placement.turn)
             # 3D Slicer crops a segmentation to its segments. Of any other file, a part may be missing.
             if not labels.segments and ours.shape != grid.shape:
@@ -50,6 +51,11 @@ class Target(NamedTuple):
         except BadInput as cause:
             raise BadInput(f"It does not lie on {stack.name!r}: {cause.detail}. {_IN_PLACE}") from None
         return placement
+
+    def lies_under(self, labels: Volume) -> bool:
+        with suppress(BadInput):
+            return self.stack.is_volume and self.placed(labels) is not None
+        return False
 
 
 class StackIndex:
@@ -61,26 +67,30 @@ class StackIndex:
         match = self._index.paired(path)
         return self.by_name[match.image.name], match
 
+    def among_namesakes(self, named: Target, labels: Volume) -> Target:
+        """A folder with several DICOM series gives them all its name, the later ones with a number."""
+        others = (its for name, its in self.by_name.items() if name.startswith(f"{named.stack.name} ("))
+        series = (its for its in chain([named], others) if not its.stack.open_source)
+        return next((its for its in series if its.lies_under(labels)), named)
+
     def under(self, path: str, labels: Volume) -> tuple[Target, Match] | None:
         """The one volume that they lie on, for labels whose name fits none, such as `Segmentation.seg.nrrd`.
 
-        Resampled data sets give every case the same place, so a number that is another case's counts against
-        a volume, and so does a label file beside this one that is named after it.
+        A label file beside this one that is named after a volume counts against it. So does a number that is
+        another case's, unless the place is a scanner's own: resampled data sets give every case the same one.
         """
         folder, numbers = posixpath.dirname(path), _numbers(path)
         fitting = {}
         for target in self.by_name.values() if labels.is_placed else ():
-            name = target.stack.name
-            is_another_case = numbers and _numbers(name) and not numbers & _numbers(name)
-            if target.stack.is_volume and not is_another_case and (folder, name) not in self._claimed:
-                with suppress(BadInput):
-                    target.placed(labels)
-                    shared = posixpath.commonprefix([name.split("/"), folder.split("/")])
-                    fitting[name] = len(shared), target.source is not None
+            name, its_numbers = target.stack.name, _numbers(target.stack.name)
+            is_another_case = target.stack.open_source and numbers and its_numbers and not numbers & its_numbers
+            if not is_another_case and (folder, name) not in self._claimed and target.lies_under(labels):
+                shared = posixpath.commonprefix([name.split("/"), folder.split("/")])
+                fitting[name] = len(shared), len(numbers & its_numbers), target.source is not None
         best = [name for name, rank in fitting.items() if rank == max(fitting.values())]
         if len(best) > 1:
             raise BadInput(
-                f"It lies on both {best[0]!r} and {best[1]!r}: name it after the one that it is for."
+                f"It lies on both {best[0]!r} and {best[1]!r}: name it after one, or give --pair."
             )
         for name in best:
             base = posixpath.basename(path)

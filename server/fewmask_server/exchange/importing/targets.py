@@ -1,6 +1,6 @@
 """The sequences that an import's label volumes and stacks may be for: the project's, and its own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -11,9 +11,10 @@ from fewmask_server.exchange.importing.sequences import arriving_sequences
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.stack_pairing import Target
 from fewmask_server.exchange.names import suffix
-from fewmask_server.exchange.stacks import Stack, stored_stacks
+from fewmask_server.exchange.stacks import Stack, dicom_turn, stored_stacks
 from fewmask_server.images.names import VOLUME_SUFFIXES
 from fewmask_server.images.tables import Image, live_in
+from fewmask_server.images.volumes.grid import Turn
 from fewmask_server.images.volumes.reading import open_volume
 from fewmask_server.images.volumes.volume import Volume
 from fewmask_server.jobs.running import RunningJob
@@ -44,13 +45,19 @@ def _stored(job: RunningJob) -> Iterator[Target]:
 
 
 def _arriving(arrivals: Sequence[Arrival]) -> Iterator[Target]:
-    named = {arrival.image.name: arrival for arrival in arrivals}
+    by_name, uses = {arrival.image.name: arrival for arrival in arrivals}, Counter[str]()
     for name, of, _, positions in arriving_sequences(arrivals):
-        first = named[next(iter(positions))]
-        source = partial(_header, first.file) if suffix(first.file.name) in VOLUME_SUFFIXES else None
-        shape = first.image.width, first.image.height, max(positions.values()) + 1
-        frames = {position: image for image, position in positions.items()}
-        yield Target(Stack(name, of.kind, shape, of.affine, source), frames, first.file.source)
+        own = {position: by_name[image] for image, position in positions.items()}
+        first, turn, source = own[min(own)], Turn(), None
+        if first.membership and first.membership.place:
+            places = {position + each.frame for position, each in own.items() if each.frame is not None}
+            turn = dicom_turn(first.image.orientation, is_reversed=len(places) == 1)
+        elif of.kind == "volume":
+            source = partial(_header, first.file)
+        uses[name] += 1
+        shape = first.image.width, first.image.height, max(own) + 1
+        stack = Stack(name + f" ({uses[name]})" * (uses[name] > 1), of.kind, shape, of.affine, source, turn)
+        yield Target(stack, {position: each.image.name for position, each in own.items()}, first.file.source)
 
 
 def _header(file: SourceFile) -> Volume:

@@ -20,6 +20,7 @@ from fewmask_server.exchange.readers.parsing import require
 from fewmask_server.exchange.readers.stacks import Pages, stack_pages, volume_pages
 from fewmask_server.exchange.stacks import Stack
 from fewmask_server.images.names import VOLUME_SUFFIXES
+from fewmask_server.images.volumes.grid import Turn
 from fewmask_server.images.volumes.reading import open_volume
 from fewmask_server.images.volumes.volume import Segment, Volume
 
@@ -70,18 +71,19 @@ def _image_of(file: SourceFile, reading: Reading) -> tuple[Target | None, Match]
         # Its pages follow the file's frames, whatever order their positions have.
         in_file = dict(enumerate(name for _, name in sorted(frames.items())))
         return Target(Stack(match.image.name, "stack", (0, 0, len(in_file))), in_file), match
-    return reading.stacks.by_name.get(match.image.name), match
+    return None if match.image.width else reading.stacks.by_name.get(match.image.name), match
 
 
 def _volume_of(file: SourceFile, labels: Volume, reading: Reading) -> tuple[Target, Match]:
     try:
-        return reading.find_stack(file)
+        target, match = reading.find_stack(file)
     except BadInput as error:
         if not (found := reading.stacks.under(file.name, labels)):
             cure = " If it is itself an image, give --as-images." * (file.role == "auto")
             raise BadInput(error.detail + cure) from None
-    reading.reporter.note(_BY_POSITION)
-    return found
+        reading.reporter.note(_BY_POSITION)
+        return found
+    return reading.stacks.among_namesakes(target, labels), match
 
 
 def _label_frames(
@@ -96,9 +98,12 @@ def _label_frames(
     name, manifest = target.stack.name, reading.manifests.over(file)
     require(target.frames, f"The image {name!r} was left out: import it, then import these labels again.")
     listed = manifest.pages.get(file.name) if manifest else None
+    images = {position: reading.index.by_name[image] for position, image in target.frames.items()}
+    if target.stack.kind == "volume" or target.stack.to_stored != Turn():  # The pages come turned already.
+        images = {position: image._replace(orientation=1, is_dicom=False) for position, image in images.items()}
     matches = {
-        position: match._replace(image=reading.index.by_name[image])
-        for position, image in target.frames.items()
+        position: match._replace(image=image)
+        for position, image in images.items()
         if listed is None or position in listed  # The rest were 0 only because nobody had labelled them.
     }
     labels = _segment_labels(segments)
