@@ -514,7 +514,7 @@ export interface paths {
         };
         /**
          * Get Original
-         * @description The file as it arrived: for a frame, its whole video or stack. DICOM files are never given out.
+         * @description The file as it arrived: for a frame, its whole video or stack. DICOM, NIfTI and NRRD are withheld.
          */
         get: operations["get_original"];
         put?: never;

@@ -109,7 +109,7 @@ def get_thumbnail(
 
 @router.get("/images/{image_id}/original", **_binary("application/octet-stream"))
 def get_original(context: AppContext, user: CurrentUser, image_id: Id) -> Response:
-    """The file as it arrived: for a frame, its whole video or stack. DICOM files are never given out."""
+    """The file as it arrived: for a frame, its whole video or stack. DICOM, NIfTI and NRRD are withheld."""
     image = _find(context, user, image_id)
     if image.media_type in (DICOM_TYPE, *VOLUME_TYPES):
         raise Conflict(
