@@ -113,15 +113,17 @@ def test_labels_that_do_not_fit_are_told_why(voxels, affine, cause):
     ],
 )
 def test_usual_layouts_pair_and_no_label_volume_becomes_an_image(desk, image, labels):
-    cases = {"case_01": LABELS, "case_02": LABELS[::-1]}
-    files = {"dataset.json": {"labels": {"background": 0, "liver": 1, "spleen": 2}}}
+    cases = {"case_01": LABELS, "case_02": LABELS[::-1].copy()}
+    cases["case_02"][0] = 3
+    files = {"dataset.json": {"labels": {"background": 0, "liver": 1, "spleen": 2.0, "ignore": 3}}}
     for seed, (case, voxels) in enumerate(cases.items()):
         files[image.format(case)] = nifti(*reordered(scan(seed=seed), PLACE, RAS))
         files[labels.format(case)] = nifti(*reordered(voxels.astype(np.float32), PLACE, SIDEWAYS))
     assert desk.bring_all(files)["images_added"] == 12
     assert desk.classes() == {1: "liver", 2: "spleen"}
     for case, voxels in cases.items():
-        assert np.array_equal(flat(desk, image.format(case)), voxels)
+        assert np.array_equal(flat(desk, image.format(case)), voxels % 3)
+    assert desk.stored()[frames(desk, image.format("case_02"))[0]].ignore
 
 
 def test_labels_come_later_with_a_track_for_each_structure_and_bad_ones_leave_nothing(desk):

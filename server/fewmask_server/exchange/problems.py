@@ -1,6 +1,7 @@
 """The ways in which a file can be bad, and how each is put to the person who sent it."""
 
 import csv
+import json
 import logging
 import zipfile
 import zlib
@@ -21,7 +22,7 @@ from fewmask_server.storage import is_disk_full
 
 _DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError)
 _TOO_DEEP = (RecursionError, PydanticSerializationError)
-_MALFORMED = (ParseError, ijson.JSONError, yaml.YAMLError, csv.Error)
+_MALFORMED = (ParseError, ijson.JSONError, json.JSONDecodeError, yaml.YAMLError, csv.Error)
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import Literal, cast
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from fewmask_ml.mask_files.meanings import BACKGROUND, Meanings, Survey
+from fewmask_ml.mask_files.meanings import BACKGROUND, IGNORED, Meanings, Survey
 from fewmask_ml.mask_files.runs import ValueRuns
 from fewmask_ml.mask_files.values import COLOUR
 from fewmask_ml.runlength import Rle, pack
@@ -19,7 +19,7 @@ from fewmask_server.exchange.importing.naming import plain, splits, words
 from fewmask_server.exchange.importing.reading import Contribution, Reading
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.names import stem, suffix
-from fewmask_server.exchange.readers.class_lists import is_class, is_class_list, value_names
+from fewmask_server.exchange.readers.class_lists import IGNORE_NAME, is_class, is_class_list, value_names
 from fewmask_server.images.names import VOLUME_SUFFIXES
 
 _SAMPLE = 20
@@ -111,8 +111,12 @@ class MaskSets:
         is_open = has_company or not (options.masks or found.kind == "binary")
         if is_open and _OBJECT_WORDS & set(words(_own_words(parts[0]))):
             return replace(survey.meanings(None, options.ignore, "instances"), kind="instances")
-        unnamed = {value for value, name in names.items() if value and not is_class(name, value)}
-        return replace(found, table={v: BACKGROUND if to in unnamed else to for v, to in found.table.items()})
+        unnamed = {
+            value: IGNORED if name == IGNORE_NAME else BACKGROUND
+            for value, name in names.items()
+            if value and not is_class(name, value)
+        }
+        return replace(found, table={value: unnamed.get(to, to) for value, to in found.table.items()})
 
     def _compare(self, pairs: Sequence[_Pair]) -> None:
         """Masks of one image add to each other, unless they mark the same things."""

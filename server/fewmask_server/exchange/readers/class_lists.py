@@ -14,6 +14,7 @@ from fewmask_server.exchange.names import GAP_NAME, LABEL_MAP, suffix
 from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.readers.parsing import Label, json_keys
 
+IGNORE_NAME = "__ignore__"
 _BACKGROUND_NAMES = {"background", "_background_", "__background__"}
 _PLAIN_LISTS = {"classes.txt", "class_names.txt", "labels.txt", "_darknet.labels"}
 _VALUE_LISTS = {LABEL_MAP, "_classes.csv", "class_dict.csv", "dataset.json"}
@@ -66,8 +67,8 @@ def is_image_list(file: SourceFile) -> bool:
 
 
 def is_class(name: str, number: int) -> bool:
-    """Not the background, nor a line that only keeps the following ones in their places."""
-    return name.lower() not in _BACKGROUND_NAMES and name != GAP_NAME.format(number)
+    """Not the background, what is ignored, or a line that only keeps the following ones in their places."""
+    return name.lower() not in _BACKGROUND_NAMES and name not in (IGNORE_NAME, GAP_NAME.format(number))
 
 
 def index_names(file: SourceFile) -> dict[int, str]:
@@ -95,9 +96,10 @@ def _yolo_data(file: SourceFile) -> _YoloData:
 def value_names(file: SourceFile) -> dict[int, str]:
     """Pascal VOC's `name:r,g,b::` lines, a table, nnU-Net's labels, or names from the background on."""
     if suffix(file.name) == ".json":
-        pairs = [(str(key), str(value)) for key, value in json.loads(_text(file))["labels"].items()]
+        pairs = [(str(key), str(value).removesuffix(".0")) for key, value in json.loads(_text(file))["labels"].items()]
         pairs += [pair[::-1] for pair in pairs]  # Its first version has them the other way round.
-        return {int(number): name for name, number in pairs if number.isdecimal()}
+        names = {int(number): name for name, number in pairs if number.isdecimal()}
+        return {value: IGNORE_NAME if name == "ignore" else name for value, name in names.items()}
     if suffix(file.name) == ".csv":
         rows = [[cell.strip() for cell in row] for row in csv.reader(_lines(file))]
         values = {int(row[0]): row[1] for row in rows if len(row) == 2 and row[0].isdecimal()}
@@ -108,7 +110,7 @@ def value_names(file: SourceFile) -> dict[int, str]:
         }
     if file.base.lower() != LABEL_MAP:
         names = {} if suffix(file.name) in _YAML else index_names(file)
-        listed = [name for name in names.values() if name != "__ignore__"]
+        listed = [name for name in names.values() if name != IGNORE_NAME]
         return dict(enumerate(listed)) if listed and listed[0].lower() in _BACKGROUND_NAMES else {}
     names = {}
     for index, line in enumerate(line for line in _lines(file) if not line.startswith("#")):
