@@ -298,13 +298,29 @@ def test_labels_lie_on_an_oblique_dicom_series_however_its_pixels_are_stored(des
     later = files.pop("labels/p8.nii.gz")
     unpack(files, tmp_path)
     desk.bring_all(files | series("dicom/p1", scan((9, 9, 7)), axial(), 9))
-    desk.bring_all({}, {"reader 2, case 8.nii.gz": later})
+    desk.bring_all({}, {"checked (8).nii.gz": later})
     written = desk.export("nifti")
     assert not any(PATIENT_ID.encode() in gzip.decompress(written[name]) for name in written if "nii" in name)
     for number in range(1, 9):
-        source = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(tmp_path / f"dicom/p{number}")))
+        source = sitk.ReadImage(
+            sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(tmp_path / f"dicom/p{number}"))
+        )
         [name] = [name for name in written if name.startswith(f"dicom/p{number}")]
         ours = by_itk(written[name], tmp_path / "ours.nii.gz")
         assert_in_one_place(ours, source, 2e-3)
         marked = sitk.GetArrayFromImage(source)[sitk.GetArrayFromImage(ours) == 1]
         assert sorted(marked) == sorted(SCAN[LABELS == 1])
+
+
+def test_a_mask_of_any_name_goes_to_the_scan_under_it_and_a_shifting_wall_is_one_track(desk):
+    wall = np.zeros(SCAN.shape, np.uint8)
+    for k in range(3):
+        wall[k : 12 - k, k : 12 - k, k], wall[k + 1 : 11 - k, k + 1 : 11 - k, k] = 255, 0
+    files = {
+        "ct.nii.gz": nifti(SCAN, PLACE),
+        "mr.nii.gz": nifti(SCAN, axial()),
+        "wall.nii": nifti(wall, PLACE),
+    }
+    assert "the one that they lie on: 1" in " ".join(desk.bring_all(files)["notes"])
+    assert np.array_equal(flat(desk, "ct.nii.gz"), wall > 0) and len(tracks(desk, "ct.nii.gz")) == 1
+    assert desk.another().bring_all({"phantom.nii": files["wall.nii"]})["images_added"] == 6

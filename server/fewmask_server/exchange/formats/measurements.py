@@ -29,6 +29,7 @@ _OBJECT_COLUMNS = [
         "x1",
         "y1",
     ],
+    *["sequence", "position", "track"],
     *["unit", *(f"real_{name}" for name in _SIZES), "mean_intensity"],
 ]
 _IMAGE_COLUMNS = [
@@ -59,11 +60,12 @@ class MeasurementWriter(Writer):
         if page.ignore:
             _paint(on_top, masks.decode_patch(page.ignore), self.ignore_value)
         masked = [(item, item.mask) for item in page.objects if item.mask]
+        place: list[Cell] = [page.frame.stack.name, page.frame.position] if page.frame else [None, None]
         for number, (item, mask) in enumerate(masked, 1):
             patch = masks.decode_patch(mask)
             _paint(on_top, patch, item.class_id)
             named: list[Cell] = [page.file_name, number, self.names[item.class_id], item.state]
-            self._objects.add([named + _measured(patch, values, size)])
+            self._objects.add([named + _measured(patch, values, size, [*place, item.track])])
         self._add_totals(page, on_top, size)
 
     def _add_totals(self, page: Page, on_top: Pixels, size: PixelSize | None) -> None:
@@ -92,7 +94,7 @@ def _paint(canvas: Pixels, patch: Patch, value: int) -> None:
     canvas[patch.window.slices][patch.pixels] = value
 
 
-def _measured(patch: Patch, values: Pixels, size: PixelSize | None) -> list[Cell]:
+def _measured(patch: Patch, values: Pixels, size: PixelSize | None, place: list[Cell]) -> list[Cell]:
     # Here, as other exports would wait most of a second for scikit-image.
     from fewmask_ml.measurements import centroid, mean_values, measure_shape
 
@@ -111,6 +113,7 @@ def _measured(patch: Patch, values: Pixels, size: PixelSize | None) -> list[Cell
         int(shape.is_thin),
         *centroid(patch),
         *patch.window,
+        *place,
         *real,
         sum(means) / len(means),
         *(means if len(means) > 1 else []),

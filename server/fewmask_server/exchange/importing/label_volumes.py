@@ -12,8 +12,8 @@ from fewmask_server.images.volumes.reading import open_volume
 from fewmask_server.images.volumes.volume import Volume
 from fewmask_server.images.windowing import Pixels
 
-Look = Literal["scan", "flat", "labels"]
-"""A flat one may be labels, or a phantom: its name and its neighbours decide."""
+Look = Literal["scan", "flat", "sparse", "labels"]
+"""Flat and sparse (flat, and mostly 0) ones may be labels or phantoms. Names and neighbours decide."""
 
 
 def look_of(file: SourceFile, max_pixels: int) -> Look:
@@ -29,8 +29,9 @@ def look_of(file: SourceFile, max_pixels: int) -> Look:
             if not _is_flat(values):
                 return "scan"
             highest, marked = max(highest, values.max()), marked + int(np.count_nonzero(values))
-        # Nobody could see anything in an image of such values.
-        return "labels" if 0 < highest < NEAR and 2 * marked < np.prod(volume.grid.shape) else "flat"
+        if not 0 < 2 * marked < np.prod(volume.grid.shape):
+            return "flat"
+        return "labels" if highest < NEAR else "sparse"  # Nothing shows in an image of such values.
     return "scan"
 
 

@@ -16,7 +16,7 @@ from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import stem, suffix
 from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.schemas import SetRole
-from fewmask_server.images.names import STILL_SUFFIXES, VOLUME_SUFFIXES, is_image_name
+from fewmask_server.images.names import STILL_SUFFIXES, VIDEO_SUFFIXES, VOLUME_SUFFIXES, is_image_name
 
 _LOSSLESS = {".png", ".bmp", ".gif", ".tif", ".tiff", *VOLUME_SUFFIXES}
 _SAMPLE = 3
@@ -46,9 +46,16 @@ def sort_files(
 
     roles = {file: _evident_role(file, manifests, chosen) for file in files}
     volumes = [file for file, role in roles.items() if not role and suffix(file.name) in VOLUME_SUFFIXES]
-    # No data set has so many of these that each cannot be looked at.
-    for file in (file for file in volumes if file.role == "auto" and stored.get(file.name) != file.size):
-        if look(file) == "labels" and _named_as(file) != "images":
+    # Each is looked at, not a sample: a data set has few, and they often share a folder with their labels.
+    looks = {
+        file: look(file) for file in volumes if file.role == "auto" and stored.get(file.name) != file.size
+    }
+    dicom = (
+        file for file, role in roles.items() if role == "images" and suffix(file.name) not in VIDEO_SUFFIXES
+    )
+    has_scans = "scan" in looks.values() or any(dicom)
+    for file, its in looks.items():
+        if (its == "labels" or (its == "sparse" and has_scans)) and _named_as(file) != "images":
             roles[file] = "labels"
     pictures = [file for file, role in roles.items() if role is None and file.role == "auto"]
     given = {(file.base, file.size) for file in files if file.role == "labels"}

@@ -83,15 +83,15 @@ class StackIndex:
         fitting = {}
         for target in self.by_name.values() if labels.is_placed else ():
             name, its_numbers = target.stack.name, _numbers(target.stack.name)
-            is_another_case = target.stack.open_source and numbers and its_numbers and not numbers & its_numbers
+            is_another_case = (
+                target.stack.open_source and numbers and its_numbers and not numbers & its_numbers
+            )
             if not is_another_case and (folder, name) not in self._claimed and target.lies_under(labels):
                 shared = posixpath.commonprefix([name.split("/"), folder.split("/")])
                 fitting[name] = len(shared), len(numbers & its_numbers), target.source is not None
         best = [name for name, rank in fitting.items() if rank == max(fitting.values())]
         if len(best) > 1:
-            raise BadInput(
-                f"It lies on both {best[0]!r} and {best[1]!r}: name it after one, or give --pair."
-            )
+            raise BadInput(f"It lies on both {best[0]!r} and {best[1]!r}: name it after one, or give --pair.")
         for name in best:
             base = posixpath.basename(path)
             pattern = re.sub(r"[^/]*\d[^/]*/", "*/", path)

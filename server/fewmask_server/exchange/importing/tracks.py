@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
+from pycocotools import mask as coco_mask
 
 from fewmask_ml import layers
 from fewmask_server.exchange.importing.reading import Contribution, Reading
@@ -57,8 +59,20 @@ def _structures(reading: Reading, pages: Sequence[Contribution]) -> Sequence[Seq
 
 
 def _overlapping(before: Sequence[Mark], after: Sequence[Mark]) -> list[tuple[int, int]]:
-    shares = layers.overlaps(*([mark.mask for mark in side if mark.mask] for side in (before, after)))
-    return [(old, new) for old, new in np.argwhere(shares).tolist() if before[old].label == after[new].label]
+    """Between thick slices a thin wall may move clear of itself, so boxes count for what is left over."""
+    olds, news = ([mark.mask for mark in side if mark.mask] for side in (before, after))
+    if not (olds and news):
+        return []
+
+    def alike(shares: NDArray[np.float64]) -> list[tuple[int, int]]:
+        return [
+            (old, new) for old, new in np.argwhere(shares).tolist() if before[old].label == after[new].label
+        ]
+
+    links = alike(layers.overlaps(olds, news))
+    near = coco_mask.iou(coco_mask.toBbox(olds), coco_mask.toBbox(news), [0] * len(news))
+    near[[old for old, _ in links]] = near[:, [new for _, new in links]] = 0
+    return links + alike(near)
 
 
 def _keep_their_numbers(numbers: Sequence[Sequence[int]], links: Sequence[_Link]) -> bool:

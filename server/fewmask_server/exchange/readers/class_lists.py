@@ -96,7 +96,10 @@ def _yolo_data(file: SourceFile) -> _YoloData:
 def value_names(file: SourceFile) -> dict[int, str]:
     """Pascal VOC's `name:r,g,b::` lines, a table, nnU-Net's labels, or names from the background on."""
     if suffix(file.name) == ".json":
-        pairs = [(str(key), str(value).removesuffix(".0")) for key, value in json.loads(_text(file))["labels"].items()]
+        pairs = [
+            (str(key), str(value).removesuffix(".0"))
+            for key, value in json.loads(_text(file))["labels"].items()
+        ]
         pairs += [pair[::-1] for pair in pairs]  # Its first version has them the other way round.
         names = {int(number): name for name, number in pairs if number.isdecimal()}
         return {value: IGNORE_NAME if name == "ignore" else name for value, name in names.items()}
