@@ -100,7 +100,9 @@ def _label_frames(
     listed = manifest.pages.get(file.name) if manifest else None
     images = {position: reading.index.by_name[image] for position, image in target.frames.items()}
     if target.stack.kind == "volume" or target.stack.to_stored != Turn():  # The pages come turned already.
-        images = {position: image._replace(orientation=1, is_dicom=False) for position, image in images.items()}
+        images = {
+            position: image._replace(orientation=1, is_dicom=False) for position, image in images.items()
+        }
     matches = {
         position: match._replace(image=image)
         for position, image in images.items()
