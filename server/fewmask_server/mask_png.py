@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from fewmask_server.projects.classes import default_color
+from fewmask_server.projects.colors import default_color
 
 
 def palette(colours: Iterable[tuple[int, str]]) -> bytes:

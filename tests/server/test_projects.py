@@ -1,10 +1,15 @@
 """Projects and their classes."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
+
+import numpy as np
+from skimage.color import deltaE_ciede2000, rgb2lab
 
 from fewmask_server.errors import Busy
 from fewmask_server.projects import recounts
 from fewmask_server.projects.classes import create_class
+from fewmask_server.projects.colors import default_color
 from fewmask_server.trash.purge import purge
 from tests.support.api import ok, refused
 from tests.support.labels import BOX, MASKED
@@ -45,6 +50,18 @@ def test_class_ids_are_never_given_out_twice(api, project):
     assert sorted(row["id"] for row in made) == [3, 4, 5, 6]
     assert len({row["color"] for row in made}) == 4
     assert wanted == [7, 40, 41]
+
+
+def test_default_colours_have_no_near_twins_and_keep_clear_of_chosen_ones(api, project):
+    def least_difference(colors):
+        looks = rgb2lab(np.array([list(bytes.fromhex(color[1:])) for color in colors], np.uint8))
+        return min(deltaE_ciede2000(*pair) for pair in combinations(looks, 2))
+
+    assert least_difference(map(default_color, range(1, 13))) > 16
+    path = f"{project.path}/classes"
+    ok(api.admin.patch(f"{path}/1", json={"color": default_color(3)}))
+    ok(api.admin.post(path, json={"name": "third"}))
+    assert least_difference(row["color"] for row in ok(api.admin.get(path))) > 16
 
 
 def test_a_class_is_renamed_recoloured_and_explained(api, project):

@@ -1,6 +1,5 @@
 """A project's classes, and what each stored class id means today."""
 
-import colorsys
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -9,10 +8,12 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.database import lock, now
 from fewmask_server.errors import BadInput, Conflict, NotFound
+from fewmask_server.projects.colors import color_unlike
 from fewmask_server.projects.tables import LabelClass
 
 MAX_CLASS_ID = 65_535
 """The most that a 16-bit mask can hold."""
+_COLORS_COMPARED = 1000
 
 ClassMap: TypeAlias = dict[int, int | None]
 """Every id that the project has used: to itself, to the class it was merged into, or to None if deleted."""
@@ -23,7 +24,6 @@ _FATES = (
     .order_by(LabelClass.id)
 )
 _FATES_HELD = _FATES.with_for_update(read=True)
-_GOLDEN_TURN = 0.381966
 
 
 def class_map(session: Session, project_id: int, *, hold: bool = False) -> ClassMap:
@@ -91,11 +91,12 @@ def create_class(
     _lock_names_and_ids(session, project_id)
     check_name_is_free(session, project_id, name)
     class_id = _free_id(session, project_id, wanted_id)
+    taken = select(LabelClass.color).filter_by(project_id=project_id).distinct().limit(_COLORS_COMPARED)
     row = LabelClass(
         project_id=project_id,
         id=class_id,
         name=name,
-        color=color or default_color(class_id),
+        color=color or color_unlike(session.scalars(taken).all()),
         instructions=instructions,
         source_id=source_id,
     )
@@ -113,13 +114,6 @@ def _free_id(session: Session, project_id: int, wanted: int | None) -> int:
     if gaps := set(range(1, MAX_CLASS_ID)) - class_map(session, project_id).keys():
         return min(gaps)
     raise BadInput(f"A project can have at most {MAX_CLASS_ID:,} classes: start another project.")
-
-
-def default_color(class_id: int) -> str:
-    """Hues a golden angle apart, starting from a green that stands out on tissue and concrete alike."""
-    hue = (0.42 + (class_id - 1) * _GOLDEN_TURN) % 1
-    channels = colorsys.hsv_to_rgb(hue, 0.8, (0.88, 0.98, 0.75)[(class_id - 1) // 8 % 3])
-    return "#" + bytes(round(channel * 255) for channel in channels).hex()
 
 
 def unerase_classes(session: Session, project_id: int, class_ids: Iterable[int]) -> None:

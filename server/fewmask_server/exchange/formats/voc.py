@@ -12,7 +12,7 @@ from fewmask_server.exchange.formats.masks import MaskWriter, paint_png
 from fewmask_server.exchange.formats.xml_text import DECLARATION, add_children, to_text
 from fewmask_server.exchange.manifest import ignore_value
 from fewmask_server.exchange.names import GAP_NAME, LABEL_MAP
-from fewmask_server.projects.classes import default_color
+from fewmask_server.projects.colors import default_color
 
 
 class VocWriter(MaskWriter):

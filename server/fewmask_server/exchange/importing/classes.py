@@ -23,9 +23,9 @@ from fewmask_server.projects.classes import (
     ClassMap,
     class_map,
     create_class,
-    default_color,
     lock_classes,
 )
+from fewmask_server.projects.colors import default_color
 from fewmask_server.projects.tables import LabelClass
 from fewmask_server.trash.service import CONDEMNED
 
