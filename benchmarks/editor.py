@@ -21,10 +21,10 @@ from fewmask.demo import PROJECT, fill_demo
 from fewmask.demo.leaves import draw_leaf
 from fewmask_ml.masks import Patch, encode_patch
 
-WIDTH, HEIGHT = 6000, 4000
-COLUMNS, ROWS = 40, 25
+LARGE, CROWDED = (6000, 4000), (4000, 3000)
 CENTRE = (900, 540)
 
+Size = tuple[int, int]
 Row = tuple[str, str, str, str]
 
 
@@ -77,24 +77,28 @@ def measure_labelling(browser: Browser, server: Server, client: Client, minutes:
         yield timing("Next image, from the queue", "100 ms", time_next_image(page, len(untouched) - 2, 500))
 
 
-def large_photograph(seed: int) -> bytes:
-    pixels = np.asarray(draw_leaf(seed).picture.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
-    grain = np.random.default_rng(seed).integers(0, 8, (HEIGHT, WIDTH, 1), np.uint8)
+def large_photograph(seed: int, size: Size = LARGE) -> bytes:
+    pixels = np.asarray(draw_leaf(seed).picture.resize(size, Image.Resampling.BILINEAR))
+    grain = np.random.default_rng(seed).integers(0, 8, (*size[::-1], 1), np.uint8)
     encoded = BytesIO()
     Image.fromarray(pixels ^ grain).save(encoded, "JPEG", quality=90)
     return encoded.getvalue()
 
 
 def ragged_objects(columns: int, rows: int, width: int, height: int) -> Iterator[AnnotatedObject]:
-    """They cover the image. Every fourth is a suggestion, whose dashed outline costs more."""
-    y, x = np.mgrid[-70:70, -70:70]
+    """They cover the image. Every fourth is a suggestion, whose outline costs more."""
+    across, down = width // columns, height // rows
+    reach = min(across, down, 150) * 7 // 15
+    y, x = np.mgrid[-reach:reach, -reach:reach] * 70 / reach
     for number in range(columns * rows):
         pixels = np.hypot(x, y) < 55 + 12 * np.sin(5 * np.arctan2(y, x) + number)
-        patch = Patch(number % columns * (width // columns), number // columns * (height // rows), pixels)
-        mask = encode_patch(patch, height, width)
-        yield AnnotatedObject(
-            id=str(number), class_id=1, mask=mask, state="confirmed" if number % 4 else "suggested"
-        )
+        mask = encode_patch(Patch(number % columns * across, number // columns * down, pixels), height, width)
+        if number % 4:
+            yield AnnotatedObject(id=str(number), class_id=1, mask=mask, state="confirmed")
+        else:
+            yield AnnotatedObject(
+                id=str(number), class_id=1, mask=mask, state="suggested", score=number % 97 / 97
+            )
 
 
 def time_gestures(page: Page, steps: int) -> dict[str, list[probes.Frame]]:
@@ -121,7 +125,7 @@ def time_gestures(page: Page, steps: int) -> dict[str, list[probes.Frame]]:
 def measure_large_images(browser: Browser, server: Server, client: Client, steps: int) -> Iterator[Row]:
     project = client.create_project("Large", ["cell"])
     ids = [project.add_image(large_photograph(seed), f"{seed}.jpg")[0].id for seed in range(5)]
-    client.save_annotation(ids[0], list(ragged_objects(COLUMNS, ROWS, WIDTH, HEIGHT)), revision=0)
+    client.save_annotation(ids[0], list(ragged_objects(40, 25, *LARGE)), revision=0)
     peak = 0.0
     for pixel_ratio in (1, 2):
         with new_page(browser, server, pixel_ratio) as page:
@@ -137,6 +141,73 @@ def measure_large_images(browser: Browser, server: Server, client: Client, steps
                 yield timing("Next image, 24 MP", "100 ms", time_next_image(page, len(ids) - 1, 2000))
                 peak = max(peak, probes.memory_megabytes(browser))
     yield "Memory of the whole browser, highest seen", "1 GB", f"{peak:.0f} MB", ""
+
+
+def time_crowd_tools(page: Page) -> dict[str, list[probes.Frame]]:
+    """Each edit is undone again, so that all are timed on the same labels."""
+
+    def presses(*keys: str, untimed: Sequence[str] = (), times: int = 3) -> list[probes.Frame]:
+        taken = []
+        for _ in range(times):
+            taken += probes.frames(page, [partial(page.keyboard.press, key) for key in keys])
+            for key in untimed:
+                page.keyboard.press(key)
+            probes.next_frame(page)
+        return taken
+
+    def release_after(tool: str, *path: tuple[int, int]) -> list[probes.Frame]:
+        page.keyboard.press(tool)
+        page.mouse.move(CENTRE[0] + path[0][0], CENTRE[1] + path[0][1])
+        page.mouse.down()
+        for x, y in path[1:]:
+            page.mouse.move(CENTRE[0] + x, CENTRE[1] + y, steps=4)
+        probes.next_frame(page)
+        return probes.frames(page, [page.mouse.up])
+
+    order = page.get_by_label("Order of the list")
+    taken = {
+        "Sort the list": probes.frames(
+            page, [partial(order.select_option, by) for by in ("Largest", "By number") * 2]
+        ),
+        "Colour by object": presses("Shift+O", times=4),
+        "Split": release_after("c", (-40, -40), (40, 40)),
+        "Lasso": release_after("v", (-300, -300), (300, -300), (300, 300), (-300, 300)),
+    }
+    for name, key in (
+        ("Merge", "m"),
+        ("Send to back", "Shift+B"),
+        ("Remove specks", "j"),
+        ("Delete", "Delete"),
+    ):
+        release_after("v", (-300, -300), (300, -300), (300, 300), (-300, 300))
+        taken[f"{name}, lassoed"] = presses(key, untimed=() if key == "j" else ["Control+z"], times=1)
+    page.keyboard.press("Escape")
+    taken["Show the gaps"] = presses("g", times=1)
+    taken["Fill the gaps"] = presses("Shift+G", untimed=["Control+z"])
+    page.keyboard.press("g")
+    page.get_by_role("slider", name="Least score").focus()
+    taken["A step of the score filter"] = presses("ArrowRight", times=10)
+    return taken
+
+
+def measure_crowded_image(browser: Browser, server: Server, client: Client, steps: int) -> Iterator[Row]:
+    project = client.create_project("Crowded", ["cell"])
+    (image,) = project.add_image(large_photograph(0, CROWDED), "crowded.jpg")
+    client.save_annotation(image.id, list(ragged_objects(100, 50, *CROWDED)), revision=0)
+    with new_page(browser, server) as page:
+        keep_models_idle(page)
+        open_image(page, project.id, image.id)
+        page.wait_for_timeout(3000)
+        taken = time_gestures(page, steps)
+        page.keyboard.press("Control+z")
+        for action, frames in (taken | time_crowd_tools(page)).items():
+            yield timing(f"{action}, 12 MP, 5,000 objects: script", "", [frame.script for frame in frames])
+        yield (
+            "Memory of the whole browser after those",
+            "1 GB",
+            f"{probes.memory_megabytes(browser):.0f} MB",
+            "",
+        )
 
 
 def measure_gallery(browser: Browser, server: Server, client: Client, size: int) -> Iterator[Row]:
@@ -167,6 +238,7 @@ def main() -> None:
         rows = [
             *measure_labelling(browser, server, client, options.minutes),
             *measure_large_images(browser, server, client, options.frames),
+            *measure_crowded_image(browser, server, client, options.frames),
             *measure_gallery(browser, server, client, options.gallery),
         ]
         print(f"{machine()}, headless Chromium {browser.version}, 1920 x 1080\n")
