@@ -68,12 +68,13 @@ class PlainModel:
     """Stands in for /predict where a test must know the mask, or choose when it comes.
 
     A box is filled, and a point adds or removes the square of 20 pixels round it. As with the real models,
-    only the last point changes a mask that is sent. The boxes in `offers` are offered on every image.
+    only the last point changes a mask that is sent. The boxes in `offers` are offered on every image,
+    and `look_alikes` has the score of each box that a search finds.
     """
 
     def __init__(self, context):
         self.requests, self.prepared, self.held, self.holds = [], [], [], False
-        self.offers = []
+        self.offers, self.look_alikes = [], {}
         context.route("**/predict", self._ask)
         context.route("**/prepare", self._prepare)
 
@@ -96,6 +97,11 @@ class PlainModel:
             route.fulfill(json={"model": MODEL, "objects": offers})
             return
         self.requests.append(form)
+        if "like" in form:
+            finds = [*((box, 1) for box in json.loads(form["like"])), *self.look_alikes.items()]
+            objects = [{"score": score, "mask": encode(block(*box))} for box, score in finds]
+            route.fulfill(json={"model": MODEL, "objects": objects, "default_threshold": 0.5})
+            return
         pixels = decode(json.loads(form["mask"])) if "mask" in form else block(0, 0, 0, 0)
         if "mask" not in form:
             for box in json.loads(form.get("boxes", "[]" if "points" in form else "[[200, 100, 260, 160]]")):

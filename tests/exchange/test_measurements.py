@@ -75,6 +75,13 @@ def test_objects_are_measured_on_the_files_own_values_and_scale(desk):
     for row, channels in ((first, VALUES[0]), (third, VALUES[2])):
         assert numbers(row, "mean_intensity_1", "mean_intensity_2") == channels[:, RIGHT].mean(1).tolist()
         assert numbers(row, "real_area") == [75]
+    # The editor works out the same areas from these.
+    sizes = [ok(desk.admin.get(f"/api/images/{each.image.id}/pixel-size")) for each in desk.stored().values()]
+    assert {(round(300 * size["width"] * size["height"], 6), size["unit"]) for size in sizes} == {
+        (3, "cm"),
+        (300, "mm"),
+        (75, "um"),
+    }
 
 
 def test_a_channel_that_was_stored_as_an_image_of_its_own_is_measured_alone(desk):

@@ -109,7 +109,7 @@ RULES = {
         prepare_image list_jobs get_job list_methods get_retraining get_model_report list_models
         finish_sequence list_cards count_cards
         get_sequence list_worst_images get_learning get_learning_effort
-        get_values get_project_window get_sequence_window""",
+        get_values get_pixel_size get_project_window get_sequence_window""",
     ),
     "save_annotation": Rule(ANNOTATOR, body(revision=1, objects=OBJECTS)),
     "propagate": Rule(ANNOTATOR, body(direction="both"), 409),

@@ -488,6 +488,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{image_id}/pixel-size": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Pixel Size
+         * @description The one that measurements use: the file's own, or else the project's.
+         */
+        get: operations["get_pixel_size"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{image_id}/thumbnail": {
         parameters: {
             query?: never;
@@ -4318,6 +4338,18 @@ export interface components {
              */
             orphaned: string[];
         };
+        /**
+         * Scale
+         * @description How much of the world one pixel covers.
+         */
+        Scale: {
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /** Unit */
+            unit: string;
+        };
         /** ScoredImage */
         ScoredImage: {
             /** Image Id */
@@ -6008,6 +6040,37 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": Blob;
+                };
+            };
+            /** @description Refused: `detail` gives the cause and cure. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_pixel_size: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scale"] | null;
                 };
             };
             /** @description Refused: `detail` gives the cause and cure. */

@@ -50,6 +50,7 @@ export class FakeServer {
   isDown = false;
   /** What it offers on every image. */
   offers: Box[] = [];
+  lookAlikes: { box: Box; score: number }[] = [];
   /** Images that the queue gives to someone else. */
   readonly taken = new Set<number>();
   readonly annotations = new Map<number, Annotation>();
@@ -133,6 +134,13 @@ export class FakeServer {
       this.reply(() => {
         const objects = this.offers.map((box) => ({ class_id: 1, score: 0.8, mask: block(box) }));
         return { model: "learnt-3", objects } as Awaited<ReturnType<typeof calls.predict>>;
+      }, this.thinking),
+    );
+    server.findLookAlikes.mockImplementation(({ like }) =>
+      this.reply(() => {
+        const finds = [...like.map((box) => ({ box, score: 1 })), ...this.lookAlikes];
+        const objects = finds.map(({ box, score }) => ({ class_id: null, score, mask: block(box) }));
+        return { model: "sam", objects, default_threshold: 0.5 } as Awaited<ReturnType<typeof calls.predict>>;
       }, this.thinking),
     );
     server.predict.mockImplementation(({ box }) =>

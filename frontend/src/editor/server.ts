@@ -35,6 +35,16 @@ interface Question {
   readonly box?: Box | null;
   readonly points?: readonly Point[];
   readonly mask?: Rle | null;
+  /** The part of the image that the person sees, if that is not all. */
+  readonly view?: Box | null;
+}
+
+interface Search {
+  readonly imageId: number;
+  readonly like: readonly Box[];
+  readonly unlike: readonly Box[];
+  readonly threshold: number;
+  readonly view: Box | null;
 }
 
 /** A connection that has died without a word must not hold up every later save. */
@@ -108,6 +118,10 @@ export function saveAnnotation(
   return unwrap(api.PUT("/api/images/{image_id}/annotation", { ...image(imageId), body, keepalive, signal }));
 }
 
+export function fetchPixelSize(imageId: number) {
+  return unwrap(api.GET("/api/images/{image_id}/pixel-size", image(imageId)));
+}
+
 export function fetchHistory(imageId: number) {
   return unwrap(api.GET("/api/images/{image_id}/history", image(imageId)));
 }
@@ -161,7 +175,10 @@ export function fetchOffers(imageId: number, signal: AbortSignal) {
   return askModel({ image_id: imageId, sure: true }, signal);
 }
 
-export function predict({ imageId, model, classId, box, points, mask }: Question, signal?: AbortSignal) {
+export function predict(
+  { imageId, model, classId, box, points, mask, view }: Question,
+  signal?: AbortSignal,
+) {
   const body = {
     image_id: imageId,
     model,
@@ -169,6 +186,17 @@ export function predict({ imageId, model, classId, box, points, mask }: Question
     boxes: box && JSON.stringify([box]),
     points: points?.length ? JSON.stringify(points) : null,
     mask: mask && JSON.stringify(mask),
+    view: view && JSON.stringify(view),
   };
   return askModel(body, signal);
+}
+
+/** The reply has the examples first. */
+export function findLookAlikes({ imageId, like, unlike, threshold, view }: Search) {
+  const boxes = {
+    like: JSON.stringify(like),
+    unlike: JSON.stringify(unlike),
+    view: view && JSON.stringify(view),
+  };
+  return askModel({ image_id: imageId, threshold, ...boxes });
 }

@@ -1,13 +1,27 @@
 """What measurements read of stored images: their own values, and the size of their pixels."""
 
 from collections.abc import Generator
+from contextlib import closing
 
-from fewmask_server.images.frames import Frame, RawImage
+from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES, Frame, RawImage
 from fewmask_server.images.originals import decode_original, is_by_page
+from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.sources import picture_of
 from fewmask_server.images.tables import Image
 from fewmask_server.images.values import load_values
 from fewmask_server.storage import Storage
+
+_MAY_BE_CALIBRATED = ("image/tiff", DICOM_TYPE, *VOLUME_TYPES)
+
+
+def own_pixel_size(storage: Storage, image: Image) -> PixelSize | None:
+    """A file's frames share one, so only the first is decoded."""
+    if image.media_type not in _MAY_BE_CALIBRATED:
+        return None
+    if deep := load_values(storage, image):
+        return deep.raw.pixel_size
+    with closing(decode_original(storage, image)) as frames:
+        return next(frames).raw().pixel_size
 
 
 class RawReader:

@@ -14,10 +14,13 @@ from fewmask_server.images import files, ingest
 from fewmask_server.images.budget import MemoryBudget
 from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
 from fewmask_server.images.kinds import DEFAULT_FRAME_STEP
-from fewmask_server.images.schemas import Upload, UploadedImage
+from fewmask_server.images.measured import own_pixel_size
+from fewmask_server.images.pixel_size import read_pixel_size
+from fewmask_server.images.schemas import Scale, Upload, UploadedImage
 from fewmask_server.images.sources import drawn_view, load_thumbnail
 from fewmask_server.images.tables import Image, windows_of
 from fewmask_server.images.values import load_packed
+from fewmask_server.projects.tables import Project
 from fewmask_server.storage import CHUNK_BYTES
 from fewmask_server.trash.service import CONDEMNED
 from fewmask_server.users.access import (
@@ -94,6 +97,16 @@ def get_values(
         return Response(status_code=204, headers=headers)
     headers["Content-Encoding"] = "gzip"
     return Response(packed, headers=headers, media_type="application/octet-stream")
+
+
+@router.get("/images/{image_id}/pixel-size")
+def get_pixel_size(context: AppContext, user: CurrentUser, image_id: Id) -> Scale | None:
+    """The one that measurements use: the file's own, or else the project's."""
+    image = _find(context, user, image_id)
+    with context.database.read() as session:
+        of_project = session.get_one(Project, image.project_id).pixel_size
+    size = own_pixel_size(context.storage, image) or read_pixel_size(of_project)
+    return Scale(**size._asdict()) if size else None
 
 
 @router.get("/images/{image_id}/thumbnail", **_binary(files.JPEG))

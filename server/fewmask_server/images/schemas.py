@@ -12,3 +12,11 @@ class UploadedImage(BaseModel):
 
 class Upload(BaseModel):
     images: list[UploadedImage] = Field(description="One, or one a frame of a video or a stack.")
+
+
+class Scale(BaseModel):
+    """How much of the world one pixel covers."""
+
+    width: float
+    height: float
+    unit: str

@@ -19,7 +19,8 @@ export interface PaintedMask {
   readonly raised?: boolean;
 }
 
-const WHITE = ~0;
+/** Makes a packed colour white, and keeps its opacity. */
+const WHITEN = 0xffffff;
 const DASH = 3;
 
 function packColour(colour: string, opacity: number): number {
@@ -134,7 +135,7 @@ export class MaskPainter {
   }
 
   private outline({ mask, colour, outline, edge }: PaintedMask): void {
-    const value = edge === "white" ? WHITE : packColour(colour, 1);
+    const value = packColour(colour, 1) | (edge === "white" ? WHITEN : 0);
     const dashed = edge === "dashed";
     const { box, starts, edges } = mask;
     for (let x = Math.max(box[0], this.region[0]); x < Math.min(box[2], this.region[2]); x++) {
@@ -163,7 +164,8 @@ export class MaskPainter {
     const from = Math.max(top, region[1]);
     const to = Math.min(bottom, region[3]);
     if (dashed) {
-      for (let y = from; y < to; y++) pixels[start + y] = ((x >> DASH) + (y >> DASH)) & 1 ? WHITE : value;
+      for (let y = from; y < to; y++)
+        pixels[start + y] = ((x >> DASH) + (y >> DASH)) & 1 ? value | WHITEN : value;
     } else if (to - from > 64) {
       pixels.fill(value, start + from, start + to);
     } else {

@@ -15,7 +15,7 @@ import type { PaintedMask } from "./maskPainter";
 
 /** In CSS pixels. */
 const SMALL_ON_SCREEN = 40;
-const GAPS = { colour: "#e6007e", opacity: 1, outline: 0, edge: "solid", chequered: true } as const;
+const GAPS = { colour: "#e6007e", opacity: 0.65, outline: 0, edge: "solid", chequered: true } as const;
 
 /** `scale` is the number of CSS pixels to an image pixel, and `ratio` of canvas pixels to a CSS pixel. */
 export function masksToPaint(
@@ -57,7 +57,7 @@ export function masksToPaint(
   }
   const grey = (mask: Mask): PaintedMask => ({
     mask,
-    colour: "#808080",
+    colour: "#b8b8b8",
     opacity,
     outline: width(1),
     edge: "solid",

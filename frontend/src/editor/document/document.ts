@@ -53,6 +53,12 @@ export class LabelDocument extends Store<Versions> {
     });
   }
 
+  /** Offers that the person asked for, as one undo step. */
+  commitWithOffers(labels: Labels, offers: readonly LabelObject[]): void {
+    for (const { id } of offers) this.offered.add(id);
+    this.commit({ ...labels, objects: [...labels.objects, ...offers] });
+  }
+
   withdrawOffers(): void {
     if (this.hasHadOffers) this.amend((labels) => without(labels, this.isOffer));
     this.offered.clear();

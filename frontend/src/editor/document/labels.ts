@@ -55,7 +55,7 @@ export function hasPrompt({ box, points }: LabelObject): boolean {
 
 /** Whether the object is a model's guess and nothing more. */
 export function isGuess(object: LabelObject): boolean {
-  return object.state === "suggested" && object.box === null && object.points.length === 0;
+  return object.state === "suggested" && !object.locked && object.box === null && object.points.length === 0;
 }
 
 /** The box round the object's mask or, with none, its prompt. */

@@ -7,6 +7,7 @@ import { MAX_BRUSH_SIZE, type ToolName } from "../workbench/preferences";
 import type { Labeller } from "../labelling/labeller";
 import { restack, toggleLock } from "../labelling/arranging";
 import { fillGaps, fillHoles, merge, removeSpecks } from "../labelling/reshaping";
+import { findTheRest } from "../labelling/searches";
 import { takeBack } from "../tools/tool";
 
 export interface Command {
@@ -162,6 +163,7 @@ export const OBJECT_COMMANDS = {
 } satisfies Record<string, Command>;
 
 export const CROWD_COMMANDS = {
+  findTheRest: edit("Find the rest", "L", (labeller) => void findTheRest(labeller)),
   selectAll: edit("Select all", "Ctrl+A", (labeller) => labeller.selectAll(labeller.visibleObjects)),
   merge: edit("Merge", "M", merge),
   toBack: edit("Send to back", "Shift+B", (labeller) => restack(labeller, "back")),

@@ -8,6 +8,7 @@ import { COMMAND_GROUPS } from "../input/commands";
 import { area } from "../mask/mask";
 import { maskOrEmpty } from "../mask/rle";
 import type { Pointer } from "../pointer";
+import { findLookAlikes, predict } from "../server";
 import { openEditor } from "../session/testEditor";
 import type { Editor } from "../session/editor";
 
@@ -179,4 +180,33 @@ it("adds to an offer with one click only where no other can be meant", async () 
   expect(await stored()).toEqual([]);
   drag([40, 70]);
   expect(await stored()).toMatchObject([{ points: [[40.5, 70.5, 1]], origin: "corrected" }]);
+});
+
+it("finds the rest, stores none until accepted, and searches again without the dismissed", async () => {
+  const boxes = [0, 40, 80, 120, 160].map((x): Box => [x, 0, x + 30, 30]);
+  server.lookAlikes = boxes.slice(1).map((box, i) => ({ box, score: [0.9, 0.8, 0.7, 0.3][i] }));
+  await open(drawn("a", boxes[0]));
+  const { labeller } = editor.openImage!;
+  press("L", "A");
+  expect([await stored(), labeller.objects.map(extent)]).toEqual([[drawn("a", boxes[0])], boxes.slice(0, 4)]);
+  for (const x of [50, 90]) labeller.dismiss({ x, y: 10 });
+  press("Ctrl+Z", "L");
+  await pass(1000);
+  expect(vi.mocked(findLookAlikes).mock.lastCall).toMatchObject([
+    { like: [boxes[0]], unlike: [boxes[1]], view: null },
+  ]);
+  press("A");
+  expect((await stored()).map(extent)).toEqual([boxes[0], boxes[2], boxes[3]]);
+});
+
+it("tells the model what is in view only when zoomed in", async () => {
+  await open();
+  editor.camera.resize({ width: 400, height: 200 });
+  drag([150, 110, 170, 130]);
+  editor.camera.zoomTo(4);
+  editor.camera.centreOn({ x: 160, y: 120 });
+  drag([160, 120], { negative: true });
+  editor.camera.fit();
+  await pass(1000);
+  expect(vi.mocked(predict).mock.calls.map(([{ view }]) => view)).toEqual([null, [110, 95, 210, 145]]);
 });

@@ -20,6 +20,7 @@ import type { Workbench } from "../workbench/workbench";
 import { freePart, NO_ROOM } from "./freePixels";
 import { guessBeside } from "./nearestGuess";
 import type { Prompter } from "./prompter";
+import { findAll } from "./searches";
 import { Selection, smallest } from "./selection";
 
 const LOCKED = "That is locked. Select it and press Shift+L to unlock it.";
@@ -36,7 +37,7 @@ export class Labeller extends Selection {
   constructor(
     readonly image: Size,
     document: LabelDocument,
-    private readonly prompter: Prompter,
+    readonly prompter: Prompter,
     bench: Workbench,
     /** Whether all that is on the screen has been there for long enough to be looked at. */
     private readonly isSeen: () => boolean,
@@ -233,9 +234,7 @@ export class Labeller extends Selection {
 
   /** Masks for the boxes and points that have none; with no such objects, the automatic model's guesses. */
   askForSuggestions(): Promise<void> {
-    return this.labels.objects.some(({ mask }) => mask === null)
-      ? this.askForMasks()
-      : this.prompter.search();
+    return this.labels.objects.some(({ mask }) => mask === null) ? this.askForMasks() : findAll(this);
   }
 
   askForMasks(): Promise<void> {

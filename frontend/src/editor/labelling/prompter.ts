@@ -1,9 +1,9 @@
 import type { LabelDocument } from "../document/document";
-import { isGuess, type LabelObject, type Labels, newObject, without } from "../document/labels";
-import { isMostlyInside } from "../document/overlap";
+import type { LabelObject, Labels } from "../document/labels";
 import { correctedByClick, type ModelMask, suggested, uncorrected } from "../document/provenance";
+import type { Box } from "../geometry";
 import { isEmpty } from "../mask/mask";
-import { encode, maskOf, maskOrEmpty, type Rle } from "../mask/rle";
+import { encode, maskOf, type Rle } from "../mask/rle";
 import { predict } from "../server";
 import type { Workbench } from "../workbench/workbench";
 import { Store } from "../store";
@@ -34,7 +34,7 @@ export class Prompter extends Store<{
   private isOnScreen = true;
 
   constructor(
-    private readonly imageId: number,
+    readonly imageId: number,
     private readonly document: LabelDocument,
     private readonly bench: Workbench,
   ) {
@@ -42,8 +42,8 @@ export class Prompter extends Store<{
   }
 
   /** A mask from the object's box and points alone. */
-  suggest(asked: LabelObject): Promise<void> {
-    const answer = this.ask(asked, null);
+  suggest(asked: LabelObject, view = this.bench.camera.partInView): Promise<void> {
+    const answer = this.ask(asked, null, view);
     const outcome = answer.then(
       (mask): Change =>
         (object) =>
@@ -55,14 +55,16 @@ export class Prompter extends Store<{
 
   /** One at a time, so that the server is never flooded, and only while the image is on the screen. */
   async suggestEach(objects: readonly LabelObject[]): Promise<void> {
-    for (const object of objects) if (this.isOnScreen) await this.suggest(object);
+    for (const object of objects) if (this.isOnScreen) await this.suggest(object, null);
   }
 
   /** A new mask for `asked`, which is `before` with one more click. */
   correct(before: LabelObject, asked: LabelObject): Promise<void> {
     // The server applies only the last click, so it needs the mask that earlier ones made, even if that is yet to come.
     const earlier = this.questionAbout(before);
-    const answer = earlier?.answer.then(({ mask }) => this.ask(asked, mask)) ?? this.ask(asked, asked.mask);
+    const view = this.bench.camera.partInView;
+    const answer =
+      earlier?.answer.then(({ mask }) => this.ask(asked, mask, view)) ?? this.ask(asked, asked.mask, view);
     // Nobody would see the new mask, so it must not take the place of a confirmed one.
     const answered = (object: LabelObject, mask: ModelMask) =>
       this.isOnScreen || object.state !== "confirmed" ? correctedByClick(object, mask) : uncorrected(object);
@@ -97,35 +99,16 @@ export class Prompter extends Store<{
     this.isOnScreen = false;
   }
 
-  /** Replaces the earlier guesses with the automatic model's, leaving out what is marked already. */
-  async search(): Promise<void> {
-    const { document, bench } = this;
+  /** A search of the whole image is on its way until `search` ends. */
+  async searching(search: () => Promise<void>): Promise<void> {
+    this.bench.tell(null);
     this.set({ isSearching: true });
-    try {
-      const { model, objects } = await predict({ imageId: this.imageId, model: bench.state.model });
-      if (document.labels.complete)
-        return bench.tell("This image is complete, so no suggestions were added.");
-      const kept = without(document.labels, isGuess);
-      const found = objects
-        .filter(
-          ({ mask }) =>
-            !kept.objects.some((object) => isMostlyInside(maskOf(mask), maskOrEmpty(object.mask))),
-        )
-        .flatMap(({ class_id, mask: whole, score }) => {
-          const mask = this.freePart(whole);
-          return class_id === null || !mask ? [] : suggested(newObject(class_id), { mask, model, score });
-        });
-      if (found.length === 0) bench.tell("The model found nothing more in this image.");
-      else document.commit({ ...kept, objects: [...kept.objects, ...found] });
-    } catch (error) {
-      bench.tell((error as Error).message);
-    } finally {
-      this.set({ isSearching: false });
-    }
+    await search().catch((error: Error) => this.bench.tell(error.message));
+    this.set({ isSearching: false });
   }
 
   /** What a model's mask may take; null for nothing. */
-  private freePart(answer: Rle, own?: LabelObject): Rle | null {
+  freePart(answer: Rle, own?: LabelObject): Rle | null {
     const whole = maskOf(answer);
     const free = freePart(whole, this.document.labels, this.bench.preferences.state.avoidsLabels, own);
     const [height, width] = answer.size;
@@ -136,7 +119,7 @@ export class Prompter extends Store<{
     return this.state.questions.find(({ asked }) => isAsAsked(object, asked));
   }
 
-  private async ask(asked: LabelObject, mask: Rle | null): Promise<ModelMask> {
+  private async ask(asked: LabelObject, mask: Rle | null, view: Box | null): Promise<ModelMask> {
     const { class_id, state, box, points } = asked;
     const { classes, model: picked } = this.bench.state;
     const { model, objects } = await predict({
@@ -147,6 +130,7 @@ export class Prompter extends Store<{
       box: state === "confirmed" ? null : box,
       points,
       mask,
+      view,
     });
     if (objects.length === 0 || isEmpty(maskOf(objects[0].mask))) {
       throw new Error(

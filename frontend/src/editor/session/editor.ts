@@ -39,7 +39,7 @@ export class Editor {
     readonly outbox: Outbox,
   ) {
     const { userId, projectId, mode, followsQueue, galleryFilters } = options;
-    this.bench = new Workbench(loadPreferences(userId, projectId), mode);
+    this.bench = new Workbench(loadPreferences(userId, projectId), mode, this.camera);
     const gallery = new GalleryWalk(galleryFilters);
     this.navigator = new Navigator(projectId, gallery, this.outbox, this.bench, followsQueue);
     this.pager = new Pager(options, this.navigator, this.outbox, this.bench, this.camera);

@@ -25,7 +25,7 @@ function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): st
   if (tool === "split") return "Drag right across an object to split it, or click a loose piece.";
   if (tool === "region") return "Drag round a part in which every object is marked. Right-click reopens it.";
   if (tool === "ignore") return "Paint what should be neither taught nor scored. The right button erases.";
-  if (selection.length > 1) return "Enter confirms them, M merges them, and a number gives them a class.";
+  if (selection.length > 1) return "M merges them. A number gives them a class.";
   if (selected?.locked) return "It is locked. Shift+L unlocks it.";
   if (tool === "eraser") return "Drag over a mask to trim it.";
   if (tool === "brush")
@@ -39,10 +39,12 @@ function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): st
     return "Click to add, right-click to remove, Shift+drag to resize. Enter confirms.";
   if (selected) return "Click to add a missed part, right-click to remove one. Enter confirms.";
   if (labels.objects.some(isGuess))
-    return "Point at an offer: W dismisses it, a right-click trims it, a click beside it adds.";
+    return `W dismisses an offer, a right-click trims it${tool === "box" ? ", a click beside it adds" : ""}.`;
   if (labels.objects.some(({ state }) => state === "suggested"))
-    return "Dashed masks are suggestions. Enter steps through them; A accepts all.";
+    return "Dashed or white outlines are suggestions. Enter steps through them; A accepts all.";
   if (bench.state.mode === "review") return "Fix what is wrong and accept, or send it back.";
+  if (labels.objects.length > 1 && !labels.complete)
+    return "Mark the next object, or press L to find the rest. A finishes.";
   if (labels.objects.length > 0) return "Mark the next object, or press A when all are marked.";
   return tool === "box" ? "Drag a box round an object, or press K and click on one." : "Click on an object.";
 }
@@ -150,7 +152,8 @@ function Actions({ labeller }: { labeller: Labeller }) {
 export function BottomBar({ openImage: { labeller, document, prompter } }: { openImage: OpenImage }) {
   const { bench, sequence } = useEditor();
   const { tool, showsHints } = useStore(bench.preferences);
-  const isWaiting = useStore(prompter).questions.length > 0;
+  const { questions, isSearching } = useStore(prompter);
+  const isWaiting = isSearching || questions.length > 0;
   useStore(bench);
   useStore(document);
   useStore(labeller);

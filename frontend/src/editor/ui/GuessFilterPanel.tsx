@@ -4,7 +4,9 @@ import { useMemo } from "react";
 import { count } from "../../components/format";
 import { type GuessFilter, NO_FILTER } from "../document/filter";
 import { areaOf, isGuess } from "../document/labels";
+import { CROWD_COMMANDS } from "../input/commands";
 import type { OpenImage } from "../navigation/openImage";
+import { CommandButton } from "./CommandButton";
 import classes from "./editor.module.css";
 import { MANY_OBJECTS } from "./ObjectList";
 import { useStore } from "./useStore";
@@ -22,8 +24,9 @@ function scaleOver(values: readonly number[]) {
 }
 
 /** Thins out a model's guesses by score and size. It appears with many of them, or once it leaves any out. */
-export function GuessFilterPanel({ openImage: { labeller, document } }: { openImage: OpenImage }) {
+export function GuessFilterPanel({ openImage: { labeller, document, prompter } }: { openImage: OpenImage }) {
   const { labels, filter } = useStore(document);
+  const { isSearching } = useStore(prompter);
   const { total, scores, sizes } = useMemo(() => {
     const guesses = labels.objects.filter(isGuess);
     return {
@@ -75,6 +78,9 @@ export function GuessFilterPanel({ openImage: { labeller, document } }: { openIm
           }
         />
       </Group>
+      {labels.objects.length > total && (
+        <CommandButton command={CROWD_COMMANDS.findTheRest} loading={isSearching} />
+      )}
     </section>
   );
 }

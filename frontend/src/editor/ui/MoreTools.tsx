@@ -5,6 +5,7 @@ import {
   Ellipsis,
   Grid2x2,
   type LucideIcon,
+  ScanSearch,
   Scissors,
   SquareCheckBig,
   SquaresSubtract,
@@ -62,6 +63,7 @@ export function MoreTools() {
         </Menu.Target>
       </Indicator>
       <Menu.Dropdown>
+        <Item command={CROWD_COMMANDS.findTheRest} icon={ScanSearch} />
         {RARE_TOOLS.map(([name, icon]) => (
           <Item key={name} command={TOOL_COMMANDS[name]} icon={icon} isOn={name === tool} />
         ))}

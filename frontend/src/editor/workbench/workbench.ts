@@ -1,5 +1,6 @@
 import type { LabelClass } from "../../projects/queries";
 import type { LabelObject } from "../document/labels";
+import type { Box } from "../geometry";
 import { Store } from "../store";
 import type { Preferences } from "./preferences";
 
@@ -36,6 +37,8 @@ export class Workbench extends Store<BenchState> {
   constructor(
     readonly preferences: Store<Preferences>,
     mode: Mode,
+    /** Models look at what the person is looking at. */
+    readonly camera: { readonly partInView: Box | null },
   ) {
     super({
       mode,
