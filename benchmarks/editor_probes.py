@@ -76,7 +76,7 @@ class Frame:
     """Script, style, layout and painting. Without a GPU that includes rasterising the canvases."""
 
 
-def frames(page: Page, inputs: Iterable[Callable[[], None]]) -> list[Frame]:
+def frames(page: Page, inputs: Iterable[Callable[[], object]]) -> list[Frame]:
     """Gives one input a frame, and reads the main thread's CPU clocks round each."""
     session = page.context.new_cdp_session(page)
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
