@@ -210,3 +210,18 @@ it("tells the model what is in view only when zoomed in", async () => {
   await pass(1000);
   expect(vi.mocked(predict).mock.calls.map(([{ view }]) => view)).toEqual([null, [110, 95, 210, 145]]);
 });
+
+it("drops the guesses that the filter leaves out of a finished region, and only those", async () => {
+  await open(
+    guess("good", [0, 0, 30, 30]),
+    guess("unsure", [40, 0, 70, 30], 0.2),
+    guess("far", [200, 0, 230, 30], 0.2),
+  );
+  editor.openImage!.document.set({ filter: { ...NO_FILTER, leastScore: 0.5 } });
+  press("Shift+R");
+  drag([0, 0, 100, 100]);
+  expect((await stored()).map(({ id, state }) => `${id} ${state}`)).toEqual([
+    "good confirmed",
+    "far suggested",
+  ]);
+});

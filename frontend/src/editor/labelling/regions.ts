@@ -1,6 +1,7 @@
 /** A finished region is a rectangle in which every object is marked. */
 import { plural } from "../../components/format";
-import { extent, type LabelObject, withObjects } from "../document/labels";
+import { passes } from "../document/filter";
+import { extent, type LabelObject, withObjects, without } from "../document/labels";
 import { confirmed } from "../document/provenance";
 import { type Box, boxesMeet } from "../geometry";
 import { intersect, isEmpty } from "../mask/mask";
@@ -26,7 +27,11 @@ export function finishRegion(labeller: Labeller, region: Box): void {
   if (!labeller.readyToAccept(objects, "draw the region again")) return;
   const accepted = objects.filter(({ state }) => state === "suggested").map(confirmed);
   const regions = [...labels.regions.filter((other) => String(other) !== String(region)), region];
-  labeller.commit({ ...withObjects(labels, accepted), regions });
+  const kept = without(
+    labels,
+    (object) => !passes(object, labeller.document.state.filter) && reachesIn(object),
+  );
+  labeller.commit({ ...withObjects(kept, accepted), regions });
   if (accepted.length > 0) bench.tell(`${plural(accepted.length, "suggestion")} in the region accepted.`);
 }
 

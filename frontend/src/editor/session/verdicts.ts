@@ -55,8 +55,8 @@ export class Verdicts extends Store<{ readonly last: Verdict | null }> {
   async finishSequence(sequence: OpenSequence): Promise<void> {
     const { bench, pager } = this;
     const { image, labeller, document } = pager.state.openImage!;
-    // Offers are on this screen only.
-    if (document.hasOffers) labeller.finish(true);
+    // Offers, and the filter that leaves guesses out, are on this screen only.
+    if (document.hasOffers || labeller.objects.length < labeller.labels.objects.length) labeller.finish(true);
     let finished: number[] = [];
     this.set({ last: null });
     try {
