@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from pycocotools import mask as coco
 
-from fewmask_ml import masks
+from fewmask_ml import layers, masks
 from fewmask_ml.evaluation import matching
 from fewmask_ml.masks import Patch, Pixels
 
@@ -87,7 +87,7 @@ class Case:
     def matched(self, found: list[masks.Rle]) -> float:
         """Pairs of a found and a true object, as a share of pairs, misses and false finds together."""
         true = [masks.encode_patch(each, *reversed(self.size)) for _, each in self.objects]
-        paired = len(matching.pairs(matching.overlaps(found, true)))
+        paired = len(matching.pairs(layers.overlaps(found, true)))
         return paired / (len(found) + len(true) - paired) if found or true else 1.0
 
 

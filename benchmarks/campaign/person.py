@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple, Protocol
 
 from benchmarks.protocol import BOX_SHAKE, Case
 from fewmask_ml import Point, Prompt, masks
-from fewmask_ml.evaluation.matching import overlaps, pairs
+from fewmask_ml.evaluation.matching import pairs
 from fewmask_ml.evaluation.simulation import correction, shaken_box
 from fewmask_ml.geometry import Box
+from fewmask_ml.layers import overlaps
 from fewmask_ml.masks import Patch
 
 SATISFYING_IOU = {"polyps": 0.85, "skin": 0.85, "cracks": 0.65, "nuclei": 0.75}

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewmask_ml.evaluation.matching import overlaps, pairs
+from fewmask_ml.evaluation.matching import pairs
 from fewmask_ml.inference import Prediction, Prompt
+from fewmask_ml.layers import overlaps
 from fewmask_ml.masks import Rle, iou
 from fewmask_ml.pool import LabelledObject
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fewmask_ml import masks
-from fewmask_ml.evaluation.matching import overlaps
+from fewmask_ml.layers import overlaps
 from tests.support.api import ok, refused, running_api
 from tests.support.pictures import encoded
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewmask_ml.layers import merged as merged
-from fewmask_ml.layers import overlaps as overlaps
+from fewmask_ml.layers import merged, overlaps
 from fewmask_ml.masks import Rle, area, decode_patch, depth
 from fewmask_ml.training.survey import is_thin, thickness
 

@@ -123,8 +123,7 @@ def _finds(predictor: Predictor, sample: Sample) -> list[Prediction]:
     # Tiles overlap, so each is larger than its share of the image.
     tile = 1.5 * math.sqrt(sample.width * sample.height / looks)
     part = window_around(enclosing(sample.regions), sample.width, sample.height, 0.05, tile)
-    picture = Picture(f"{whole.key}{part}", part.width, part.height, lambda: whole.load()[part.slices])
     return [
         replace(each, mask=each.mask._replace(x=each.mask.x + part.x0, y=each.mask.y + part.y0))
-        for each in predictor.predict(picture)
+        for each in predictor.predict(whole.cropped(part))
     ]

@@ -102,7 +102,7 @@ def part_neighbours(masks: list[Rle]) -> Iterator[None]:
     """
     if len(masks) < 2:
         return
-    from fewmask_ml.evaluation.matching import overlaps
+    from fewmask_ml.layers import overlaps
 
     boxes = np.array([bounding_box(each) or (0, 0, 0, 0) for each in masks])
     for first, box in enumerate(boxes):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from fewmask_ml.evaluation.matching import merged
+from fewmask_ml.layers import merged
 from fewmask_ml.masks import Rle
 from fewmask_ml.offers import Outcome, actions_of, paying_threshold, savings
 from fewmask_server.annotations.reader import ImageLabels, labelled_object, read_labels
