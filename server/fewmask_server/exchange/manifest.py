@@ -47,6 +47,8 @@ class ManifestImage(BaseModel):
     position: int | None = None
     turned: bool | None = None
     """A DICOM slice that is shown, and was labelled, another way up than it is stored."""
+    frame: int | None = None
+    """Its number in a file of tracks."""
     image_file: str | None = None
     label_name: str
     """What label files call the image."""

@@ -5,12 +5,14 @@ import threading
 import time
 import zipfile
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from tempfile import TemporaryFile
-from typing import IO, Self
+from typing import IO, Self, TypeVar
 
 from fewmask_server.errors import BadInput
 from fewmask_server.images.names import is_image_name
+
+Helper = TypeVar("Helper")
 
 
 class Archive:
@@ -40,6 +42,10 @@ class Archive:
     def scratch(self) -> IO[bytes]:
         """A file to gather part of a large one in. It goes with the archive."""
         return self._open.enter_context(TemporaryFile())
+
+    def keep_open(self, helper: AbstractContextManager[Helper]) -> Helper:
+        """Until the archive is closed."""
+        return self._open.enter_context(helper)
 
     def join(self, path: str, parts: Sequence[str | IO[bytes]]) -> None:
         with self._lock, self._zip.open(self._new_entry(path), "w", force_zip64=True) as target:

@@ -195,6 +195,7 @@ def _write_images(
             sequence=page.frame and page.frame.stack.name,
             position=page.frame and page.frame.position,
             turned=is_turned_slice(image) or None,
+            frame=page.frame.number if page.frame else None,
             image_file=image_file,
             label_name=page.file_name,
             label_files=page.label_files,

@@ -32,16 +32,17 @@ def frame_places(
 
     with context.database.read() as session:
         stacks = stored_stacks(session, context.storage, project_id)
-        rows = session.execute(
-            select(Image.id, Image.sequence_id, Image.position).where(live_in(project_id))
-        ).all()
+        frames = select(Image.id, Image.sequence_id, Image.position, Image.frame).where(live_in(project_id))
+        rows = session.execute(frames.order_by(Image.position.desc())).all()
     # The dots in the name of a series or a folder start no suffix.
     stems = {key: stem(its.name) if is_image_name(its.name) else its.name for key, its in stacks.items()}
     uses = Counter(map(str.casefold, stems.values()))
     stems = {key: its if uses[its.casefold()] == 1 else f"{its}~{key}" for key, its in stems.items()}
     stacks = {key: replace(its, read_values=partial(values, key)) for key, its in stacks.items()}
-    return {
-        image_id: FramePlace(stacks[key], stems[key], position or 0)
-        for image_id, key, position in rows
-        if key is not None and key in stacks
-    }
+    places, following = {}, dict[int, int]()
+    for image_id, key, position, frame in rows:
+        if key is not None and key in stacks:
+            number = (frame if stacks[key].kind == "video" else position) or 0
+            places[image_id] = FramePlace(stacks[key], stems[key], position or 0, number, following.get(key))
+            following[key] = number
+    return places

@@ -20,6 +20,10 @@ class FramePlace(NamedTuple):
     stem: str
     """A name without a suffix that no other sequence has."""
     position: int
+    number: int = 0
+    """As other programs count frames: in a video, also those that were not taken."""
+    following: int | None = None
+    """The number of the next frame."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Pixels to polygons that `shapes.fill_opencv` turns back into exactly those pixels."""
+"""Pixels to polygons that a format's own way of filling turns back into exactly those pixels."""
 
 from collections import defaultdict
 
@@ -13,7 +13,7 @@ Pixel = tuple[int, int]
 
 
 def outlines(patch: Patch) -> list[NDArray[np.int64]]:
-    """One (n, 2) polygon for each region, through its border pixels, with at least three vertices."""
+    """For `shapes.fill_opencv`: an (n, 2) polygon a region, through its border pixels, with n at least 3."""
     return [
         _outline(region.pixels) + np.array([patch.x + region.x, patch.y + region.y])
         for region in masks.regions(patch.pixels)
@@ -49,3 +49,20 @@ def _corners(path: NDArray[np.int64]) -> NDArray[np.int64]:
     corners = path[(arriving != leaving).any(1)]
     corners = corners if len(corners) else path[:1]
     return np.concatenate([corners, corners[-1:].repeat(max(3 - len(corners), 0), 0)])
+
+
+def edge_outline(patch: Patch) -> NDArray[np.int64]:
+    """One polygon along the pixels' edges, which `shapes.fill_coco` turns back into exactly those pixels.
+
+    Seams of no width join the pieces.
+    """
+    # At twice the size, each border pixel lies in one corner of a pixel of the mask.
+    doubled = Patch(0, 0, patch.pixels.repeat(2, 0).repeat(2, 1))
+    rings = [_without_repeats((ring + 1) // 2) for ring in outlines(doubled)]
+    there = [part for ring in rings for part in (ring, ring[:1])]
+    back = [ring[:1] for ring in rings[-2::-1]]
+    return _without_repeats(np.concatenate(there + back) + np.array([patch.x, patch.y]))
+
+
+def _without_repeats(path: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.asarray(path[(path != np.roll(path, -1, 0)).any(1)])

@@ -36,6 +36,8 @@ class Manifest:
         """Of the images whose label files cannot be read rightly without them."""
         self.pages: dict[str, dict[int, ManifestImage]] = {}
         """Of each label file that holds a sequence, by position."""
+        self.frames: dict[str, dict[int, str]] = {}
+        """What label files call each sequence's images, by their frame numbers."""
         self.is_numbered = self.head.format in ("instances", "instance-stacks")
         self.is_by_class = self.head.format in ("masks", "nifti", "class-stacks")
         """Its files have joined touching objects, and parted those in several pieces."""
@@ -51,6 +53,8 @@ class Manifest:
             self.label_files.update(dict.fromkeys(paths, name))
             if not is_stacked:
                 self.label_names[image.label_name] = name
+                if image.sequence and image.frame is not None:
+                    self.frames.setdefault(image.sequence, {})[image.frame] = image.label_name
                 self.describe(name, image)
 
     def describe(self, name: str, image: ManifestImage) -> None:

@@ -1,11 +1,20 @@
 """COCO JSON, read as a stream: polygons, run lengths, boxes alone, panoptic, and SAM's file an image."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import numpy as np
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    WrapValidator,
+)
 
 from fewmask_ml import masks, runlength
 from fewmask_ml.mask_files.pixels import read_masks
@@ -56,9 +65,21 @@ class _Owner(BaseModel):
     image_id: Key
 
 
+def _or_none(value: object, validate: Callable[[object], str | None]) -> str | None:
+    """The field is no part of COCO, so whatever else a file has under its name is no mistake."""
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
 class _Annotation(BaseModel):
     category_id: Key | None = None
     iscrowd: bool | None = None
+    track_id: Annotated[Key | None, WrapValidator(_or_none)] = Field(
+        default=None, validation_alias=AliasChoices("track_id", AliasPath("attributes", "track_id"))
+    )
+    """TAO has it here, and CVAT among the attributes."""
     bbox: list[Coordinate] | None = None
     segmentation: _Runs | list[list[Coordinate]] | list[Coordinate] | list[_Runs] | None = None
 
@@ -141,13 +162,17 @@ def _draw(annotation: _Annotation, classes: dict[str, ClassRef], drawing: Drawin
     )
     label = classes.get(category) or _class(_Category(id=category)) if category else ClassRef()
     if mask := _mask(annotation.segmentation, drawing):
-        drawing.marks.append(Mark(label, mask=mask, crowd=bool(annotation.iscrowd)))
-        return
-    box = annotation.bbox or []
-    require(len(box) == 4, "It has neither a mask nor a box of four numbers: give it one.")
-    _require_pixels(box)
-    drawing.add_prompts(label, (box[0], box[1], box[0] + box[2], box[1] + box[3]))
-    drawing.marks[-1] = drawing.marks[-1]._replace(crowd=bool(annotation.iscrowd))
+        drawing.marks.append(Mark(label, mask=mask))
+    else:
+        box = annotation.bbox or []
+        require(len(box) == 4, "It has neither a mask nor a box of four numbers: give it one.")
+        _require_pixels(box)
+        drawing.add_prompts(label, (box[0], box[1], box[0] + box[2], box[1] + box[3]))
+    # Trackers write -1 for what they have not matched.
+    track = (
+        None if annotation.track_id in (None, "", "-1") else f"coco-{quote(annotation.track_id or '')}"[:100]
+    )
+    drawing.marks[-1] = drawing.marks[-1]._replace(crowd=bool(annotation.iscrowd), track=track)
 
 
 def _mask(segmentation: _Runs | Sequence[list[float] | float | _Runs] | None, drawing: Drawing) -> Rle | None:

@@ -1,7 +1,8 @@
-"""CVAT for images 1.1: one XML file, read and written an image at a time."""
+"""CVAT's XML 1.1, for images or for video, read an image or a track at a time."""
 
 import posixpath
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
@@ -19,8 +20,10 @@ from fewmask_server.exchange.importing.reading import Reading
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.labels import ClassRef, Drawing
 from fewmask_server.exchange.readers.class_lists import is_class
+from fewmask_server.exchange.readers.cvat_tracks import NOT_TAKEN, TRACK, UNKNOWN, Clips, Shape
 from fewmask_server.exchange.readers.parsing import Coordinate, Length, declared_size, require, xml_events
 from fewmask_server.exchange.readers.shapes import ellipse, fill_coco, upright_box, with_boxes
+from fewmask_server.exchange.spool import Spool
 
 _AREAS = ("mask", "polygon", "ellipse")
 
@@ -71,10 +74,20 @@ class _Mask(_Shape):
 
 
 def read(file: SourceFile, reading: Reading) -> None:
+    with Spool[Shape](tuple[str, dict[str, str]]) as spool:
+        _read_elements(file, reading, clips := Clips(file, reading, spool))
+        for clip in clips.found():
+            reading.reporter.note(NOT_TAKEN, len(clip.not_taken))
+            for name, shapes in clip.pages():
+                reading.label(file, partial(_draw, shapes), image=name, size=clip.size)
+
+
+def _read_elements(file: SourceFile, reading: Reading, clips: Clips) -> None:
     events = xml_events(file)
     _, root = next(events)
     for event, element in events:
         if event == "end" and element.tag == "meta":
+            clips.meta = element
             reading.declare(
                 ClassRef(name.text)
                 for name in element.iterfind(".//labels/label/name")
@@ -87,7 +100,9 @@ def read(file: SourceFile, reading: Reading) -> None:
                 if found := _image(image, file, reading):
                     reading.label(file, partial(_draw, element), image=found, size=size)
             root.clear()
-        require(element.tag != "track", "It holds video tracks: export it as “CVAT for images” instead.")
+        elif event == "end" and element.tag == "track":
+            clips.add(element)
+            root.clear()
 
 
 def _image(image: _Image, file: SourceFile, reading: Reading) -> str | Match | None:
@@ -100,14 +115,15 @@ def _image(image: _Image, file: SourceFile, reading: Reading) -> str | Match | N
         return image.name
     if name := videos[0].frames.get(int(frame[1])):
         return name
-    reading.reporter.note("Labelled frames that were not taken: {count}. To have them, give --frame-step 1.")
+    reading.reporter.note(NOT_TAKEN)
     return None
 
 
-def _draw(image: Element, drawing: Drawing) -> None:
+def _draw(image: Iterable[Element], drawing: Drawing) -> None:
     shapes = []
     for number, element in enumerate(image, 1):
         with drawing.attempt(f"Shape {number}"):
+            require(element.tag != UNKNOWN, "It lies between keyframes of unlike shapes: draw it there.")
             if element.tag != "tag":
                 known = element.tag in (*_AREAS, "box", "points")
                 require(known, f"A {element.tag} marks no area: draw it as a polygon or a mask.")
@@ -118,21 +134,22 @@ def _draw(image: Element, drawing: Drawing) -> None:
         groups.setdefault((shape.label, shape.group_id or -number), []).append(element)
     for (name, _), elements in groups.items():
         with drawing.attempt(f"A {elements[0].tag} of {name!r}"):
-            boxes = [_box(element) for element in elements if element.tag == "box"]
+            drawn, boxes = len(drawing.marks), [_box(element) for element in elements if element.tag == "box"]
             if patches := [_pixels(element, drawing) for element in elements if element.tag in _AREAS]:
                 patch = masks.union(with_boxes(patches, boxes, drawing))
                 if is_class(name, -1):
                     drawing.add_mask(ClassRef(name), patch)
                 else:
                     drawing.erase(patch)
-                continue
-            points = [
-                Point(x, y)
-                for element in elements
-                if element.tag == "points"
-                for x, y in _Points.model_validate(element.attrib).points
-            ]
-            drawing.add_prompts(ClassRef(name), enclosing(boxes) if boxes else None, points)
+            else:
+                drawing.add_prompts(ClassRef(name), enclosing(boxes) if boxes else None, _points(elements))
+            if len(drawing.marks) > drawn:
+                drawing.marks[-1] = drawing.marks[-1]._replace(track=elements[0].get(TRACK))
+
+
+def _points(elements: Iterable[Element]) -> list[Point]:
+    clicked = (_Points.model_validate(element.attrib) for element in elements if element.tag == "points")
+    return [Point(x, y) for each in clicked for x, y in each.points]
 
 
 def _box(element: Element) -> Box:
