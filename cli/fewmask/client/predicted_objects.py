@@ -1,14 +1,12 @@
 """Predictions as label images or measurements, by the writers that exports use."""
 
 from collections.abc import Iterable
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from fewmask.client import exports
-from fewmask.client.local_files import LocalFile
+from fewmask.client.predicted_files import Question
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.exchange.exporting.archive import Archive
 from fewmask_server.exchange.exporting.manifest_file import write_manifest
@@ -16,27 +14,25 @@ from fewmask_server.exchange.formats.interface import Page
 from fewmask_server.exchange.formats.registry import WRITERS
 from fewmask_server.exchange.manifest import ManifestClass, ManifestHead
 from fewmask_server.exchange.schemas import ExportOptions
-from fewmask_server.images.decoding import decode_frames
-from fewmask_server.images.frames import RawImage
 from fewmask_server.projects.schemas import ClassOut
 
 
 def write_objects(
-    replies: Iterable[tuple[LocalFile, str, dict[str, Any]]],
+    replies: Iterable[tuple[Question, dict[str, Any]]],
     project: str,
     classes: list[ClassOut],
     options: ExportOptions,
     out_dir: Path,
 ) -> list[Path]:
-    """From each image's file, its unique stem and the JSON of `/predict`. Returns the files, by name."""
+    """From the JSON that `/predict` gave for each picture. Returns the files, by name."""
     described = [ManifestClass(id=each.id, name=each.name, color=each.color) for each in classes]
     out_dir.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out_dir, prefix=".fewmask-") as scratch:
         zipped = Path(scratch) / "predictions.zip"
         with zipped.open("wb") as file, Archive(file) as archive:
             writer = WRITERS[options.format](archive, described, options)
-            for number, (image, stem, reply) in enumerate(replies):
-                writer.add(_page(number, image, stem, reply, writer.names))
+            for number, (question, reply) in enumerate(replies):
+                writer.add(_page(number, question, reply, writer.names))
             writer.finish()
             names = sorted(archive.checksums())
             # Under a name of their own, so that they never replace the project's labels.
@@ -52,17 +48,15 @@ def write_objects(
     return [out_dir / name for name in names]
 
 
-def _page(number: int, image: LocalFile, stem: str, reply: dict[str, Any], classes: dict[int, str]) -> Page:
+def _page(number: int, question: Question, reply: dict[str, Any], classes: dict[int, str]) -> Page:
     objects = [
         AnnotatedObject(id=str(place), class_id=found["class_id"], mask=found["mask"], state="suggested")
         for place, found in enumerate(reply["objects"])
         if found["class_id"] in classes
     ]
     width, height = reply["width"], reply["height"]
-    read_raw = partial(_read_raw, image.path, width * height)
-    return Page(number, image.name, stem, width, height, "train", objects, None, [], True, read_raw)
-
-
-def _read_raw(path: Path, pixels: int) -> RawImage:
-    with closing(decode_frames(path.read_bytes(), pixels)) as frames:
-        return next(frames).raw()
+    page = Page(
+        number, question.name, question.stem, width, height, "train", objects, None, [], True, question.raw
+    )
+    page.frame = question.frame.place if question.frame else None
+    return page

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple, TypedDict, Unpack
 from urllib.parse import quote
 
-from fewmask.client import exports, predictions, uploads
+from fewmask.client import exports, uploads
 from fewmask.client.connection import Connection, checked, given
 from fewmask.client.jobs import OnProgress, unwatched, wait_for
 from fewmask.client.local_files import PathLike
@@ -279,19 +279,24 @@ class Project:
         *,
         format: Literal["masks", "instances", "measurements"] = "masks",
         pixel_size: str | None = None,
+        frame_step: int = 1,
     ) -> Predicted:
-        """Find the objects in each image under `images`, with no prompt. Nothing is stored.
+        """Find the objects in each image, frame and slice under `images`, with no prompt. Nothing is stored.
 
         `out_dir` may hold earlier predictions; no other file is overwritten.
         """
-        folder = predictions.Folder(self._connection, self.name, Path(images), Path(out_dir), model)
-        if format == "masks":
-            return Predicted(folder.write_masks(on_progress), folder.left_out)
-        # The decoders and scikit-image take a second to import.
+        # The decoders take a second to import.
+        from fewmask.client.predicted_files import Folder
+        from fewmask.client.predicted_masks import write_masks
         from fewmask.client.predicted_objects import write_objects
 
+        checked(ImportOptions, frame_step=frame_step)
+        folder = Folder(self._connection, self.name, Path(images), Path(out_dir), model)
+        folder.survey(frame_step, self.models, on_progress)
+        if format == "masks":
+            return Predicted(write_masks(folder, Path(out_dir), on_progress), folder.left_out)
         options = checked(ExportOptions, format=format, pixel_size=pixel_size or self.info().pixel_size)
-        replies = ((file, stem, reply.json()) for file, stem, reply in folder.ask("json", on_progress))
+        replies = ((question, reply.json()) for question, reply in folder.ask("json", on_progress))
         written = write_objects(replies, self.name, self.classes(), ExportOptions(**options), Path(out_dir))
         return Predicted(written, folder.left_out)
 

@@ -54,7 +54,7 @@ def train(
 
 def predict(
     project: ProjectName,
-    images: Annotated[Path, typer.Argument(exists=True, help="A folder of images, or one image.")],
+    images: Annotated[Path, typer.Argument(exists=True, help="A folder, or one image, video or volume.")],
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write the masks into.")],
     model: Annotated[
         str | None, typer.Option(help="A version, or a method for its newest.  [default: the live one]")
@@ -64,11 +64,12 @@ def predict(
         typer.Option(help="PNGs of class ids, TIFFs of object numbers, or tables of sizes and counts."),
     ] = "masks",
     pixel_size: PixelSizeOption = None,
+    frame_step: Annotated[int, typer.Option(min=1, help="Take every n-th frame of a video.")] = 1,
 ) -> None:
     """Find the objects in each image, with no prompt, and write their masks or measurements."""
     with open_project(project) as source, progress() as on_progress:
         masks, left_out = source.predict_files(
-            images, out, model, on_progress, format=format, pixel_size=pixel_size
+            images, out, model, on_progress, format=format, pixel_size=pixel_size, frame_step=frame_step
         )
     say_left_out(left_out)
     print(printable(f"Wrote {len(masks)} {'masks' if format == 'masks' else 'files'} to {out}."))

@@ -3,6 +3,8 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Callable
+from typing import IO
 
 from fewmask_server.errors import BadInput
 
@@ -44,6 +46,15 @@ def is_clutter(name: str) -> bool:
         part.lower() in _CLUTTER or (part.startswith(".") and part not in (".", ".."))
         for part in name.split("/")
     )
+
+
+def is_unnamed_dicom(name: str, open_file: Callable[[], IO[bytes]]) -> bool:
+    """Scanners write DICOM files with no suffix, or one made of digits."""
+    ending = split_suffix(name)[1].lower()
+    if not (ending == ".ima" or (ending[1:] or "0").isdecimal()):
+        return False
+    with open_file() as stream:
+        return stream.read(132)[128:] == b"DICM"
 
 
 def clean_name(name: str) -> str:

@@ -16,7 +16,13 @@ from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.names import stem, suffix
 from fewmask_server.exchange.problems import tolerating
 from fewmask_server.exchange.schemas import SetRole
-from fewmask_server.images.names import STILL_SUFFIXES, VIDEO_SUFFIXES, VOLUME_SUFFIXES, is_image_name
+from fewmask_server.images.names import (
+    STILL_SUFFIXES,
+    VIDEO_SUFFIXES,
+    VOLUME_SUFFIXES,
+    is_image_name,
+    is_unnamed_dicom,
+)
 
 _LOSSLESS = {".png", ".bmp", ".gif", ".tif", ".tiff", *VOLUME_SUFFIXES}
 _SAMPLE = 3
@@ -157,8 +163,6 @@ def _named_as(file: SourceFile) -> SetRole | None:
 
 
 def _is_dicom(file: SourceFile) -> bool:
-    """Scanners write DICOM files with no suffix, or one made of digits."""
-    if (suffix(file.name)[1:] or "0").isdecimal() or suffix(file.name) == ".ima":
-        with tolerating(), file.open() as stream:
-            return stream.read(132)[128:] == b"DICM"
+    with tolerating():
+        return is_unnamed_dicom(file.name, file.open)
     return False
