@@ -15,7 +15,10 @@ import { inDevicePixels, toImage, toScreen, type View } from "./viewport";
 interface Subject {
   readonly camera: Camera;
   readonly bench: Workbench;
-  readonly windowing: { readonly own: { readonly values: Values; readonly window: DisplayWindow } | null };
+  readonly windowing: {
+    readonly own: { readonly values: Values; readonly window: DisplayWindow } | null;
+    readonly state: { readonly isOpen: boolean };
+  };
   readonly openImage: {
     readonly image: Size & { readonly id: number };
     readonly source: ImageSource;
@@ -133,7 +136,8 @@ export class Renderer {
 
     this.guides.reset();
     this.guides.scale(ratio, ratio);
-    drawGuides(new Guides(this.guides, view), labeller, preview, this.pointer);
+    const pointer = subject.windowing.state.isOpen ? null : this.pointer;
+    drawGuides(new Guides(this.guides, view), labeller, preview, pointer);
 
     // What is on the screen, for browser tests and benchmarks.
     host.dataset.image = String(image.id);

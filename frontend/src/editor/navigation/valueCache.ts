@@ -2,8 +2,12 @@ import { parseValues, type Values } from "../canvas/values";
 import { fetchValues, type ImageDetails } from "../server";
 
 const MOST_BYTES = 200e6;
-/** Larger images' values are fetched only when a person asks to change the window. */
 const MOST_PIXELS_UNASKED = 30e6;
+
+/** Its values are fetched only when a person asks to change the window. */
+export function isTooLarge({ width, height }: ImageDetails): boolean {
+  return width * height > MOST_PIXELS_UNASKED;
+}
 
 interface Entry {
   readonly loading: Promise<Values | null>;
@@ -31,7 +35,7 @@ export class ValueCache {
 
   /** It never fails, since the view can stand in. */
   async loadUnasked(image: ImageDetails): Promise<void> {
-    if (image.width * image.height <= MOST_PIXELS_UNASKED) await this.load(image).catch(() => {});
+    if (!isTooLarge(image)) await this.load(image).catch(() => {});
   }
 
   private fetch(url: string): Entry {

@@ -1,6 +1,7 @@
 import type { ChannelWindow, DisplayWindow, Values } from "../canvas/values";
 import type { Position } from "../geometry";
 import type { Pager } from "../navigation/pager";
+import { isTooLarge } from "../navigation/valueCache";
 import { type ImageDetails, setProjectWindow, setSequenceWindow } from "../server";
 import { Store } from "../store";
 import type { Workbench } from "../workbench/workbench";
@@ -63,6 +64,10 @@ export class Windowing extends Store<WindowingState> {
     return channels && channels.length === this.state.values?.planes.length ? channels : null;
   }
 
+  private get known(): Values | null | undefined {
+    return this.image ? this.pager.library.values.peek(this.image) : null;
+  }
+
   private get image(): ImageDetails | undefined {
     return this.pager.state.openImage?.image;
   }
@@ -75,7 +80,7 @@ export class Windowing extends Store<WindowingState> {
   }
 
   setOpen(wanted: boolean): void {
-    const isOpen = wanted && this.state.isDeep;
+    const isOpen = wanted && this.known !== null;
     if (isOpen !== this.state.isOpen) this.set({ isOpen });
     if (isOpen) this.ask();
   }
@@ -97,7 +102,7 @@ export class Windowing extends Store<WindowingState> {
     this.imageId = image?.id;
     clearTimeout(this.resting);
     this.take();
-    if (!image || cache.peek(image) !== undefined) return;
+    if (!image || this.known !== undefined) return;
     if (this.state.isOpen || this.state.mine) this.ask();
     else this.resting = window.setTimeout(() => cache.loadUnasked(image).then(() => this.take()), REST_MS);
   }
@@ -110,10 +115,11 @@ export class Windowing extends Store<WindowingState> {
   }
 
   private take(): void {
-    const values = this.image ? this.pager.library.values.peek(this.image) : null;
-    const { state } = this;
-    const isDeep = values !== null;
-    if (state.isDeep !== isDeep || state.values !== (values ?? null))
-      this.set({ values: values ?? null, isDeep, isOpen: state.isOpen && isDeep });
+    const { known, state } = this;
+    // Until the values say, it is like the image before, so that the controls do not blink.
+    const isDeep = known === undefined ? state.isDeep || isTooLarge(this.image!) : known !== null;
+    const next = { values: known ?? null, isDeep, isOpen: state.isOpen && known !== null };
+    if (isDeep !== state.isDeep || next.values !== state.values || next.isOpen !== state.isOpen)
+      this.set(next);
   }
 }

@@ -13,6 +13,7 @@ import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 
 const NO_STORE = new Store({});
+const WINDOW_HINT = "Drag across for contrast, up and down for brightness. With Ctrl, any tool does it.";
 
 /** The next thing that a newcomer should try. */
 function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): string {
@@ -158,6 +159,7 @@ export function BottomBar({ openImage: { labeller, document, prompter } }: { ope
   useStore(document);
   useStore(labeller);
   useStore<object>(sequence?.frames ?? NO_STORE);
+  const isWindowing = useStore(useEditor().windowing).isOpen;
   return (
     <div className={classes.bottom}>
       {usesBrush(tool) && <BrushSize />}
@@ -166,9 +168,11 @@ export function BottomBar({ openImage: { labeller, document, prompter } }: { ope
           <Loader size={14} className="appear-late" role="status" aria-label="Waiting for the model" />
         )}
         <Text size="sm" c="dimmed" truncate>
-          {showsHints &&
-            bench.classId !== undefined &&
-            ((sequence && sequenceHint(sequence, labeller)) ?? hint(labeller))}
+          {isWindowing
+            ? WINDOW_HINT
+            : showsHints &&
+              bench.classId !== undefined &&
+              ((sequence && sequenceHint(sequence, labeller)) ?? hint(labeller))}
         </Text>
       </Group>
       <Actions labeller={labeller} />

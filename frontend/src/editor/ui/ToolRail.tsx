@@ -63,7 +63,8 @@ function UndoAndRedo({ openImage: { document, tools } }: { openImage: OpenImage 
 }
 
 export function ToolRail({ openImage }: { openImage: OpenImage }) {
-  const { bench } = useEditor();
+  const { bench, windowing } = useEditor();
+  const isWindowing = useStore(windowing).isOpen;
   const { tool } = useStore(bench.preferences);
   const { removes } = useStore(bench);
   return (
@@ -73,7 +74,7 @@ export function ToolRail({ openImage }: { openImage: OpenImage }) {
           key={name}
           command={TOOL_COMMANDS[name]}
           icon={TOOL_ICONS[name]}
-          isOn={name === tool}
+          isOn={name === tool && !isWindowing}
           position="right"
         />
       ))}

@@ -98,7 +98,7 @@ function TypedNumber(props: { label: string; name: string; value: number; onDone
       leftSection={<Text size="xs">{props.label}</Text>}
       leftSectionWidth={46}
       leftSectionPointerEvents="none"
-      value={typed ? typed.value : Number(props.value.toPrecision(7))}
+      value={typed ? typed.value : Number(props.value.toPrecision(6))}
       onChange={(value) => document.activeElement?.ariaLabel === props.name && setTyped({ value })}
       onBlur={finish}
       onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
@@ -131,7 +131,7 @@ function Channels({ values, window }: { values: Values; window: DisplayWindow })
           );
         })}
         <Button size="compact-xs" variant="default" onClick={() => windowing.adjust(values.ownWindow)}>
-          This image's own
+          Auto
         </Button>
       </Group>
       {window.map((channel, i) => (
@@ -208,7 +208,7 @@ function Sharing({ project, window }: { project: Project; window: DisplayWindow 
       </Group>
       <Text size="xs" c="dimmed">
         {owners.length > 0
-          ? "A window in use is what everybody and stock SAM see, and learning starts again on it. Trained versions keep the one that they learnt with."
+          ? "Once it is used, everybody and stock SAM see it, and learning goes on with it. Trained versions keep their own."
           : "Ask an admin to make it the project's window, so that the models see it too."}
       </Text>
     </>
@@ -223,9 +223,9 @@ export function WindowPanel({ project }: { project: Project }) {
   return (
     <Paper withBorder shadow="md" p="xs" className={classes.panel} component="section" aria-label="Window">
       <Stack gap="xs">
-        <Group justify="space-between" wrap="nowrap" align="start" gap={4}>
-          <Text size="xs" c="dimmed">
-            Drag on the image: across for contrast, up and down for brightness. With Ctrl, any tool does it.
+        <Group justify="space-between">
+          <Text size="sm" fw={600}>
+            Window
           </Text>
           <CloseButton size="sm" aria-label="Close" onClick={() => windowing.setOpen(false)} />
         </Group>
