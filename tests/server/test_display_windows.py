@@ -104,6 +104,13 @@ def test_a_sequence_has_one_window_until_the_project_or_it_has_a_chosen_one(api,
     assert "at least one channel" in refused(lab.choose((0, 9, "hidden")), 422)
 
 
+def test_a_series_that_arrives_a_slice_at_a_time_shares_one_window(lab):
+    header = {"SeriesInstanceUID": "1.2.3", "ImageOrientationPatient": [1, 0, 0, 0, 1, 0], "Modality": "MR"}
+    slices = (dicom(each, ImagePositionPatient=[0, 0, z], **header) for z, each in enumerate(SLICES))
+    frames = [lab.add(f"mr/{z}.dcm", content)[0] for z, content in enumerate(slices)]
+    assert np.array_equal([lab.shown(each) for each in frames], through(SLICES, 0, 2850))
+
+
 def test_channels_are_chosen_and_one_alone_is_grey(lab):
     (image,) = lab.add("stains.tif", tiff(SLICES, imagej=True, metadata={"axes": "CYX"}))
     ok(lab.choose((0, 1, "hidden"), (0, 400), (1000, 2000)))

@@ -12,10 +12,8 @@ import PIL.Image
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from fewmask_ml.masks import Pixels
 from fewmask_server.context import Context
 from fewmask_server.database import lock, now
-from fewmask_server.images.decoding import rgb_array
 from fewmask_server.images.frames import reduced, refusing_damage
 from fewmask_server.images.tables import Image
 from fewmask_server.storage import Storage, image_folder
@@ -84,10 +82,6 @@ def values_url(image_id: int, view_key: str) -> str:
 def open_view(storage: Storage, view_key: str) -> PIL.Image.Image:
     """As it was stored, which for a deep image is in its own window: read pixels through `sources`."""
     return PIL.Image.open(BytesIO(storage.get(view_key)))
-
-
-def load_view(storage: Storage, view_key: str) -> Pixels:
-    return rgb_array(open_view(storage, view_key))
 
 
 def encode_view(picture: PIL.Image.Image, media_type: str) -> bytes:

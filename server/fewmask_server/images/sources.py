@@ -15,7 +15,7 @@ from fewmask_server.images import files
 from fewmask_server.images.decoding import rgb_array
 from fewmask_server.images.depth import draw
 from fewmask_server.images.tables import StoredImage, windows_of
-from fewmask_server.images.values import load_values
+from fewmask_server.images.values import load_values, room_to_read
 from fewmask_server.storage import Storage
 from fewmask_server.windows.schemas import DisplayWindow, ImageWindows, LearntWindows
 
@@ -103,7 +103,10 @@ def _read_pixels(storage: Storage, image: StoredImage, window: DisplayWindow | N
 
 def _drawn(storage: Storage, image: StoredImage, window: DisplayWindow | None) -> PIL.Image.Image | None:
     """None where the image keeps its own window, through which its stored view was drawn."""
-    found = load_values(storage, image) if window else None
-    if found is None or not found.depth.takes(window):
+    if window is None:
         return None
-    return PIL.Image.fromarray(draw(found.raw.values, found.depth, window))
+    with room_to_read(image, len(window.channels)):
+        found = load_values(storage, image)
+        if found is None or not found.depth.takes(window):
+            return None
+        return PIL.Image.fromarray(draw(found.raw.values, found.depth, window))

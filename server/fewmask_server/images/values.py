@@ -6,7 +6,7 @@ kept.
 
 import json
 import threading
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from safetensors.numpy import load, save
 from fewmask_server.errors import BadInput, Busy
 from fewmask_server.images import files
 from fewmask_server.images.depth import Depth
-from fewmask_server.images.frames import Frame, RawImage
+from fewmask_server.images.frames import Frame, RawImage, room_for
 from fewmask_server.images.originals import decode_original
 from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.tables import StoredImage
@@ -26,6 +26,8 @@ from fewmask_server.storage import Storage
 _NONE = b"none"
 # What browsers have typed arrays for, smallest first.
 _TYPES = tuple(map(np.dtype, (np.uint8, np.uint16, np.int16, np.int32, np.float32, np.float64)))
+# While it is read, a 16-bit value is held as stored, unpacked and as an array.
+_BYTES_A_VALUE = 6
 # A gallery asks for dozens of one stack's frames at once, and its original should be decoded once.
 _REMAKING = [threading.Lock() for _ in range(16)]
 
@@ -57,13 +59,20 @@ def _compact(values: Pixels) -> Pixels:
     return values.astype(np.float64)
 
 
+def room_to_read(image: StoredImage, channels: int) -> AbstractContextManager[None]:
+    """A gallery asks for dozens of images at once, and very large ones must take turns."""
+    pixels = image.width * image.height
+    return room_for(image.width, image.height, pixels, pixels * channels * _BYTES_A_VALUE)
+
+
 def load_packed(storage: Storage, image: StoredImage) -> bytes | None:
     """The file itself. None where the image is not deep."""
     if not image.deep:
         return None
     packed = _stored(storage, image)
     if packed is None:
-        with _REMAKING[int(image.sha256[0], 16)]:
+        # Room first, or whoever has the lock might wait for those who wait for it.
+        with room_to_read(image, 1), _REMAKING[int(image.sha256[0], 16)]:
             packed = _stored(storage, image) or _remake(storage, image)
     return None if packed == _NONE else packed
 
