@@ -13,7 +13,7 @@ import classes from "./editor.module.css";
 import { useEditor, useStore } from "./useStore";
 
 const NO_STORE = new Store({});
-const WINDOW_HINT = "Drag across for contrast, up and down for brightness. With Ctrl, any tool does it.";
+const WINDOW_HINT = "Drag on the image to change the window. With Ctrl, any tool does.";
 
 /** The next thing that a newcomer should try. */
 function hint({ bench, selected, selection, labels, isQuickPass }: Labeller): string {
