@@ -172,14 +172,17 @@ def test_an_uploaded_version_has_no_score_in_its_new_project(api, trained, copy)
     assert ok(api.admin.get(f"{copy.path}/model-report"))["learning_curve"] == []
 
 
-def test_a_version_answers_through_its_own_window_wherever_it_goes(api, trained, archive):
+def test_a_version_answers_through_its_own_window_wherever_it_goes(api, archive, database_kind):
+    if database_kind != "sqlite":
+        pytest.skip("Loading a model is slow, and the same on both.")
     project, window = api.project(), {"channels": [{"low": 1000, "high": 2020, "shown": True}] * 3}
     with_window = repacked(
         archive, version_json=lambda text: json.dumps(json.loads(text) | {"window": window})
     )
     version = ok(upload(project, with_window))
     again = api.admin.get(f"{project.path}/models/{version['name']}/download").content
-    assert ok(upload(api.project(), again))["window"] == version["window"] == window
+    assert json.loads(zipfile.ZipFile(BytesIO(again)).read("version.json"))["window"] == window
+    assert version["window"] == window
     ok(api.admin.put(f"{project.path}/window", json={"window": {"channels": [{"low": 0, "high": 9}] * 3}}))
     deep = bytes(imagecodecs.png_encode(blob(UNSEEN)[0].astype(np.uint16) * 4 + 1000))
     asked = {"project": project.name, "model": version["name"]}
