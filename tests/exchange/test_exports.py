@@ -182,3 +182,11 @@ def test_an_export_with_no_checksums_is_judged_by_its_times(tmp_path):
     os.utime(out / "a.png", (0, 0))
     deliver({"a.png": b"new"}, out)
     assert contents(out) == {"a.png": b"new"}
+
+
+def test_a_deep_image_is_exported_through_the_projects_window(desk):
+    desk, values = desk.another(["cell"]), np.arange(6000, dtype=np.uint16).reshape(60, 100)
+    desk.bring_all({"deep.png": encoded(Image.fromarray(values))})
+    ok(desk.admin.put(f"{desk.path}/window", json={"window": {"channels": [{"low": 0, "high": 255}]}}))
+    exported = desk.export("coco", images=True)["unlabelled/deep.png"]
+    assert np.array_equal(np.atleast_3d(pixels(exported))[..., 0], values.clip(0, 255))
