@@ -11,7 +11,13 @@ import { openEditor } from "../session/testEditor";
 import { forSeeds } from "../testing";
 import { colourOfKey } from "../workbench/colours";
 import { FakeClip } from "../sequence/fakeClip";
-import { acceptFrames, finishSequence, type FrameState, reopenSequence } from "../sequence/requests";
+import {
+  acceptFrames,
+  dismissFrames,
+  finishSequence,
+  type FrameState,
+  reopenSequence,
+} from "../sequence/requests";
 import { CONFIRMED, stripColumns, SUGGESTED } from "../sequence/stripColumns";
 
 const bitmaps = vi.hoisted(() => new Set<object>());
@@ -194,6 +200,15 @@ describe("carrying on", () => {
     await hold("Esc", 1, 1000);
     expect([openId(), editor.sequence!.carrier.state.halts]).toMatchObject([frame, [{ reason: "stopped" }]]);
     expect(server.stored(30).objects).toEqual([]);
+  });
+
+  it("is cleared from where it went wrong onward, though the person stepped back to find that frame", async () => {
+    drag(BOX);
+    await hold("T", 1, 15_000);
+    await hold(",", 3);
+    await hold("Shift+Delete", 1, 1000);
+    const { track } = server.stored(1).objects[0];
+    expect(vi.mocked(dismissFrames).mock.calls).toEqual([[1, { first: 56, last: 59, tracks: [track] }]]);
   });
 
   it("takes a clip from opening to finished in three actions, which can be undone", async () => {

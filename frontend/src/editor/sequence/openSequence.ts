@@ -98,11 +98,16 @@ export class OpenSequence {
     return this.change(range, acceptFrames, "accepted");
   }
 
-  /** Removes them likewise. With no range, from the open frame on, the way that the person was going. */
+  /** Whether suggestions can only have come to the open frame from later ones. */
+  get isCarriedBack(): boolean {
+    return this.frames.state.states.indexOf("confirmed") > this.playhead.state.index;
+  }
+
+  /** Removes them likewise. With no range, from the open frame onward, the way that they were carried. */
   dismissRange(): Promise<void> {
     const { playhead, frames } = this;
-    const { index, heading } = playhead.state;
-    const onward = heading > 0 ? ([index, frames.count - 1] as const) : ([0, index] as const);
+    const { index } = playhead.state;
+    const onward = this.isCarriedBack ? ([0, index] as const) : ([index, frames.count - 1] as const);
     this.carrier.stop();
     return this.change(playhead.range ?? onward, dismissFrames, "removed");
   }

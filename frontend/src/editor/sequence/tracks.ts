@@ -1,4 +1,5 @@
 import type { LabelDocument } from "../document/document";
+import { isContinued } from "../canvas/ghosts";
 import { extent, isGuess, type LabelObject, newId, withObject, without } from "../document/labels";
 import { distance, type Position } from "../geometry";
 import type { OpenImage } from "../navigation/openImage";
@@ -201,9 +202,10 @@ export class Tracks {
     const present = new Set(labeller.labels.objects.map(({ track }) => track));
     const isWanted = ({ track }: LabelObject) =>
       !track || !present.has(track) || track === labeller.selected?.track;
-    const ghosts = bench.preferences.state.showsGhosts
-      ? (this.neighbour?.objects.filter(isWanted) ?? [])
-      : [];
+    const near = this.neighbour?.objects.filter(isWanted) ?? [];
+    // However far off it was last seen, the person must know what their next object will continue.
+    const isFar = continued?.mask && !near.some((ghost) => isContinued(ghost, continued));
+    const ghosts = bench.preferences.state.showsGhosts ? [...near, ...(isFar ? [continued] : [])] : [];
     const shown = bench.state.ghosts;
     const isSame = ghosts.length === shown.length && ghosts.every((ghost, i) => ghost === shown[i]);
     if (!isSame || continued !== bench.state.continued) bench.set({ ghosts, continued });

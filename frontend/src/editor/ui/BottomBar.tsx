@@ -107,6 +107,8 @@ function Actions({ labeller }: { labeller: Labeller }) {
   const isConfirming =
     mode !== "quick" && (labeller.selection.length > 0 || editor.bench.preferences.state.tool === "polygon");
   const main = isConfirming ? "default" : "filled";
+  // Buttons that came and went with each carried frame would leave the hint no room.
+  const isCarried = objects.some(({ track }) => track);
   const every = editor.sequence && `all ${editor.sequence.frames.word}s`;
   return (
     <>
@@ -133,8 +135,8 @@ function Actions({ labeller }: { labeller: Labeller }) {
           </CommandButton>
         </>
       )}
-      {mode === "label" && objects.some(isGuess) && <CommandButton command={dismissAll} />}
-      {mode !== "review" && objects.every(isGuess) && <CommandButton command={nothingHere} />}
+      {mode === "label" && !isCarried && objects.some(isGuess) && <CommandButton command={dismissAll} />}
+      {mode !== "review" && !isCarried && objects.every(isGuess) && <CommandButton command={nothingHere} />}
       {mode === "quick" && !objects.every(isGuess) && (
         <CommandButton command={confirm} variant="filled">
           Finish

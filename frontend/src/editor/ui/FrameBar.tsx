@@ -60,11 +60,7 @@ function MenuItems({ sequence }: { sequence: OpenSequence }) {
   const keyOf = (direction: string) =>
     direction === carrier.usualDirection ? carry.keys[0] : direction === "backward" && carryBack.keys[0];
   const whose = tracks.chosen ? "its" : "all";
-  const where = playhead.range
-    ? "in the range"
-    : playhead.state.heading > 0
-      ? "from here on"
-      : "from here back";
+  const where = playhead.range ? "in the range" : sequence.isCarriedBack ? "from here back" : "from here on";
   return (
     <>
       {(Object.keys(DIRECTIONS) as Direction[]).map((direction) => (
