@@ -8,7 +8,7 @@ import { WheelSteps } from "./wheel";
 import { fetchOffers, fetchView, leaseImage, prepareImage, releaseImage, saveAnnotation } from "../server";
 import type { Editor } from "../session/editor";
 import { openEditor } from "../session/testEditor";
-import { forSeeds } from "../testing";
+import { forSeeds, type Random } from "../testing";
 import { colourOfKey } from "../workbench/colours";
 import { FakeClip } from "../sequence/fakeClip";
 import {
@@ -35,6 +35,8 @@ vi.mock("../canvas/imageSource", () => ({
 
 const FRAMES = 60;
 const BOX: Box = [40, 40, 120, 120];
+const seeded: Random[] = [];
+forSeeds(3, (random) => seeded.push(random));
 let server: FakeClip;
 let editor: Editor;
 
@@ -140,6 +142,31 @@ describe("moving", () => {
     editor.undo();
     expect(editor.openImage!.labeller.labels.objects).toEqual([]);
   });
+
+  it.each(seeded)(
+    "stores every box and its mask on the frame that was in sight, in hurry %#",
+    async (random) => {
+      const expected = new Map(server.frameIds.map((id) => [id, [] as Box[]]));
+      for (let action = 0; action < 60; action++) {
+        server.latency = random(150);
+        server.thinking = random(1500);
+        press([".", ".", ",", "PageDown", "PageUp", "End"][Math.floor(random(6))]);
+        await pass(random(60));
+        if (random(1) < 0.6) continue;
+        const box: Box = [action, 10, action + 40, 60];
+        expected.get(openId())!.push(box);
+        editor.tool!.down(at(box[0], box[1]));
+        await hold(".", 1, random(300));
+        editor.tool!.up(at(box[2], box[3]));
+      }
+      await pass(5000);
+      for (const [id, boxes] of expected) {
+        const stored = server.stored(id).objects.map(({ box, mask }) => [box, mask]);
+        expect(stored).toEqual(boxes.map((box) => [box, block(box)]));
+      }
+      expect(editor.outbox.state.warnings).toEqual([]);
+    },
+  );
 
   it("turns a notch into one step, and a trackpad's trickle into a few", () => {
     const wheel = new WheelSteps();

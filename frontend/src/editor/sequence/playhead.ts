@@ -88,8 +88,8 @@ export class Playhead extends Store<PlayheadState> {
     const index = clamp(wanted, 0, frames.count - 1);
     if (index === this.state.index) return true;
     this.watchForEdits();
-    this.set({ index, heading: index > this.state.index ? 1 : -1 });
     pager.wantedFrame = frames.state.imageIds[index];
+    this.set({ index, heading: index > this.state.index ? 1 : -1 });
     if (!this.isTurning) void this.turn();
     return true;
   }

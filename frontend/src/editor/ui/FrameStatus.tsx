@@ -61,7 +61,7 @@ const Legend = memo(function Legend({ states, word }: { states: readonly FrameSt
           {count(states.filter((other) => other === state).length)} {state}
         </Text>
       ))}
-      <Text size="xs" c="dimmed" ml="xs">
+      <Text size="xs" c="dimmed" ml="xs" visibleFrom="sm">
         The wheel changes {word}. Ctrl+wheel zooms.
       </Text>
     </>
