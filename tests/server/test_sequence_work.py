@@ -61,6 +61,11 @@ def test_one_person_has_a_sequence_from_its_first_frame_to_its_review(api, proje
     ok(bob.save(frames[2], [MASKED], complete=True))
     assert take(project, rita, mode="review") == frames[0]
 
+    for request, complete in (({"image_ids": frames[2:]}, [True, True, False, False]), ({}, [False] * 4)):
+        ok(bob.post(f"/api/sequences/{sequence_id}/reopen", json=request))
+        assert ok(bob.get(f"/api/sequences/{sequence_id}"))["frames"]["complete"] == complete
+    assert len(bob.annotation(frames[2])["objects"]) == 1
+
 
 def test_a_volume_opens_in_the_middle_and_is_assigned_as_one(api, project):
     sequence_id, frames = add_stack(project, "a.tif", 5)

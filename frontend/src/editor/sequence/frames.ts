@@ -5,7 +5,7 @@ import { fetchSequence, type FrameState, type SequenceDetail } from "./requests"
 /** The list is fetched this often unasked, to show a colleague's work. */
 const IDLE_MS = 5000;
 /** After a fetch, the server is left alone for this many times as long, so a long list is asked for less often. */
-const REST_FACTOR = { asked: 3, idle: 50 };
+const REST_FACTOR = { asked: 8, idle: 50 };
 
 interface FramesState {
   /** Null until the server has answered. */
