@@ -39,8 +39,7 @@ def drifting_leaf(frames: int) -> bytes:
     pixels = np.asarray(draw_leaf(0).picture.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
     encoded = BytesIO()
     with av.open(encoded, "w", format="mp4") as file:
-        stream = file.add_stream("mpeg4", rate=25)
-        stream.width, stream.height, stream.bit_rate = WIDTH, HEIGHT, 2_000_000
+        stream = file.add_stream("mpeg4", rate=25, width=WIDTH, height=HEIGHT, bit_rate=2_000_000)
         for shift in range(frames):
             file.mux(stream.encode(av.VideoFrame.from_ndarray(np.roll(pixels, shift, 1), format="rgb24")))
         file.mux(stream.encode())
