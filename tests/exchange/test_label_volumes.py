@@ -324,3 +324,16 @@ def test_a_mask_of_any_name_goes_to_the_scan_under_it_and_a_shifting_wall_is_one
     assert "the one that they lie on: 1" in " ".join(desk.bring_all(files)["notes"])
     assert np.array_equal(flat(desk, "ct.nii.gz"), wall > 0) and len(tracks(desk, "ct.nii.gz")) == 1
     assert desk.another().bring_all({"phantom.nii": files["wall.nii"]})["images_added"] == 6
+
+
+def test_a_stack_follows_a_series_stored_pixels_and_a_tilted_gantry_is_kept(desk, tmp_path):
+    sheared, turn = axial(), np.array([[1, 1], [0, -1], [2, 1]])
+    sheared[1, 2] = 0.6
+    voxels, affine = reordered(SCAN, sheared, turn)
+    unpack(files := series("p", voxels, affine, 1), tmp_path)
+    desk.bring_all(files | {"p_seg.tif": tiff(reordered(LABELS, sheared, turn)[0])})
+    assert np.array_equal(flat(desk, "p"), LABELS)
+    written = desk.export("nifti")["p.nii.gz"]
+    assert np.allclose(loaded(written).affine, affine, atol=1e-3)
+    source = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(tmp_path / "p")))
+    assert_in_one_place(by_itk(written, tmp_path / "ours.nii.gz"), source)

@@ -19,6 +19,7 @@ Choice = int | Literal["none"] | None
 _BACKDROPS = (COLOUR + 0x440154, 255)
 _JUDGED_FILES = 50
 _SPECK = 8
+_MOST_CLASSES = 40
 _INVERTED = "The masks are mostly object, edges too: give --background {} if inverted, else --background 0."
 _MOSTLY_WHITE = "Most of what the masks mark is {0}, perhaps a class: give --ignore none or --ignore {0}."
 _NUMBERED = "The masks may number objects or classes: give --masks instances or --masks classes."
@@ -155,15 +156,17 @@ class Survey:
         counts = [len(each) for each in marked if each]
         if 2 * self._pieces.count(1) <= len(self._pieces) or (most := max(counts, default=0)) < 2:
             return None
+        if self._is_anatomy and most <= _MOST_CLASSES:
+            return None
         are_counted = all(len(each) > 0.8 * max(each) for each in marked if each)
         if most < 3:
             return 0 if are_counted else None
         are_own = len(counts) > 1 and len(set[int]().union(*marked)) >= max(8, 0.8 * sum(counts))
         variety = len(set(counts)) * are_counted
-        signs = (variety > 1) + (variety > 3) + are_own + 2 * (most > 40)
+        signs = (variety > 1) + (variety > 3) + are_own + 2 * (most > _MOST_CLASSES)
         # Cells or grains are of a size. The parts of a face or a street are not.
         sizes = np.log([size for areas in self._files for value, size in areas.items() if value])
         if self._is_anatomy:
-            return (2 if sizes.std() < 1 else 0) if most > 40 else None
+            return 2 if sizes.std() < 1 else 0
         signs += bool(sizes.std() < 1) and most >= (5 if are_counted and not signs else 8)
         return signs + (signs > 0 and self._deep) if signs or are_counted else None

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from io import BytesIO
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, func, select
 from sqlalchemy.orm import Session
 
 from fewmask_server.images import files
@@ -73,17 +73,14 @@ def dicom_turn(orientation: int, *, is_reversed: bool) -> Turn:
 
 def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[int, Stack]:
     """By the id of each sequence with a frame outside the trash. Frames in it still take up their places."""
-    places = Image.position + Image.frame
     query = (
         select(
             Image.sequence_id,
             func.max(Image.position).label("last"),
             *(func.min(each).label(each.key) for each in (Image.media_type, Image.sha256, Image.orientation)),
             *(func.min(each).label(each.key) for each in (Image.width, Image.height)),
-            (func.min(Image.width * Image.height) == func.max(Image.width) * func.max(Image.height)).label(
-                "has_one_size"
-            ),
-            (func.min(places) == func.max(places)).label("counts_down"),
+            (_is_constant(Image.width) & _is_constant(Image.height)).label("has_one_size"),
+            _is_constant(Image.position + Image.frame).label("counts_down"),
         )
         .where(Image.project_id == project_id, Image.sequence_id.is_not(None))
         .group_by(Image.sequence_id)
@@ -101,6 +98,10 @@ def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[i
         shape = (*size, row.last + 1)
         stacks[sequence.id] = Stack(sequence.name, sequence.kind, shape, sequence.affine, source, turn)
     return stacks
+
+
+def _is_constant(value: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+    return func.min(value) == func.max(value)
 
 
 def _open_original(storage: Storage, sha256: str) -> Volume:

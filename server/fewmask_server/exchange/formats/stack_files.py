@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from fewmask_server.exchange.stacks import Stack
+from fewmask_server.images.volumes.grid import Affine, Grid
 from fewmask_server.images.volumes.restacking import restacked
 from fewmask_server.images.windowing import Pixels
 
@@ -71,7 +72,7 @@ def write_nifti(file: IO[bytes], planes: Planes, *, as_labels: bool) -> None:
         header = Nifti2Header() if max(grid.shape) > _LONGEST_NIFTI_1_SIDE else Nifti1Header()
         header.set_data_shape(grid.shape)
         header.set_sform(grid.affine, "scanner")
-        header.set_qform(grid.affine, "scanner")
+        header.set_qform(_without_shear(grid), "scanner")
         header.set_xyzt_units("mm")
         header.set_dim_info(slice=stack.to_stored.axes.index(2))
     header.set_data_dtype("RGB" if planes.channels else planes.dtype)
@@ -81,6 +82,13 @@ def write_nifti(file: IO[bytes], planes: Planes, *, as_labels: bool) -> None:
         header.write_to(zipped)
         for plane in planes.as_stored():
             zipped.write(plane.astype(np.uint8).data if planes.channels else plane.data)
+
+
+def _without_shear(grid: Grid) -> Affine:
+    """A qform cannot hold a gantry's tilt. ITK then goes by it, and reads such a series with square axes."""
+    affine, normal = grid.affine.copy(), np.cross(*grid.affine[:3, :2].T)
+    affine[:3, 2] = normal / np.linalg.norm(normal) * np.copysign(grid.spacing[2], normal @ affine[:3, 2])
+    return affine
 
 
 def write_tiff(file: IO[bytes], planes: Planes, *, as_labels: bool) -> None:
