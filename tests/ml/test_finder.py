@@ -79,7 +79,8 @@ def store_of(samples, dismissed=None, class_ids=(1,)):
     return store
 
 
-def test_views_keep_pixels_and_labels_together():
+def test_views_keep_pixels_and_labels_together(monkeypatch):
+    monkeypatch.setattr("fewmask_ml.methods.finder.views._NEGATIVE_SHARE", 0)
     store = store_of([discs(0)], class_ids=(3, 7))
     for _ in range(8):
         store.add()
