@@ -15,7 +15,7 @@ from fewmask.client.local_files import LocalFile
 from fewmask_server.errors import ApiError
 from fewmask_server.exchange.formats.interface import FramePlace
 from fewmask_server.exchange.names import stem
-from fewmask_server.exchange.stacks import Stack
+from fewmask_server.exchange.stacks import Stack, series_turn
 from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
 from fewmask_server.images.depth import covering, draw
@@ -88,7 +88,7 @@ class LocalSequences:
             base = stem(name) if is_image_name(name) else name
             uses[base.casefold()] += 1
             base += f"~{uses[base.casefold()]}" * (uses[base.casefold()] > 1)
-            stack, window = _stack(name, found, own[0]), None
+            stack, window = _stack(name, found, own), None
             if needs := [seen.needs for seen in own if seen.needs]:
                 window = ImageWindows(project=learnt_window(), automatic=reduce(covering, needs)).shown
             for each, position in found.positions.items():
@@ -125,11 +125,14 @@ class LocalSequences:
             yield frames
 
 
-def _stack(name: str, found: Arrangement, first: _Seen) -> Stack:
+def _stack(name: str, found: Arrangement, own: list[_Seen]) -> Stack:
+    first = own[0]
     if first.media_type in VOLUME_TYPES:
         with first.file.path.open("rb") as file:
             return Stack.of_file(name, open_volume(file))
-    return Stack(name, found.of.kind, (*first.size, max(found.positions.values()) + 1), found.of.affine)
+    indexes = {position: seen.frame for position, seen in zip(found.positions.values(), own, strict=True)}
+    turn = series_turn(first.membership.place, indexes)
+    return Stack(name, found.of.kind, (*first.size, max(indexes) + 1), found.of.affine, upright=turn)
 
 
 def _view_type(frame: Frame) -> str:

@@ -1,6 +1,6 @@
 """A sequence as one array: what label volumes are placed on, and what they are written for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from io import BytesIO
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from fewmask_server.images import files
 from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
+from fewmask_server.images.slices import Slice
 from fewmask_server.images.tables import Image
 from fewmask_server.images.volumes.grid import Grid, Turn
 from fewmask_server.images.volumes.nrrd import MAX_HEADER_BYTES
@@ -65,7 +66,13 @@ class Stack:
         return (self.source.upright if self.source else self.upright).undone()
 
 
-def dicom_turn(orientation: int, *, is_reversed: bool) -> Turn:
+def series_turn(first: Slice | None, indexes: Mapping[int, int | None]) -> Turn:
+    """Of a sequence that is not stored. `indexes` has each position's place in a file of many slices."""
+    sums = {position + index for position, index in indexes.items() if index is not None}
+    return _dicom_turn(first.orientation, is_reversed=len(sums) == 1) if first else Turn()
+
+
+def _dicom_turn(orientation: int, *, is_reversed: bool) -> Turn:
     """`orientation` is its frames'. A file of many slices may hold them the other way round."""
     flipped = orientation in (2, 3, 6, 7), orientation in (3, 4, 7, 8), is_reversed
     return Turn((1, 0, 2) if orientation > 4 else (0, 1, 2), flipped)
@@ -94,7 +101,7 @@ def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[i
         source = partial(_open_original, storage, row.sha256) if row.media_type in VOLUME_TYPES else None
         turn = Turn()
         if row.media_type == DICOM_TYPE:
-            turn = dicom_turn(row.orientation, is_reversed=bool(row.counts_down))
+            turn = _dicom_turn(row.orientation, is_reversed=bool(row.counts_down))
         shape = (*size, row.last + 1)
         stacks[sequence.id] = Stack(sequence.name, sequence.kind, shape, sequence.affine, source, turn)
     return stacks

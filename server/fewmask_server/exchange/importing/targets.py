@@ -11,10 +11,9 @@ from fewmask_server.exchange.importing.sequences import arriving_sequences
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.stack_pairing import Target
 from fewmask_server.exchange.names import suffix
-from fewmask_server.exchange.stacks import Stack, dicom_turn, stored_stacks
+from fewmask_server.exchange.stacks import Stack, series_turn, stored_stacks
 from fewmask_server.images.names import VOLUME_SUFFIXES
 from fewmask_server.images.tables import Image, live_in
-from fewmask_server.images.volumes.grid import Turn
 from fewmask_server.images.volumes.reading import open_volume
 from fewmask_server.images.volumes.volume import Volume
 from fewmask_server.jobs.running import RunningJob
@@ -48,12 +47,10 @@ def _arriving(arrivals: Sequence[Arrival]) -> Iterator[Target]:
     by_name, uses = {arrival.image.name: arrival for arrival in arrivals}, Counter[str]()
     for name, of, _, positions in arriving_sequences(arrivals):
         own = {position: by_name[image] for image, position in positions.items()}
-        first, turn, source = own[min(own)], Turn(), None
-        if first.membership and first.membership.place:
-            places = {position + each.frame for position, each in own.items() if each.frame is not None}
-            turn = dicom_turn(first.image.orientation, is_reversed=len(places) == 1)
-        elif of.kind == "volume":
-            source = partial(_header, first.file)
+        first = own[min(own)]
+        place = first.membership.place if first.membership else None
+        turn = series_turn(place, {position: each.frame for position, each in own.items()})
+        source = partial(_header, first.file) if of.kind == "volume" and not place else None
         uses[name] += 1
         shape = first.image.width, first.image.height, max(own) + 1
         stack = Stack(name + f" ({uses[name]})" * (uses[name] > 1), of.kind, shape, of.affine, source, turn)
