@@ -39,7 +39,7 @@ class StackWriter(Writer):
 
     def add(self, page: Page) -> None:
         assert page.frame is not None
-        stack, stem, position = page.frame
+        stack, stem, position = page.frame.stack, page.frame.stem, page.frame.position
         page.label_files.append(path := self._path("labels", stem))
         self._labels.setdefault(stem, Planes(stack, self._scratch)).add(position, self.painted(page, path))
         self._finished += page.complete and not page.unmasked
