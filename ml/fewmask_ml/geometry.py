@@ -8,6 +8,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from fewmask_ml.errors import InvalidPrompt
 
 Box = tuple[float, float, float, float]
@@ -101,19 +104,14 @@ def enclosing(boxes: Iterable[Box]) -> Box:
 
 
 def box_area(box: Box) -> float:
-    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def box_iou(first: Box, second: Box) -> float:
-    shared = box_area(
-        (
-            max(first[0], second[0]),
-            max(first[1], second[1]),
-            min(first[2], second[2]),
-            min(first[3], second[3]),
-        )
-    )
-    return shared / (box_area(first) + box_area(second) - shared) if shared else 0.0
+def box_ious(boxes: ArrayLike, other: Box) -> NDArray[np.float64]:
+    """Of each of several boxes with one that has an area."""
+    starts, ends = np.hsplit(np.asarray(boxes, np.float64), 2)
+    shared = (np.minimum(ends, other[2:]) - np.maximum(starts, other[:2])).clip(0).prod(1)
+    return np.asarray(shared / ((ends - starts).prod(1) + box_area(other) - shared))
 
 
 def pixel_box(point: Point) -> Box:

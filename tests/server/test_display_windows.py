@@ -11,13 +11,15 @@ from PIL import Image
 from safetensors.numpy import load
 from sqlalchemy import select, update
 
+from fewmask_ml.geometry import Window
 from fewmask_ml.inference import Picture
 from fewmask_server.images import files
-from fewmask_server.images.sources import picture_of
+from fewmask_server.images.sources import ImageSource, picture_of
 from fewmask_server.images.tables import Image as ImageRow
 from fewmask_server.models.pool import build_pool
 from fewmask_server.models.windows import has_another_window, learnt_windows, seen_through
 from fewmask_server.sequences.tables import Sequence
+from fewmask_server.windows.schemas import DisplayWindow, ImageWindows, LearntWindows
 from tests.support.api import ok, refused
 from tests.support.media import PATIENT_ID, PATIENT_NAME, dicom
 from tests.support.pictures import rectangle
@@ -181,3 +183,15 @@ def test_a_version_sees_what_it_learnt_from_as_it_did_then(api, project, lab):
     assert np.array_equal(seen(later), through(RAMP + 1, 100, 500))
     ok(lab.choose((0, 900), sequence_of=later))
     assert np.array_equal(seen(later), through(RAMP + 1, 0, 900))
+
+
+def test_a_part_in_view_is_still_seen_through_a_versions_own_window():
+    def read(window):
+        return np.dstack([RAMP // (10 if window else 20)] * 3).astype(np.uint8)
+
+    source, part = ImageSource.of("scan", (96, 64), read, ImageWindows()), Window(8, 4, 40, 30)
+    learnt = LearntWindows(project=DisplayWindow.of((0, 500)))
+    seen = seen_through(learnt, source.cropped(part))
+    assert (source.cropped(part).load() == read(None)[part.slices]).all()
+    assert (seen.load() == read(learnt.project)[part.slices]).all()
+    assert seen.key == seen_through(learnt, source).cropped(part).key != source.cropped(part).key

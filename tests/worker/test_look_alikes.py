@@ -102,6 +102,7 @@ def test_a_blank_sliver_gives_back_its_example(ask, width, height, example):
         ({"like": [box(40, 40)], "threshold": 1.5}, 422, "threshold"),
         ({"like": [box(40, 40)], "unlike": [box(900, 40)]}, 422, "wholly outside"),
         ({"like": [box(40, 40)] * 201}, 413, "at most"),
+        ({"like": [[0, 0, WIDTH, HEIGHT]] * 4}, 422, "several times over"),
         ({"like": [box(40, 40)], "view": [5, 5, 5, 9]}, 422, "`view`"),
     ],
 )

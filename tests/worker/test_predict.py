@@ -71,6 +71,15 @@ def test_a_click_makes_one_object_and_a_negative_one_corrects_it(ask):
     assert not masks.decode(corrected["mask"])[y, x]
 
 
+def test_a_correction_stays_near_its_click_whatever_the_model_says(ask, stock, monkeypatch):
+    everything = Prediction(masks.decode_patch(rectangle(0, 0, 96, 64)), 1.0, None)
+    monkeypatch.setattr(stock, "predict", lambda *given: [everything])
+    drawn = rectangle(4, 4, 30, 30)
+    (found,) = ok(ask(points=[[32, 8, 1]], mask=drawn))["objects"]
+    y, x = np.nonzero(masks.decode(drawn) ^ masks.decode(found["mask"]))
+    assert 0 == np.hypot(x - 32, y - 8).min() < np.hypot(x - 32, y - 8).max() < 9
+
+
 def test_an_uploaded_file_needs_no_project_and_gets_the_same_mask(api, ask):
     uploaded = api.admin.post(
         "/predict", files={"image": encoded(blob(0)[0])}, data={"boxes": json.dumps([BOX])}
@@ -148,6 +157,8 @@ def filler(stock, monkeypatch):
         return [Prediction(masks.Patch(0, 0, pixels), 1.0, None) for _ in prompts]
 
     monkeypatch.setattr(stock, "predict", predict)
+    # Finishing would put a copy in each mask's place.
+    monkeypatch.setattr("fewmask_server.predictions.service.finished", lambda mask, prompt: mask)
     return asked
 
 
@@ -209,7 +220,8 @@ def test_the_old_model_answers_while_a_new_one_loads_until_training_has_ended(
     assert ok(ask(boxes=[BOX]))["model"] == "prompt-1"
 
 
-def test_a_prepared_image_is_not_encoded_again(api, project, stock, monkeypatch):
+@pytest.mark.parametrize("view", [None, [max(BOX[0] - 3, 0), max(BOX[1] - 3, 0), BOX[2] + 3, BOX[3] + 3]])
+def test_a_prepared_image_or_view_is_not_encoded_again(api, project, stock, monkeypatch, view):
     from fewmask_ml.inference import stock as module
 
     threads, encode = [], module.encode_image
@@ -219,11 +231,13 @@ def test_a_prepared_image_is_not_encoded_again(api, project, stock, monkeypatch)
         return encode(*given)
 
     monkeypatch.setattr(module, "encode_image", noting_the_thread)
-    (image_id,) = project.add_images(1, 77)
-    ok(api.admin.post(f"/api/images/{image_id}/prepare"))
+    (image_id,) = project.add_images(1, 0 if view else 77)
+    part = {"view": json.dumps(view)} if view else {}
+    ok(api.admin.post(f"/api/images/{image_id}/prepare", params=part))
     wait_until(lambda: threads, 60, "encoding to start")
-    ok(api.admin.post("/predict", data={"image_id": image_id, "boxes": json.dumps([BOX])}))
+    reply = ok(api.admin.post("/predict", data={"image_id": image_id, "boxes": json.dumps([BOX]), **part}))
     assert threads == ["encode ahead"]
+    assert not view or overlap(reply["objects"][0]["mask"], true_mask(0)) > 0.85
 
 
 def test_encoding_ahead_stands_still_during_a_real_request():

@@ -10,6 +10,7 @@ from fewmask_ml.masks import Mask, Patch, Rle, bounding_box, decode_patch, depth
 
 # A speck or a pinhole would fit in a square whose side is this share of the object's greatest depth.
 _SPECK_SIDE = 1 / 3
+_FILLINGS = 3
 # People click at least this deep in an error, as a share of its deepest point.
 _MIDDLE = 0.4
 _MOST_REMOVED = 0.4
@@ -44,7 +45,9 @@ def without_specks(mask: Patch, kept: Sequence[Point] = ()) -> Patch:
     clicked = [(int(p.y) - window.y0, int(p.x) - window.x0) for p in kept if window.contains(p)]
     pixels = mask.crop(window)
     # Pinholes make a mask seem thin, so its thickness is measured again once they are filled.
-    while (holes := _small_parts(pixels, False, clicked)).any():
+    for _ in range(_FILLINGS):
+        if not (holes := _small_parts(pixels, False, clicked)).any():
+            break
         pixels |= holes
     return Patch(window.x0, window.y0, pixels & ~_small_parts(pixels, True, clicked)).trimmed()
 

@@ -7,7 +7,7 @@ import torch
 
 from fewmask_ml.cache import ByteCache
 from fewmask_ml.device import Device
-from fewmask_ml.geometry import Box, Window, box_iou, window_around
+from fewmask_ml.geometry import Box, Window, box_ious, window_around
 from fewmask_ml.inference import Picture, Prediction
 from fewmask_ml.inference.finishing import without_specks
 from fewmask_ml.inference.windows import Logits, square_crop
@@ -16,8 +16,9 @@ from fewmask_ml.methods.finder.encoding import levelled
 from fewmask_ml.models.sam import build_sam, encode_image, load_stock_weights, normalised
 
 _SIZE, _MARGIN, _LEAST_SPAN = 192, 0.6, 16
-# In logits. SAM draws a faint object too small, so its answer is tipped until it best fills the box.
-_TIPS = (0, 0.75, 1.5, 2.5)
+# In logits. SAM draws a faint object too small, so its answer is tipped where it then fills the box much
+# better. Tipping frays an outline, so each logit must gain this much IoU with the box.
+_TIPS, _TIP_COST = (0, 0.75, 1.5), 0.1
 
 
 class Outliner:
@@ -43,8 +44,9 @@ class Outliner:
             *fine, coarse = encode_image(sam, normalised(pixels[None]))
             masks, scores, _, _ = sam.mask_decoder(coarse, positions, sparse, dense, False, fine)
         logits = np.asarray(masks[0, 0, 0].float().cpu(), np.float32)
-        tipped = (without_specks(Logits(window, logits + np.float32(tip)).mask()) for tip in _TIPS)
-        mask = max(tipped, key=lambda each: box_iou(each.window, box))
+        tipped = [without_specks(Logits(window, logits + np.float32(tip)).mask()) for tip in _TIPS]
+        gains = box_ious([each.window for each in tipped], box) - _TIP_COST * np.array(_TIPS)
+        mask = tipped[int(gains.argmax())]
         boxed = Window.covering(box)
         if not mask.crop(boxed).any():
             mask = Patch(boxed.x0, boxed.y0, np.ones((boxed.height, boxed.width), bool))

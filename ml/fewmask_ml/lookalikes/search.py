@@ -11,7 +11,7 @@ from skimage.measure import regionprops
 
 from fewmask_ml.device import choose_device
 from fewmask_ml.errors import InvalidPrompt
-from fewmask_ml.geometry import Box, Window, box_iou
+from fewmask_ml.geometry import Box, Window, box_area, box_ious
 from fewmask_ml.inference import Picture, Prediction, Prompt
 from fewmask_ml.lookalikes import Searcher
 from fewmask_ml.lookalikes.features import choose_grid, encode_picture
@@ -25,7 +25,9 @@ from fewmask_ml.weights import SAM_REPOSITORY
 
 # Of the smallest example's area. Anything less is a speck.
 _LEAST_AREA = 0.1
-_SAME_BOX = 0.6
+_SAME_BOX = 0.3
+# All their masks are held at once, so the examples may cover the picture only so many times.
+_MOST_COVER = 3
 
 
 class LookAlikes(Searcher):
@@ -48,6 +50,8 @@ class LookAlikes(Searcher):
     def search(
         self, picture: Picture, examples: Sequence[Box], unlike: Sequence[Box], threshold: float
     ) -> Generator[None, None, list[Prediction]]:
+        if sum(map(box_area, examples)) > _MOST_COVER * picture.width * picture.height:
+            raise InvalidPrompt("The examples cover the image several times over. Give each one box.")
         grid, outlines = choose_grid(picture.width, picture.height, examples), []
         for box in examples:
             outlines.append(self._outliner.outline(picture, box).mask)
@@ -76,19 +80,14 @@ def look_alikes(
     finds = list(_objects(separate(logits, across), grown(marked, 1), _LEAST_AREA * min(areas)))
     if not finds:
         return []
-    whole = Window(0, 0, *size)
-    dismissed = [_dismissed(whole.map_box(box, scaled), logits) for box in unlike]
-    scored = zip(finds, scores(finds, examples, dismissed, encoded, logits).tolist(), strict=True)
+    dismissed = _named(finds, [Window(0, 0, *size).map_box(box, scaled) for box in unlike])
+    likeness = scores(finds, examples, dismissed, encoded, logits)
     found = (
-        Prediction(_resized(each, size, scaled, logits), score, None)
-        for each, score in sorted(scored, key=lambda pair: -pair[1])
-        if score >= threshold
+        Prediction(_resized(finds[index], size, scaled, logits), float(likeness[index]), None)
+        for index in np.argsort(-likeness, kind="stable").tolist()
+        if likeness[index] >= threshold and index not in dismissed
     )
-    return [
-        each
-        for each in found
-        if each.mask.pixels.size and all(box_iou(each.mask.window, box) < _SAME_BOX for box in unlike)
-    ]
+    return [each for each in found if each.mask.pixels.size]
 
 
 def _objects(labels: Labels, taken: Mask, least_area: float) -> Iterator[Patch]:
@@ -100,10 +99,11 @@ def _objects(labels: Labels, taken: Mask, least_area: float) -> Iterator[Patch]:
             yield Patch(columns.start, rows.start, free).trimmed()
 
 
-def _dismissed(box: Box, logits: Plane) -> Patch:
-    window = _clipped(box, logits.shape[::-1])
-    found = logits[window.slices] > 0
-    return Patch(window.x0, window.y0, found if found.any() else ~found).trimmed()
+def _named(finds: Sequence[Patch], boxes: Sequence[Box]) -> set[int]:
+    """The index of the find that each box was drawn round, if there is one."""
+    windows = np.array([each.window for each in finds])
+    overlaps = (box_ious(windows, box) for box in boxes)
+    return {int(each.argmax()) for each in overlaps if each.max() > _SAME_BOX}
 
 
 def _scaled_example(mask: Patch, size: tuple[int, int], scaled: tuple[int, int]) -> Patch:
