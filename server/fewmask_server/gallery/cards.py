@@ -8,7 +8,7 @@ from collections.abc import Sequence as Rows
 from typing import Any
 
 from pydantic import FiniteFloat, TypeAdapter
-from sqlalchemy import ColumnElement, Row, Select, func, null, select, text, tuple_, union_all
+from sqlalchemy import ColumnElement, Row, Select, func, null, select, text, true, tuple_, union_all
 from sqlalchemy.orm import Session
 
 from fewmask_server.annotations.schemas import ImageState
@@ -61,7 +61,7 @@ class _Matches:
         ]
         self.of_sequences: list[Condition] = [
             Sequence.project_id == project_id,
-            *([wanted.state.value == STATE] if wanted.state else []),
+            STATE.in_([wanted.state.value]) if wanted.state else true(),
             self.frames(Image.id).exists() if self.of_frames else IS_LIVE,
         ]
 
