@@ -1,6 +1,6 @@
 import { Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { BringToFront, Lock, Merge, PaintBucket, SendToBack, Sparkles } from "lucide-react";
+import { BringToFront, Lock, Merge, PaintBucket, ScanSearch, SendToBack, Sparkles } from "lucide-react";
 
 import { count, plural } from "../../components/format";
 import { areaOf } from "../document/labels";
@@ -30,7 +30,7 @@ export function SelectionPanel({ openImage: { labeller, document, image } }: { o
   if (area === 0) return null;
   const real =
     pixel && `${REAL.format(area * pixel.width * pixel.height)} ${pixel.unit.replace("um", "µm")}², `;
-  const { merge, toBack, toFront, lock, removeSpecks, fillHoles } = CROWD_COMMANDS;
+  const { findTheRest, merge, toBack, toFront, lock, removeSpecks, fillHoles } = CROWD_COMMANDS;
   return (
     <section className={classes.section} style={{ gap: 2, paddingBlock: 6 }} aria-label="Selection">
       <Text size="xs">
@@ -42,6 +42,7 @@ export function SelectionPanel({ openImage: { labeller, document, image } }: { o
         <CommandIcon command={fillHoles} icon={PaintBucket} />
         {objects.length > 1 && (
           <>
+            <CommandIcon command={findTheRest} icon={ScanSearch} />
             <CommandIcon command={toBack} icon={SendToBack} />
             <CommandIcon command={toFront} icon={BringToFront} />
             <CommandIcon command={lock} icon={Lock} isOn={selection.every(({ locked }) => locked)} />
