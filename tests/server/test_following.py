@@ -154,6 +154,15 @@ def test_a_persons_work_is_neither_replaced_nor_doubled(clip):
     assert (carried["track"], other) == ("t", before[7]["objects"][0])
 
 
+def test_an_object_is_looked_for_on_a_few_more_frames(clip, model, monkeypatch):
+    clip.save(0, outlined("a", upper(0)))
+    hidden, advance = iter([True, True, False, True, True, True]), model.advance
+    monkeypatch.setattr(model, "advance", lambda *asked: ["unsure"] if next(hidden) else advance(*asked))
+    (stop,) = clip.carry(0)["stops"]
+    assert (stop["reason"], stop["position"], stop["image_id"]) == ("unsure", 4, clip.ids[4])
+    assert clip.suggested() == [[], [], [], [upper(3)], [], [], [], []]
+
+
 def test_a_save_while_the_model_looks_wins(clip, model):
     clip.save(6, outlined("a", upper(6)))
     model.before_frame = lambda: clip.save(7, outlined("mine", upper(7)))

@@ -40,7 +40,7 @@ class Propagator(ABC):
 
     @abstractmethod
     def advance(self, picture: Picture, trails: Sequence[Trail]) -> list[Prediction | Loss]:
-        """Moves each trail on to the next frame, and gives its mask there. A lost trail is at its end.
+        """Moves each trail on to the next frame, and gives its mask there. A lost one may turn up again.
 
         No two masks share a pixel, unless one object lay within the other at the start.
         """

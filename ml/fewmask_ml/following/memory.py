@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from fewmask_ml.following.framing import Course
+from fewmask_ml.masks import Patch
 from fewmask_ml.models.video import KEYFRAME_AGE
 
 SLOTS, POINTERS = 3, 8
@@ -29,11 +30,15 @@ class Memory:
     start: Impression
     goal: Impression | None
     frames: int = 0
+    is_lost: bool = False
     recent: deque[Tensor] = field(default_factory=lambda: deque(maxlen=SLOTS - 1))
     pointers: deque[Tensor] = field(default_factory=lambda: deque(maxlen=POINTERS - 1))
 
-    def add(self, impression: Impression) -> None:
-        self.frames += 1
+    def miss(self) -> None:
+        self.frames, self.is_lost = self.frames + 1, True
+
+    def add(self, impression: Impression, mask: Patch) -> None:
+        self.frames, self.is_lost, self.course = self.frames + 1, False, self.course.after(mask.window)
         self.recent.appendleft(impression.tokens)
         self.pointers.appendleft(impression.pointer)
 

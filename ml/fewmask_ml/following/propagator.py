@@ -126,17 +126,19 @@ class SamPropagator(Propagator):
 
     def _step(self, picture: Picture, trail: Trail, window: Window, features: _Features) -> Prediction | Loss:
         look = partial(self._look, features, trail.memory.inputs(trail.frames_to_goal))
-        seen, further = look(window), framing.wider(window, picture)
+        further = framing.wider(window, picture)
+        window = further if trail.memory.is_lost else window
+        seen = look(window)
         # A tight window gives the outline its detail, but a quick object can slip out of it.
         if further != window and (seen.loss or framing.is_cut_off(seen.mask.window, window, picture)):
             seen = look(further)
         if seen.loss:
+            trail.memory.miss()
             return seen.loss
         mask, remembered = seen.mask, torch.from_numpy(seen.logits.values)[None, None].sigmoid()
         if trail.redraw and iou(redrawn := trail.redraw(picture, mask).mask, mask) >= _LEAST_AGREEMENT:
             mask, remembered = redrawn, _as_input(redrawn, seen.logits.window)
-        trail.memory.add(Impression(self._remember(seen.coarse, remembered)[0], seen.pointer))
-        trail.memory.course = trail.memory.course.after(mask.window)
+        trail.memory.add(Impression(self._remember(seen.coarse, remembered)[0], seen.pointer), mask)
         return Prediction(mask, seen.score, None)
 
     def _look(self, features: _Features, memory: Sequence[Tensor], window: Window) -> _Sighting:

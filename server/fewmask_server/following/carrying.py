@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice, zip_longest
 from typing import Any
@@ -22,6 +22,8 @@ from fewmask_server.jobs.running import RunningJob
 
 MODEL_NAME = "sam-video"
 _LABELLED_FRAMES_SEARCHED = 32
+# A blurred frame, or a passing instrument, is not the end of an object.
+_MOST_MISSED = 3
 # In frames. Further off, a lone object of the same class may well be another one.
 _NEAR = 50
 
@@ -34,6 +36,9 @@ class _Followed:
     is_lone: bool
     """Its first frame has no other object of its class."""
     trail: Trail
+    last_seen: Frame
+    missed: list[tuple[Loss, Frame]] = field(default_factory=list)
+    """The frames since then."""
 
 
 class Carrying:
@@ -65,18 +70,16 @@ class Carrying:
         for frame in self._frames.after(source.position, direction):
             unmarked = [each for each in followed if not _restart(each, frame, _marked(frame, each.track))]
             self._find_goals([each for each in unmarked if not each.trail.memory], last, direction)
-            masks, losses = self._advance(frame, unmarked)
-            for each in unmarked:
-                if each.track in losses:
-                    self._note_stop(each, direction, losses[each.track], frame)
-            self._store(frame, masks)
-            self._clear_outdated(set(losses), last, direction)
-            followed, last = [each for each in followed if each.track not in losses], frame
+            self._store(frame, self._advance(frame, unmarked))
+            for each in followed:
+                if len(each.missed) == _MOST_MISSED:
+                    self._stop(each, direction)
+            followed, last = [each for each in followed if len(each.missed) < _MOST_MISSED], frame
             yield frame
             if not followed:
                 return
         for each in followed:
-            self._note_stop(each, direction, "end", last)
+            self._stop(each, direction)
 
     def _followed_from(self, source: Frame) -> list[_Followed]:
         classes, followed = Counter(item.class_id for item in source.objects), []
@@ -84,7 +87,8 @@ class Carrying:
             track = self._params.tracks.get(item.id)
             if track and item.mask and (mask := decode_patch(item.mask)).pixels.size:
                 trail = Trail(Keyframe(source.picture, mask), redraw=self._redraw(item.class_id))
-                followed.append(_Followed(item.id, track, item.class_id, classes[item.class_id] == 1, trail))
+                is_lone = classes[item.class_id] == 1
+                followed.append(_Followed(item.id, track, item.class_id, is_lone, trail, source))
         if not followed:
             raise FewmaskError("The objects to carry on were deleted. Outline one, and try again.")
         return followed
@@ -103,18 +107,18 @@ class Carrying:
             if not (starting := [each for each in starting if not each.trail.goal]):
                 return
 
-    def _advance(self, frame: Frame, followed: Sequence[_Followed]) -> tuple[list[Carried], dict[str, Loss]]:
+    def _advance(self, frame: Frame, followed: Sequence[_Followed]) -> list[Carried]:
         masks: list[Carried] = []
-        losses: dict[str, Loss] = {}
         picture = replace(frame.picture, load=cache(frame.picture.load))
         answers = self._propagator().advance(picture, [each.trail for each in followed]) if followed else []
         for each, answer in zip(followed, answers, strict=True):
             if isinstance(answer, str):
-                losses[each.track] = answer
+                each.missed.append((answer, frame))
                 continue
+            each.last_seen, each.missed = frame, []
             masks.append(Carried(each.track, each.class_id, answer.mask, answer.score, MODEL_NAME))
             _restart(each, frame, placing.persons_own(frame.objects, masks[-1]))
-        return masks, losses
+        return masks
 
     def _store(self, frame: Frame, masks: Sequence[Carried], lost: Iterable[str] = ()) -> None:
         result = self._result
@@ -127,24 +131,9 @@ class Carrying:
             result.first, result.last = min(result.first, frame.position), max(result.last, frame.position)
             self._job.keep(session, result.model_dump())
 
-    def _clear_outdated(self, lost: set[str], last: Frame, direction: Direction) -> None:
-        """An earlier run may have gone on beyond here, on the wrong thing.
-
-        Suggestions that lead up to a person's mask stay, since they may have been carried from there.
-        """
-        for track in lost:
-            reach = last.position
-            for frame in self._frames.after(last.position, direction):
-                if _marked(frame, track):
-                    reach = last.position
-                if _marked(frame, track) or all(item.track != track for item in frame.objects):
-                    break
-                reach = frame.position
-            within = Image.position.between(min(last.position, reach), max(last.position, reach))
-            for frame in self._frames.after(last.position, direction, within):
-                self._store(frame, [], [track])
-
-    def _note_stop(self, each: _Followed, direction: Direction, reason: StopReason, frame: Frame) -> None:
+    def _stop(self, each: _Followed, direction: Direction) -> None:
+        reason: StopReason
+        reason, frame = each.missed[0] if each.missed else ("end", each.last_seen)
         self._result.stops.append(
             Stop(
                 object=each.source_id,
@@ -155,6 +144,23 @@ class Carrying:
                 image_id=frame.image_id,
             )
         )
+        self._clear_outdated(each.track, each.last_seen.position, direction)
+
+    def _clear_outdated(self, track: str, last_seen: int, direction: Direction) -> None:
+        """An earlier run may have gone on beyond here, on the wrong thing.
+
+        Suggestions that lead up to a person's mask stay, since they may have been carried from there.
+        """
+        reach = last_seen
+        for frame in self._frames.after(last_seen, direction):
+            if _marked(frame, track):
+                return
+            if all(item.track != track for item in frame.objects):
+                break
+            reach = frame.position
+        within = Image.position.between(min(last_seen, reach), max(last_seen, reach))
+        for frame in self._frames.after(last_seen, direction, within):
+            self._store(frame, [], [track])
 
 
 def _marked(frame: Frame, track: str) -> AnnotatedObject | None:
@@ -172,4 +178,5 @@ def _restart(followed: _Followed, frame: Frame, item: AnnotatedObject | None) ->
     mask = persons_mask(item) if item else None
     if mask:
         followed.trail = Trail(Keyframe(frame.picture, mask), redraw=followed.trail.redraw)
+        followed.last_seen, followed.missed = frame, []
     return mask is not None

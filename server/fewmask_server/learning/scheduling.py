@@ -25,6 +25,7 @@ _DUE = (
 )
 _FAILED = _HAS_JOB.where(_LEARNERS, JobRow.state == "failed")
 _PAUSE_AFTER_FAILING = timedelta(minutes=10)
+_WATCHED_FOR = timedelta(minutes=1)
 
 
 def _due() -> Select[int]:
@@ -62,6 +63,12 @@ def _in_the_way(session: Session) -> list[int]:
     stations = sum(worker.lane == "training" for worker in live_workers(session))
     kept = {each.id for each in staying[: max(stations - len(asked), 0)]}
     return [each.id for each in learners if not each.cancel_requested and each.id not in kept]
+
+
+def somebody_watches(session: Session) -> bool:
+    """Whether a person has just had objects carried on. A longer run has to share the CPU."""
+    running = select(JobRow.id).where(JobRow.state == "running", JobRow.lane == "serving")
+    return session.scalar(running.where(JobRow.created_at > now() - _WATCHED_FOR).limit(1)) is not None
 
 
 def another_waits(session: Session) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from sqlalchemy import update
 
-from fewmask_ml.device import choose_device, reuse_freed_memory
+from fewmask_ml.device import Device, choose_device, reuse_freed_memory
 from fewmask_server.jobs.running import RunningJob
-from fewmask_server.learning.scheduling import another_waits
+from fewmask_server.learning.scheduling import another_waits, somebody_watches
 from fewmask_server.learning.tables import LearningRow
 from fewmask_server.predictions.weights import in_background
 from fewmask_worker.learning.doubting import Doubting
@@ -35,6 +35,7 @@ def run_learning(job: RunningJob) -> dict[str, Any]:
 
     def between_steps() -> bool:
         """Two small jobs on half the cores each are faster than one after the other on all."""
+        _give_way(job, device)
         torch.set_num_threads(max(cores - cores // 2 if is_finding else cores, 1))
         return not stop.is_set()
 
@@ -42,6 +43,7 @@ def run_learning(job: RunningJob) -> dict[str, Any]:
         while True:
             if time.monotonic() - looked_at > _LOOK_SECONDS:
                 looked_at = time.monotonic()
+                _give_way(job, device)
                 job.report(0, "Resting" if caught_up else "Learning")
                 if labels.refresh():
                     finding.study(labels)
@@ -67,6 +69,15 @@ def run_learning(job: RunningJob) -> dict[str, Any]:
     finally:
         stop.set()
     return {}
+
+
+def _give_way(job: RunningJob, device: Device) -> None:
+    """A low priority is not enough: a network's threads all wait for the one that lost its core."""
+    while job.context.settings.training_yields and not device.is_cuda:
+        with job.context.database.read() as session:
+            if not somebody_watches(session):
+                return
+        time.sleep(_LOOK_SECONDS)
 
 
 def _must_go(job: RunningJob) -> bool:
