@@ -50,13 +50,18 @@ def test_it_keeps_up_with_a_jump_and_tells_when_an_object_is_gone(propagator):
     assert gone in ("gone", "unsure")
 
 
-def test_another_model_redraws_only_what_it_agrees_on(propagator):
-    start, outlines = disc(100, 100), [disc(102, 100, 21), disc(300, 100)]
+def test_another_model_redraws_only_where_it_is_surer_and_agrees(propagator, monkeypatch):
+    start, moved, larger = disc(100, 100), disc(102, 100), disc(102, 100, 21)
     keyframe = Keyframe(scene(start), start)
-    trail = Trail(keyframe, keyframe, 3, lambda picture, mask: Prediction(outlines.pop(0), 0.9, 1))
-    (redrawn,), (own,) = (propagator.advance(scene(disc(102, 100)), [trail]) for _ in range(2))
-    assert iou(redrawn.mask, disc(102, 100, 21)) == 1
-    assert iou(own.mask, disc(102, 100)) > 0.7
+    monkeypatch.setattr("fewmask_ml.following.propagator._CLEARLY_SURER", -0.2)
+
+    def is_taken(outline, score):
+        trail = Trail(keyframe, keyframe, 3, lambda picture, mask: Prediction(outline, score, 1))
+        (found,) = propagator.advance(scene(moved), [trail])
+        assert iou(found.mask, moved) > 0.7
+        return iou(found.mask, outline) == 1
+
+    assert [is_taken(larger, 1), is_taken(larger, 0.3), is_taken(disc(300, 100), 1)] == [True, False, False]
 
 
 def test_recall_is_the_librarys_memory_attention_and_passes_over_empty_places():

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from fewmask_ml.geometry import Box, Window, enclosing, window_around
 from fewmask_ml.inference.contract import Picture
 
-MARGIN, LEAST_SPAN = 0.2, 112
-_WIDER_MARGIN = 0.35
+_MARGIN, _WIDER_MARGIN = 0.15, 0.4
+# A small object needs its surroundings, and in a larger frame it moves by more pixels.
+_LEAST_SPANS, _LEAST_SHARE_OF_FRAME = (112, 352), 1 / 8
 # A limb that is hidden for a moment must still be in view when it comes back.
 _SLOWEST_SHRINKING = 0.9
 _MOST_GROWTH_TO_SHARE = 1.5
@@ -20,7 +21,9 @@ class Course:
     box: Box
 
     def window(self, picture: Picture) -> Window:
-        return window_around(self.box, picture.width, picture.height, MARGIN, LEAST_SPAN)
+        span = max(picture.width, picture.height) * _LEAST_SHARE_OF_FRAME
+        least = min(max(span, _LEAST_SPANS[0]), _LEAST_SPANS[1])
+        return window_around(self.box, picture.width, picture.height, _MARGIN, least)
 
     def after(self, found: Box) -> "Course":
         x, y = (found[0] + found[2]) / 2, (found[1] + found[3]) / 2
@@ -32,7 +35,7 @@ class Course:
 
 
 def wider(window: Window, picture: Picture) -> Window:
-    return window_around(window, picture.width, picture.height, _WIDER_MARGIN, LEAST_SPAN)
+    return window_around(window, picture.width, picture.height, _WIDER_MARGIN, 0)
 
 
 def is_cut_off(found: Window, window: Window, picture: Picture) -> bool:

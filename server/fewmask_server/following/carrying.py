@@ -3,8 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -109,8 +108,8 @@ class Carrying:
 
     def _advance(self, frame: Frame, followed: Sequence[_Followed]) -> list[Carried]:
         masks: list[Carried] = []
-        picture = replace(frame.picture, load=cache(frame.picture.load))
-        answers = self._propagator().advance(picture, [each.trail for each in followed]) if followed else []
+        trails = [each.trail for each in followed]
+        answers = self._propagator().advance(frame.picture, trails) if trails else []
         for each, answer in zip(followed, answers, strict=True):
             if isinstance(answer, str):
                 each.missed.append((answer, frame))

@@ -44,7 +44,7 @@ class Runner:
         self._propagator = LoadedPropagator(engine.predictors, context.settings.weights_dir)
         self._threads: list[threading.Thread] = []
         self._lock, self._is_closed = threading.Lock(), False
-        self._newest: tuple[int | None, int | None] | None = None
+        self._newest = self._read_newest()
 
     def start_waiting(self) -> None:
         with self._lock:
@@ -78,18 +78,18 @@ class Runner:
 
     def _is_expected(self) -> bool:
         """Whether a sequence has just arrived, or somebody has just saved a frame."""
-        with self._context.database.read() as session:
-            save, sequence = (
-                session.execute(_NEWEST_SAVE).first(),
-                session.scalar(select(func.max(Sequence.id))),
-            )
-        before, self._newest = self._newest, (save.id if save else None, sequence)
-        if before is None or not (
-            sequence != before[1] or (save and save.sequence_id and save.id != before[0])
-        ):
-            return False
+        before, self._newest = self._newest, self._read_newest()
+        sequence, saved_frame = self._newest
+        has_news = sequence != before[0] or saved_frame not in (None, before[1])
         # Nothing is downloaded before somebody needs it.
-        return find_weights(SAM_REPOSITORY, self._context.settings.weights_dir) is not None
+        return has_news and find_weights(SAM_REPOSITORY, self._context.settings.weights_dir) is not None
+
+    def _read_newest(self) -> tuple[int | None, int | None]:
+        """The ids of the last sequence, and of the last history entry if that is a frame's."""
+        with self._context.database.read() as session:
+            save = session.execute(_NEWEST_SAVE).first()
+            sequence = session.scalar(select(func.max(Sequence.id)))
+        return sequence, save.id if save and save.sequence_id else None
 
     def _attempt(self, claim: leases.Claim, pulse: Heartbeat) -> leases.Outcome:
         return outcome_of(self._carry, RunningJob(self._context, claim, pulse.note, pulse.stop))
