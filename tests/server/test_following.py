@@ -14,6 +14,7 @@ from fewmask_ml.inference import Prediction
 from fewmask_server.following.loading import LoadedPropagator
 from fewmask_server.jobs import leases
 from fewmask_server.jobs import service as jobs
+from fewmask_server.learning.scheduling import somebody_watches
 from fewmask_server.predictions.weights import in_background
 from tests.support.api import ok, refused
 from tests.support.labels import suggest
@@ -207,6 +208,8 @@ def test_a_cancelled_job_keeps_what_it_made_and_holds_up_no_other(project, clip,
     model.before_frame = wait_at_the_third
     job_id = ok(clip.start(0, objects=["a"]))["id"]
     assert reached.wait(60)
+    with project.api.context.database.read() as session:
+        assert somebody_watches(session)
     assert ok(clip.person.get(f"/api/jobs/{job_id}"))["result"]["last"] == 2
     assert clip.carry(0, objects=["b"])["masks"] == 4
     refused(project.member("annotator").post(f"/api/jobs/{job_id}/cancel"), 403)
@@ -214,6 +217,8 @@ def test_a_cancelled_job_keeps_what_it_made_and_holds_up_no_other(project, clip,
     go_on.set()
 
     job = clip.finished(job_id)
+    with project.api.context.database.read() as session:
+        assert not somebody_watches(session)
     assert (job["state"], job["result"]["frames"]) == ("cancelled", 2)
     assert [upper(at) in boxes for at, boxes in enumerate(clip.suggested())] == [False, True, True] + [
         False
