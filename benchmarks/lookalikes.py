@@ -6,7 +6,7 @@ python -m benchmarks.lookalikes DATA [--sets nuclei streets leaves] [--views N]
 import argparse
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -18,12 +18,12 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import duration, machine, print_table, temporary_server
-from benchmarks.protocol import BOX_SHAKE, Case, cases
+from benchmarks.protocol import BOX_SHAKE, Case, cases, matched
 from fewmask.demo.leaves import draw_leaf
 from fewmask_ml import masks
-from fewmask_ml.evaluation.matching import overlaps, pairs
 from fewmask_ml.evaluation.simulation import random_click, shaken_box
 from fewmask_ml.geometry import Window
+from fewmask_ml.layers import overlaps
 from fewmask_ml.masks import Patch, Pixels, Rle
 
 EXAMPLES = 3
@@ -61,11 +61,6 @@ def ask(http: httpx.Client, image: bytes, **fields: Any) -> list[Rle]:
     data = {name: json.dumps(each) for name, each in fields.items()}
     reply = http.post("/predict", files={"image": image}, data=data).raise_for_status()
     return [each["mask"] for each in reply.json()["objects"]]
-
-
-def matched(found: Sequence[Rle], true: Sequence[Rle]) -> float:
-    paired = len(pairs(overlaps(found, true)))
-    return 100 * paired / (len(found) + len(true) - paired)
 
 
 def search(http: httpx.Client, scene: Scene) -> tuple[float, float, float, float]:
@@ -119,7 +114,7 @@ def main() -> None:
             usable = (each for each in scenes(given.data, name, given.split) if len(each.objects) > 1)
             *scores, seconds = zip(*(search(http, each) for each in usable), strict=True)
             times = [duration(median(seconds)), duration(max(seconds))]
-            rows.append([name, len(seconds), *(f"{fmean(each):.1f}" for each in scores), *times])
+            rows.append([name, len(seconds), *(f"{100 * fmean(each):.1f}" for each in scores), *times])
         header = ["Set", "Images", "Examples alone", "Matched", "After 3 dismissals", "Median", "Slowest"]
         if rows:
             print_table(header, rows)

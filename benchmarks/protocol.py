@@ -85,10 +85,13 @@ class Case:
         return [float(np.mean(scores))] if scores else []
 
     def matched(self, found: list[masks.Rle]) -> float:
-        """Pairs of a found and a true object, as a share of pairs, misses and false finds together."""
-        true = [masks.encode_patch(each, *reversed(self.size)) for _, each in self.objects]
-        paired = len(matching.pairs(layers.overlaps(found, true)))
-        return paired / (len(found) + len(true) - paired) if found or true else 1.0
+        return matched(found, [masks.encode_patch(each, *reversed(self.size)) for _, each in self.objects])
+
+
+def matched(found: list[masks.Rle], true: list[masks.Rle]) -> float:
+    """Pairs of a found and a true object, as a share of pairs, misses and false finds together."""
+    paired = len(matching.pairs(layers.overlaps(found, true)))
+    return paired / (len(found) + len(true) - paired) if found or true else 1.0
 
 
 def cases(folder: Path) -> list[Case]:
