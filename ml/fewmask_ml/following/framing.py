@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fewmask_ml.geometry import Box, Window, enclosing, window_around
 from fewmask_ml.inference.contract import Picture
 
-_MARGIN, _WIDER_MARGIN = 0.15, 0.4
+_MARGIN, _WIDER_MARGIN = 0.2, 0.35
 # A small object needs its surroundings, and in a larger frame it moves by more pixels.
-_LEAST_SPANS, _LEAST_SHARE_OF_FRAME = (112, 352), 1 / 8
+_LEAST_SPANS, _LEAST_SHARE_OF_FRAME = (144, 352), 1 / 8
 # A limb that is hidden for a moment must still be in view when it comes back.
 _SLOWEST_SHRINKING = 0.9
 _MOST_GROWTH_TO_SHARE = 1.5
