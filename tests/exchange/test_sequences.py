@@ -4,6 +4,7 @@ import nibabel
 import numpy as np
 import tifffile
 
+from fewmask_server.images import dicom_series
 from tests.exchange.desk import binary, block, photo
 from tests.support.api import ok
 from tests.support.media import dicom_slice, enhanced_dicom, video
@@ -74,6 +75,23 @@ def test_masks_of_a_prone_scan_are_turned_with_it_and_survive_an_export(desk):
         volume = nibabel.Nifti1Image(np.dstack([stored.T, stored.T * 0]).astype(np.uint8), affine)
         (third := desk.another()).bring_all(scan, {"ct.nii": volume.to_bytes()})
         assert np.array_equal(third.flat("ct/0.dcm") > 0, turn(stored)) and not third.objects("ct/1.dcm")
+
+
+def test_labels_that_come_again_with_a_scan_from_before_turning_lie_on_its_views(desk, monkeypatch):
+    stored = block(1, 1, 5, 3, (12, 8))
+    scan = {
+        f"ct/{z}.dcm": dicom_slice((0, 0, z), (-1, 0, 0, 0, -1, 0), pixels=stored.astype(np.int16) * 900)
+        for z in (0, 1)
+    }
+    voxels = np.dstack([stored.T, stored.T * 0]).astype(np.uint8)
+    volume = nibabel.Nifti1Image(voxels, np.diag([0.5, 0.8, 1, 1])).to_bytes()
+    for labels in {"ct/0.png": binary(stored)}, {"ct.nii": volume}:
+        with monkeypatch.context() as earlier:
+            earlier.setattr(dicom_series, "_SHOWN_AS_STORED", {"CT"})
+            (old := desk.another()).bring_all(scan)
+        assert old.stored()["ct/0.dcm"].image.orientation == 1
+        old.bring_all(scan, labels)
+        assert np.array_equal(old.flat("ct/0.dcm") > 0, stored)
 
 
 def test_a_mask_stack_follows_the_frames_of_its_dicom_file(desk, tmp_path):

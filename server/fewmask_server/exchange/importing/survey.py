@@ -101,8 +101,9 @@ def survey(
         with context.database.read() as session:
             arrivals = with_folders(session, job.project_id, arrivals, reporter)
 
-    index = ImageIndex(_candidates(rows, sent, arrivals) if labels else (), [file.name for file in labels])
-    stacks = StackIndex(find_targets(job, sent, arrivals) if labels else (), [file.name for file in labels])
+    shown = _as_stored(arrivals, rows)
+    index = ImageIndex(_candidates(rows, sent, shown) if labels else (), [file.name for file in labels])
+    stacks = StackIndex(find_targets(job, sent, shown) if labels else (), [file.name for file in labels])
     progress = stage(job, "Reading labels", share, 0.7)
     reading = Reading(labels, index, stacks, manifests, options, limit, reporter, drawings, progress)
     for group in reading_order(labels):
@@ -151,6 +152,19 @@ def _draw(
 
 def _file_name(name: str, frame: int | None) -> str:
     return name if frame is None else posixpath.dirname(name)
+
+
+def _as_stored(arrivals: Sequence[Arrival], rows: Sequence[Any]) -> list[Arrival]:
+    """An earlier release turned no DICOM slice. Labels go on the view and the sequence that it has."""
+    unturned = {row.name: row for row in rows if row.media_type == DICOM_TYPE and row.orientation == 1}
+    return [
+        each._replace(
+            image=each.image._replace(width=row.width, height=row.height, orientation=1), membership=None
+        )
+        if each.image.orientation > 1 and (row := unturned.get(each.image.name))
+        else each
+        for each in arrivals
+    ]
 
 
 def _candidates(
