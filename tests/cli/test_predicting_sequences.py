@@ -107,6 +107,13 @@ def test_a_dicom_series_gets_a_mask_a_file_and_a_label_volume(predict, tmp_path)
     assert np.array_equal(sitk.GetArrayFromImage(labels), sitk.GetArrayFromImage(source) > 100)
 
 
+def test_a_sideways_series_gets_label_images_on_its_files_pixels(predict):
+    cosines = (0, 1, 0, -1, 0, 0)
+    files = {f"ct/IM{n}": dicom_slice((4, 5, n), cosines, pixels=SCAN[..., n].T.copy()) for n in (3, 4)}
+    for format, name in ("masks", "ct/IM4.png"), ("instances", "ct/IM4.tif"):
+        assert np.array_equal(pixels(predict(files, format, format=format)[name]), BRIGHTER[..., 4].T)
+
+
 def test_videos_and_stacks_get_a_mask_a_frame(predict, tmp_path):
     tifffile.imwrite(stack := io.BytesIO(), SCAN.T, photometric="minisblack")
     clip = video(tmp_path / "clip.mp4", 20)

@@ -19,7 +19,7 @@ from fewmask_server.exchange.stacks import Stack, series_turn
 from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
 from fewmask_server.images.depth import covering, draw
-from fewmask_server.images.frames import VOLUME_TYPES, Frame, RawImage
+from fewmask_server.images.frames import VOLUME_TYPES, Frame, RawImage, make_upright
 from fewmask_server.images.ingest import frame_name
 from fewmask_server.images.names import is_image_name
 from fewmask_server.images.slices import Slice, with_slices
@@ -30,6 +30,8 @@ from fewmask_server.settings import Settings
 from fewmask_server.windows.schemas import DisplayWindow, ImageWindows
 
 MAX_PIXELS = Settings.model_fields["max_image_pixels"].default
+# The other orientations undo themselves.
+_UNDONE = {6: 8, 8: 6}
 
 
 class LocalFrame(NamedTuple):
@@ -40,6 +42,11 @@ class LocalFrame(NamedTuple):
     raw: RawImage
     place: FramePlace
     orientation: int
+    """Of EXIF's eight, the one by which a DICOM slice was turned upright. Otherwise 1."""
+
+    def turned_back(self, mask: PIL.Image.Image) -> PIL.Image.Image:
+        """The model saw the slice upright, but its mask is to lie on the pixels of its file."""
+        return make_upright(mask, _UNDONE.get(self.orientation, self.orientation))
 
 
 class _Seen(NamedTuple):
@@ -109,14 +116,14 @@ class LocalSequences:
 
     def frames(self, file: LocalFile) -> Iterator[LocalFrame]:
         with self._decoded(file) as frames:
-            for frame, _ in frames:
+            for frame, in_series in frames:
                 if (name := _name(file, frame)) not in self._places:
                     continue
                 (place, window), picture, raw = self._places[name], frame.picture, frame.raw()
                 if frame.depth and frame.depth.takes(window):
                     picture = PIL.Image.fromarray(draw(raw.values, frame.depth, window))
                 view = files.encode_view(picture, _view_type(frame))
-                yield LocalFrame(name, view, raw, place, frame.orientation)
+                yield LocalFrame(name, view, raw, place, in_series.orientation if in_series else 1)
 
     @contextmanager
     def _decoded(self, file: LocalFile) -> Iterator[Iterator[tuple[Frame, Slice | None]]]:

@@ -18,14 +18,11 @@ from fewmask.client.jobs import OnProgress
 from fewmask.client.predicted_files import Folder
 from fewmask.errors import ClientError
 from fewmask_server.exchange.formats.stack_files import Planes, write_nifti
-from fewmask_server.images.frames import make_upright
 from fewmask_server.images.names import NIFTI_SUFFIX
 from fewmask_server.mask_png import indexed_png
 
 _COMMENT = b"fewmask predict "
 _GZIP_HEADER, _GZIP_FLAGS, _HAS_COMMENT = 10, 3, 0x10
-# The other orientations undo themselves.
-_UNDONE = {6: 8, 8: 6}
 
 
 def write_masks(folder: Folder, out_dir: Path, on_progress: OnProgress) -> list[Path]:
@@ -42,12 +39,9 @@ def write_masks(folder: Folder, out_dir: Path, on_progress: OnProgress) -> list[
         for question, reply in folder.ask("png", on_progress):
             frame = question.frame
             if target := masks.get(question.name):
-                is_turned_file = frame and frame.orientation > 1 and frame.name == question.file.name
-                png = (
-                    _turned_back(reply.content, frame.orientation)
-                    if frame and is_turned_file
-                    else reply.content
-                )
+                png = reply.content
+                if frame and frame.orientation > 1:
+                    png = indexed_png(np.asarray(frame.turned_back(PIL.Image.open(BytesIO(png)))))
                 written.append(_write(target, _signed_png(png.removesuffix(_END))))
             if frame and (stem := frame.place.stem) in volumes:
                 planes = begun.setdefault(stem, Planes(frame.place.stack, scratch))
@@ -57,12 +51,6 @@ def write_masks(folder: Folder, out_dir: Path, on_progress: OnProgress) -> list[
                     write_nifti(zipped := BytesIO(), begun.pop(stem), as_labels=True)
                     written.append(_write(volumes[stem], _signed_gzip(zipped.getvalue())))
     return written
-
-
-def _turned_back(png: bytes, orientation: int) -> bytes:
-    """The model saw the slice upright, but its mask is to lie on the pixels of its file."""
-    turned = make_upright(PIL.Image.open(BytesIO(png)), _UNDONE.get(orientation, orientation))
-    return indexed_png(np.asarray(turned))
 
 
 def _chunk(kind: bytes, content: bytes = b"") -> bytes:

@@ -5,8 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+import PIL.Image
+
 from fewmask.client import exports
 from fewmask.client.predicted_files import Question
+from fewmask_ml import masks
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.exchange.exporting.archive import Archive
 from fewmask_server.exchange.exporting.manifest_file import write_manifest
@@ -32,6 +36,8 @@ def write_objects(
         with zipped.open("wb") as file, Archive(file) as archive:
             writer = WRITERS[options.format](archive, described, options)
             for number, (question, reply) in enumerate(replies):
+                if options.format == "instances":
+                    reply = _on_stored_pixels(question, reply)
                 writer.add(_page(number, question, reply, writer.names))
             writer.finish()
             names = sorted(archive.checksums())
@@ -46,6 +52,18 @@ def write_objects(
             write_manifest(archive, head, archive.scratch())
         exports.unpack(zipped, out_dir)
     return [out_dir / name for name in names]
+
+
+def _on_stored_pixels(question: Question, reply: dict[str, Any]) -> dict[str, Any]:
+    if not (frame := question.frame) or frame.orientation == 1:
+        return reply
+    pictures = (PIL.Image.fromarray(masks.decode(found["mask"])) for found in reply["objects"])
+    objects = [
+        found | {"mask": masks.encode(np.array(frame.turned_back(picture)))}
+        for found, picture in zip(reply["objects"], pictures, strict=True)
+    ]
+    width, height = frame.turned_back(PIL.Image.new("1", (reply["width"], reply["height"]))).size
+    return reply | {"objects": objects, "width": width, "height": height}
 
 
 def _page(number: int, question: Question, reply: dict[str, Any], classes: dict[int, str]) -> Page:
