@@ -273,6 +273,25 @@ def test_volumes_are_in_millilitres_and_areas_count_oblong_pixels(desk):
     assert (float(spleen["real_area"]), spleen["unit"]) == (pytest.approx(35 * 0.5 * 0.8, 1e-5), "mm")
 
 
+def test_a_stack_that_states_its_z_spacing_has_millilitres_and_keeps_it_unless_it_has_time_points(desk):
+    imagej = {"imagej": True, "resolution": (2, 2), "metadata": {"spacing": 3, "unit": "um"}}
+    ome = {"ome": True, "metadata": {"PhysicalSizeX": 0.5, "PhysicalSizeY": 0.5, "PhysicalSizeZ": 3}}
+    files = {}
+    for name, described in ("imagej", imagej), ("ome", ome):
+        for axes, voxels in ("ZYX", SCAN.T), ("TZYX", SCAN.T.reshape(3, 2, 16, 20)):
+            options = described | {"metadata": described["metadata"] | {"axes": axes}}
+            tifffile.imwrite(file := io.BytesIO(), voxels, photometric="minisblack", **options)
+            files |= {f"{name}{axes}.tif": file.getvalue(), f"{name}{axes}_masks.tif": tiff(LABELS // 2)}
+    desk.bring_all(files)
+    found = {row["sequence"]: row["volume_ml"] for row in rows(desk.export("measurements")["volumes.csv"])}
+    stacks = desk.export("class-stacks")
+    for name in "imagej", "ome":
+        assert float(found[f"{name}ZYX.tif"]) * 1e12 == pytest.approx(105 * 0.5 * 0.5 * 3)
+        assert found[f"{name}TZYX.tif"] == ""
+        with tifffile.TiffFile(io.BytesIO(stacks[f"{name}ZYX.tif"])) as file:
+            assert (file.imagej_metadata["spacing"], file.pages[0].resolution) == (0.003, (2000, 2000))
+
+
 def series(folder, voxels, affine, uid):
     """A file for each k, under names that say nothing of their order."""
     lps, sides = TO_LPS @ affine, nib.affines.voxel_sizes(affine)

@@ -19,7 +19,7 @@ from fewmask_server.exchange.stacks import Stack, series_turn
 from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
 from fewmask_server.images.depth import covering, draw
-from fewmask_server.images.frames import VOLUME_TYPES, Frame, RawImage, make_upright
+from fewmask_server.images.frames import TIFF_TYPE, VOLUME_TYPES, Frame, RawImage, make_upright
 from fewmask_server.images.ingest import frame_name
 from fewmask_server.images.names import is_image_name
 from fewmask_server.images.slices import Slice, with_slices
@@ -139,7 +139,9 @@ def _stack(name: str, found: Arrangement, own: list[_Seen]) -> Stack:
             return Stack.of_file(name, open_volume(file))
     indexes = {position: seen.frame for position, seen in zip(found.positions.values(), own, strict=True)}
     turn = series_turn(first.membership.place, indexes)
-    return Stack(name, found.of.kind, (*first.size, max(indexes) + 1), found.of.affine, upright=turn)
+    shape = (*first.size, max(indexes) + 1)
+    tiff = first.file.path.read_bytes if first.media_type == TIFF_TYPE else None
+    return Stack(name, found.of.kind, shape, found.of.affine, upright=turn, read_tiff=tiff)
 
 
 def _view_type(frame: Frame) -> str:

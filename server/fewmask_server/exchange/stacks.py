@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, SQLColumnExpression, func, select
 from sqlalchemy.orm import Session
 
 from fewmask_server.images import files
-from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES
+from fewmask_server.images.frames import DICOM_TYPE, TIFF_TYPE, VOLUME_TYPES
+from fewmask_server.images.originals import is_by_page
 from fewmask_server.images.slices import Slice
 from fewmask_server.images.tables import Image
 from fewmask_server.images.volumes.grid import Grid, Turn
@@ -36,6 +37,8 @@ class Stack:
     """For one that came as DICOM: from the order of its files' pixels to its frames."""
     read_values: Callable[[], Iterable[tuple[int, Pixels]]] = tuple
     """The position and the values of each frame, for an export with images."""
+    read_tiff: Callable[[], bytes] | None = None
+    """For one that came as a TIFF, which may state its voxels' size, but never where they lie."""
 
     @classmethod
     def of_file(cls, name: str, volume: Volume) -> Self:
@@ -54,6 +57,18 @@ class Stack:
         if self.affine is None:
             return Grid(self.shape, np.diag([-1.0, -1, 1, 1]))
         return Grid(self.shape, np.array(self.affine, float))
+
+    @cached_property
+    def sized_grid(self) -> Grid | None:
+        """`grid` with its voxels' true size, where that is known."""
+        if self.affine is not None:
+            return self.grid
+        if self.read_tiff is None:
+            return None
+        from fewmask_server.images.tiff import read_voxel_size
+
+        size = read_voxel_size(self.read_tiff())
+        return Grid.as_stored(self.shape, size) if size else None
 
     @property
     def is_volume(self) -> bool:
@@ -85,7 +100,7 @@ def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[i
             Image.sequence_id,
             func.max(Image.position).label("last"),
             *(func.min(each).label(each.key) for each in (Image.media_type, Image.sha256, Image.orientation)),
-            *(func.min(each).label(each.key) for each in (Image.width, Image.height)),
+            *(func.min(each).label(each.key) for each in (Image.width, Image.height, Image.view_key)),
             (_is_constant(Image.width) & _is_constant(Image.height)).label("has_one_size"),
             _is_constant(Image.position + Image.frame).label("counts_down"),
         )
@@ -103,7 +118,12 @@ def stored_stacks(session: Session, storage: Storage, project_id: int) -> dict[i
         if row.media_type == DICOM_TYPE:
             turn = _dicom_turn(row.orientation, is_reversed=bool(row.counts_down))
         shape = (*size, row.last + 1)
-        stacks[sequence.id] = Stack(sequence.name, sequence.kind, shape, sequence.affine, source, turn)
+        tiff = None
+        if sequence.kind == "stack" and row.media_type == TIFF_TYPE and not is_by_page(row):
+            tiff = partial(storage.get, files.original_key(row.sha256))
+        stacks[sequence.id] = Stack(
+            sequence.name, sequence.kind, shape, sequence.affine, source, turn, read_tiff=tiff
+        )
     return stacks
 
 

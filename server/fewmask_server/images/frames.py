@@ -18,6 +18,7 @@ from fewmask_server.images.windowing import Pixels
 MAX_FRAMES = 20_000
 DICOM_TYPE, NIFTI_TYPE, NRRD_TYPE = "application/dicom", "application/x-nifti", "application/x-nrrd"
 VOLUME_TYPES = (NIFTI_TYPE, NRRD_TYPE)
+TIFF_TYPE = "image/tiff"
 
 _DECODING = MemoryBudget(1_000_000_000)
 _PILLOW_BYTES_A_PIXEL = 4

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 
-from fewmask_server.images.frames import DICOM_TYPE, VOLUME_TYPES, Frame, RawImage
+from fewmask_server.images.frames import DICOM_TYPE, TIFF_TYPE, VOLUME_TYPES, Frame, RawImage
 from fewmask_server.images.originals import decode_original, is_by_page
 from fewmask_server.images.pixel_size import PixelSize
 from fewmask_server.images.sources import picture_of
@@ -11,7 +11,7 @@ from fewmask_server.images.tables import Image
 from fewmask_server.images.values import load_values
 from fewmask_server.storage import Storage
 
-_MAY_BE_CALIBRATED = ("image/tiff", DICOM_TYPE, *VOLUME_TYPES)
+_MAY_BE_CALIBRATED = (TIFF_TYPE, DICOM_TYPE, *VOLUME_TYPES)
 
 
 def own_pixel_size(storage: Storage, image: Image) -> PixelSize | None:

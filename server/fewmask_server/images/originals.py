@@ -5,7 +5,7 @@ from collections.abc import Generator
 
 from fewmask_server.images import files
 from fewmask_server.images.decoding import decode_frames
-from fewmask_server.images.frames import DICOM_TYPE, Frame
+from fewmask_server.images.frames import DICOM_TYPE, TIFF_TYPE, Frame
 from fewmask_server.images.slices import with_slices
 from fewmask_server.images.tables import StoredImage
 from fewmask_server.storage import Storage
@@ -31,4 +31,4 @@ def is_turned_slice(image: StoredImage) -> bool:
 
 def is_by_page(image: StoredImage) -> bool:
     """The first edition of views made an image of each page of a TIFF, also of each channel."""
-    return bool(image.media_type == "image/tiff" and not files.is_of_this_edition(image.view_key))
+    return bool(image.media_type == TIFF_TYPE and not files.is_of_this_edition(image.view_key))

@@ -11,6 +11,7 @@ from fewmask_server.errors import BadInput
 from fewmask_server.images.colour import to_srgb
 from fewmask_server.images.depth import Depth, show, show_with_alpha
 from fewmask_server.images.frames import (
+    TIFF_TYPE,
     Frame,
     check_frame_count,
     known_orientation,
@@ -78,13 +79,24 @@ def read_tiff(data: bytes, max_pixels: int, *, by_page: bool = False) -> Generat
                 yield Frame(
                     picture,
                     picture.size,
-                    "image/tiff",
+                    TIFF_TYPE,
                     orientation,
                     index if len(images) > 1 else None,
                     values=values,
                     depth=depth,
                     pixel_size=layout.pixel_size,
                 )
+
+
+def read_voxel_size(data: bytes) -> tuple[float, ...] | None:
+    """In millimetres: across, down and from image to image. None unless it is one calibrated volume."""
+    with refusing_damage("TIFF"), TiffFile(BytesIO(data)) as file:
+        layout = read_layout(file, pages := _full_pages(file, data))
+        is_sideways = known_orientation(pages[0].tags.valueof(ExifTags.Base.Orientation)) > 4
+    if not (layout.pixel_size and 0 < layout.slice_spacing < np.inf):
+        return None
+    sides = layout.pixel_size[:2][:: -1 if is_sideways else 1]
+    return tuple(side / 1000 for side in (*sides, layout.slice_spacing))
 
 
 def _full_pages(file: TiffFile, data: bytes) -> list[TiffPage]:

@@ -30,6 +30,8 @@ class Layout:
     channel_stride: int = 1
     """The number of planes from one channel of an image to its next."""
     pixel_size: PixelSize | None = None
+    slice_spacing: float = 0
+    """In micrometres, as `pixel_size` is. 0 unless its images are the slices of one volume."""
 
     def images(self) -> list[range]:
         """The planes of each image."""
@@ -69,24 +71,26 @@ def _imagej(described: dict[str, Any], pages: list[TiffPage], file_bytes: int) -
     has_more = first.is_contiguous and first.offset < start and file_bytes > start + first.nbytes + 1
     planes = int(described.get("images", 1)) if len(pages) == 1 and has_more else len(pages)
     channels = int(described.get("channels", 1)) if first.samplesperpixel == 1 else 1
-    return Layout(max(planes, 1), max(channels, 1), 1, known_pixel_size(x, y, "um"))
+    deep = float(described.get("spacing", 0)) * _MICROMETRES.get(described.get("zunit", ""), unit)
+    deep *= described.get("slices", 1) * channels == planes
+    return Layout(max(planes, 1), max(channels, 1), 1, known_pixel_size(x, y, "um"), deep)
 
 
 def _ome(xml: str, pages: list[TiffPage]) -> Layout:
     first, *others = (item.attrib for item in ElementTree.fromstring(xml).iterfind("{*}Image/{*}Pixels"))
 
     def layout(pixels: dict[str, str]) -> Layout:
-        x, y = (
+        x, y, deep = (
             float(pixels.get(name, 0)) * _MICROMETRES.get(pixels.get(f"{name}Unit", "um"), 0)
-            for name in ("PhysicalSizeX", "PhysicalSizeY")
+            for name in ("PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ")
         )
         sizes = {axis: int(pixels[f"Size{axis}"]) for axis in pixels["DimensionOrder"][:1:-1]}
         sizes["C"] //= pages[0].samplesperpixel
         # Otherwise the planes are spread over several files.
         is_whole = len(pages) == math.prod(sizes.values()) * (1 + len(others))
-        return Layout(
-            len(pages), *_channels(sizes if is_whole else {}, pages[0]), known_pixel_size(x, y, "um")
-        )
+        channels = _channels(sizes if is_whole else {}, pages[0])
+        is_volume = is_whole and sizes["T"] == 1 and not others
+        return Layout(len(pages), *channels, known_pixel_size(x, y, "um"), deep * is_volume)
 
     return layout(first) if all(layout(other) == layout(first) for other in others) else Layout(len(pages))
 

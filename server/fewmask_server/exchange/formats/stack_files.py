@@ -96,7 +96,7 @@ def write_tiff(file: IO[bytes], planes: Planes, *, as_labels: bool) -> None:
     import tifffile  # Here, as other exports would wait a quarter of a second for it.
 
     stack, dtype = planes.stack, planes.dtype
-    grid = stack.grid.turned(stack.to_stored)
+    grid = (stack.sized_grid or stack.grid).turned(stack.to_stored)
     shape = (*grid.shape[::-1], *planes.channels)
     is_colour = planes.channels == (3,) and dtype == np.uint8
     is_big = not as_labels and np.prod(shape) * dtype.itemsize > _LARGEST_PLAIN_TIFF
@@ -105,7 +105,7 @@ def write_tiff(file: IO[bytes], planes: Planes, *, as_labels: bool) -> None:
         "axes": ("TYX" if stack.kind == "video" else "ZYX") + "S" * len(shape[3:])
     }
     across, down, deep = grid.spacing.tolist()
-    if stack.affine is not None:
+    if stack.sized_grid:
         described |= {"spacing": deep, "unit": "mm"}
     tifffile.imwrite(
         file,

@@ -29,7 +29,7 @@ class _Body:
             self.last = max(self.last or 0, position)
 
     def cells(self, stack: Stack) -> list[Cell]:
-        voxel = None if stack.affine is None else stack.grid.voxel_volume / _CUBIC_MILLIMETRES_A_ML
+        voxel = stack.sized_grid.voxel_volume / _CUBIC_MILLIMETRES_A_ML if stack.sized_grid else None
         return [self.slices, self.first, self.last, self.voxels, voxel and voxel * self.voxels]
 
 
