@@ -12,7 +12,7 @@ from pydicom.uid import MRImageStorage
 from sqlalchemy import update
 
 from fewmask_server.database import now
-from fewmask_server.errors import BadInput
+from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.exchange.formats.stack_files import Planes, write_nifti
 from fewmask_server.exchange.importing.stack_pairing import Target
 from fewmask_server.exchange.readers.stacks import volume_pages
@@ -162,6 +162,14 @@ def test_a_slicer_segmentation_gives_its_names_layers_and_cropped_extent(desk):
     expected = np.pad(np.where(layers[1], 3, layers[0]), [(2, 1), (1, 1), (1, 0)])
     assert np.array_equal(flat(desk, "CT 3.nrrd"), expected)
     assert all(entry.image.complete for entry in desk.stored().values())
+
+
+def test_a_tiny_segmentation_with_countless_layers_is_refused():
+    header = {"kinds": ["list", "domain", "domain", "domain"], "Segment0_Name": "liver"}
+    labels = open_volume(io.BytesIO(nrrd_file(np.ones((257, 1, 1, 1), np.uint8), PLACE, **header)))
+    target = Target(Stack.of_file("a.nii", open_volume(io.BytesIO(nifti(SCAN, PLACE)))), {})
+    with pytest.raises(TooLarge, match="256 layers"):
+        next(volume_pages(labels, target, exact=True))
 
 
 def test_organs_are_classes_however_many_and_a_stacks_numbers_are_tracks(desk):

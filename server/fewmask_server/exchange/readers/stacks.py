@@ -8,7 +8,7 @@ import numpy as np
 from fewmask_ml.geometry import Window
 from fewmask_ml.mask_files.pixels import read_masks, read_numbers
 from fewmask_ml.mask_files.runs import ValueRuns
-from fewmask_server.errors import BadInput
+from fewmask_server.errors import BadInput, TooLarge
 from fewmask_server.exchange.importing.label_volumes import label_values
 from fewmask_server.exchange.importing.stack_pairing import Target
 from fewmask_server.exchange.readers.parsing import require
@@ -18,12 +18,17 @@ from fewmask_server.images.volumes.restacking import restacked
 from fewmask_server.images.volumes.volume import Volume
 from fewmask_server.images.windowing import Pixels
 
+MAX_LAYERS = 256
+
 Pages = Iterator[tuple[int, Sequence[ValueRuns]]]
 """A frame's position, and its values: in several layers where segments overlap."""
 
 
 def volume_pages(labels: Volume, target: Target, *, exact: bool) -> Pages:
     require(labels.channels == 1 or labels.segments, "Its voxels are colours: save each class as a number.")
+    # Each is as large as the scan, however small the cropped file is.
+    if labels.channels > MAX_LAYERS:
+        raise TooLarge(f"It has over {MAX_LAYERS} layers of overlapping segments: save them apart.")
     turn, (x, y, first) = target.placed(labels)
     width, height, count = target.stack.grid.shape
     blank = np.zeros((height, width, labels.channels), np.uint8)
