@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from fewmask_server.projects.colors import default_color
 
@@ -28,13 +29,20 @@ def _default_palette() -> bytes:
 
 
 def indexed_png(
-    ids: NDArray[np.unsignedinteger[Any]], colours: bytes | None = None, *, deep: bool = False
+    ids: NDArray[np.unsignedinteger[Any]],
+    colours: bytes | None = None,
+    *,
+    deep: bool = False,
+    comment: str = "",
 ) -> bytes:
     """A palette PNG, or a 16-bit grey one if `deep` or where an id is over 255."""
     deep = deep or (ids.dtype != np.uint8 and ids.max(initial=0) > 255)
     picture = Image.fromarray(ids.astype(np.uint16 if deep else np.uint8, copy=False))
     if not deep:
         picture.putpalette(colours or _default_palette())
+    texts = PngInfo()
+    if comment:
+        texts.add_text("Comment", comment)
     # Compressing only the runs suits masks: it is as quick as the lowest level, and a third of the size.
-    picture.save(file := BytesIO(), "PNG", compress_type=zlib.Z_RLE)
+    picture.save(file := BytesIO(), "PNG", compress_type=zlib.Z_RLE, pnginfo=texts)
     return file.getvalue()

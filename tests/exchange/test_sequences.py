@@ -69,6 +69,10 @@ def test_masks_of_a_prone_scan_are_turned_with_it_and_survive_an_export(desk):
         there.bring_all(scan, here.export("masks"))
         assert np.array_equal(there.flat("ct/0.dcm") > 0, turn(stored))
 
+        for format, name in ("masks", "ct/0.png"), ("instances", "ct/0.tif"):
+            (alone := desk.another()).bring_all(scan, {name: here.export(format)[name]})
+            assert np.array_equal(alone.flat("ct/0.dcm") > 0, turn(stored))
+
         # A label volume that comes with the series is placed by its header.
         affine = np.diag([-0.5, -0.8, 1, 1]) if turn is np.transpose else np.diag([0.5, 0.8, 1, 1])
         affine[:2] = affine[1::-1].copy() if turn is np.transpose else affine[:2]

@@ -9,6 +9,8 @@ from fewmask_server.fields import Name
 from fewmask_server.projects.schemas import Color
 
 MANIFEST = "manifest.json"
+TURNED_COMMENT = "fewmask: on a DICOM slice turned upright"
+"""In a mask file, which people often import without its manifest."""
 Split = Literal["train", "val"]
 
 

@@ -173,7 +173,7 @@ def _write_images(
     def write(labels: ImageLabels) -> tuple[ManifestImage, bool]:
         image = labels.image
         page, complete = _page(labels, names[image.id], writer, originals)
-        page.frame = places.get(image.id)
+        page.frame, page.turned = places.get(image.id), is_turned_slice(image)
         is_labelled = bool(page.objects) or complete or (bool(page.regions) and writer.holds_regions)
         if is_labelled:
             writer.add(page)
@@ -194,7 +194,7 @@ def _write_images(
             regions=list(page.regions) if page.regions and _LEFT_OUT not in page.changes else None,
             sequence=page.frame and page.frame.stack.name,
             position=page.frame and page.frame.position,
-            turned=is_turned_slice(image) or None,
+            turned=page.turned or None,
             frame=page.frame.number if page.frame else None,
             image_file=image_file,
             label_name=page.file_name,

@@ -7,6 +7,7 @@ import numpy as np
 from fewmask_server.exchange.formats.interface import Page, Writer
 from fewmask_server.exchange.formats.masks import paint
 from fewmask_server.exchange.formats.tables import Table
+from fewmask_server.exchange.manifest import TURNED_COMMENT
 
 
 class InstanceWriter(Writer):
@@ -26,7 +27,8 @@ class InstanceWriter(Writer):
         numbered = list(enumerate(page.objects, 1))
         canvas = np.zeros((page.height, page.width), np.uint16 if len(numbered) < 2**16 else np.uint32)
         paint(page, canvas, [(number, item.mask) for number, item in numbered if item.mask])
-        tifffile.imwrite(file := BytesIO(), canvas, compression="zlib", compressionargs={"level": 1})
+        file, metadata = BytesIO(), {"comment": TURNED_COMMENT} if page.turned else {}
+        tifffile.imwrite(file, canvas, compression="zlib", compressionargs={"level": 1}, metadata=metadata)
         path = f"{page.stem}{'_masks' * self.options.images}.tif"
         self.write_label(page, path, file.getvalue())
         self._classes.add(

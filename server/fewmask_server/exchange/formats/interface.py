@@ -50,6 +50,8 @@ class Page:
     """Of an unfinished image: where a person said so all the same."""
     frame: FramePlace | None = None
     """Where it is in a sequence."""
+    turned: bool = False
+    """A DICOM slice that is shown another way up than it is stored."""
     values: list[int] = field(default_factory=list)
     """Each object's number in its label file, where that is not its place on the page."""
     label_files: list[str] = field(default_factory=list)

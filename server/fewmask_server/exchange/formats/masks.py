@@ -12,6 +12,7 @@ from fewmask_ml import masks
 from fewmask_ml.geometry import Window
 from fewmask_ml.masks import Rle
 from fewmask_server.exchange.formats.interface import Page, Writer
+from fewmask_server.exchange.manifest import TURNED_COMMENT
 from fewmask_server.mask_png import indexed_png, palette
 
 OVERLAPS = "Where objects overlap, only the last one is kept."
@@ -61,7 +62,7 @@ def paint_png(
         patch = masks.decode_patch(page.ignore)
         canvas[patch.window.slices][patch.pixels] = ignore_value
     paint(page, canvas, layers, ignore_value, tell_merging=tell_merging)
-    return indexed_png(canvas, colours, deep=deep)
+    return indexed_png(canvas, colours, deep=deep, comment=TURNED_COMMENT * page.turned)
 
 
 def blank_beyond(regions: Sequence[Window], canvas: NDArray[Any], ignore_value: int) -> None:

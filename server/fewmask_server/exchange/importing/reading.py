@@ -102,11 +102,12 @@ class Reading:
         size: Size | None = None,
         own_name_first: bool = False,
         page: StackPage | None = None,
+        is_on_view: bool = False,
     ) -> None:
         """Finds the image and has `draw` put the file's objects on it. Any failure is reported.
 
         `image` is what the file calls the image; without it, the file is named after the image. `size` is the
-        size that the file says it has.
+        size that the file says it has. With `is_on_view`, it says that it lies on a slice turned upright.
         """
         self.progress(done := next(self._done), max(done, self._expected))
         place = f"Labels of {image!r}: " if isinstance(image, str) and not own_name_first else ""
@@ -119,7 +120,7 @@ class Reading:
                 raise BadInput(f"The image {match.image.name!r} {cause}, then import these labels again.")
             part = Contribution(file, self.formats[file], match, page=page)
             self.parts[match.image.name].append(part)
-            if match.image.is_dicom and self._is_on_stored_pixels(file, match.image, size):
+            if match.image.is_dicom and self._is_on_stored_pixels(file, match.image, size, is_on_view):
                 drawing = self._draw_unturned(match.image, draw)
             else:
                 drawing = self._draw(match.image, size, draw)
@@ -188,12 +189,14 @@ class Reading:
             folder, theirs.replace("*", name.removeprefix(before).removesuffix(after)) + ending
         )
 
-    def _is_on_stored_pixels(self, file: SourceFile, image: Candidate, size: Size | None) -> bool:
+    def _is_on_stored_pixels(
+        self, file: SourceFile, image: Candidate, size: Size | None, is_on_view: bool
+    ) -> bool:
         """Other programs show a DICOM slice as it is stored, so that is what their labels lie on."""
         if suffix(file.name) in VOLUME_SUFFIXES:  # It is placed by its header.
             return False
         manifest = self.manifests.over(file)
-        if manifest and manifest.turned & {image.name, manifest.label_files.get(file.name)}:
+        if is_on_view or (manifest and manifest.turned & {image.name, manifest.label_files.get(file.name)}):
             if image.orientation == 1:
                 raise BadInput(
                     f"They were made on the slice turned upright, but {image.name!r} is from an earlier"

@@ -15,6 +15,7 @@ from fewmask_server.exchange.importing.reading import Reading, StackPage
 from fewmask_server.exchange.importing.sources import SourceFile
 from fewmask_server.exchange.importing.stack_pairing import Target
 from fewmask_server.exchange.labels import ClassRef, Drawing
+from fewmask_server.exchange.manifest import TURNED_COMMENT
 from fewmask_server.exchange.names import suffix
 from fewmask_server.exchange.readers.parsing import require
 from fewmask_server.exchange.readers.stacks import Pages, stack_pages, volume_pages
@@ -43,7 +44,7 @@ def read(file: SourceFile, reading: Reading) -> None:
         _label_frames(file, reading, target_or_none, match, pages)
         return
     try:
-        runs, *more = read_masks(file.read(), reading.max_pixels, exact=is_exact)
+        runs, *more = read_masks(data := file.read(), reading.max_pixels, exact=is_exact)
         require(
             not more, f"It has {len(more) + 1:,} pages, but {match.image.name!r} has 1: give one for each."
         )
@@ -52,7 +53,8 @@ def read(file: SourceFile, reading: Reading) -> None:
         raise
     manifest = reading.manifests.over(file)
     draw = partial(_draw, runs, manifest, manifest.label_files.get(file.name, "") if manifest else "")
-    reading.label(file, draw, image=match, size=(runs.width, runs.height))
+    is_on_view = TURNED_COMMENT.encode() in data
+    reading.label(file, draw, image=match, size=(runs.width, runs.height), is_on_view=is_on_view)
 
 
 def _image_of(file: SourceFile, reading: Reading) -> tuple[Target | None, Match]:
