@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fewmask_ml.inference import Prediction
-from fewmask_ml.masks import Patch
+from fewmask_ml.masks import Patch, decode
 from fewmask_ml.pool import LabelledObject, Sample
 from fewmask_server.annotations.reader import ImageLabels
 from fewmask_server.annotations.schemas import AnnotatedObject
@@ -56,3 +56,18 @@ def test_a_box_of_a_class_that_a_box_guided_model_never_saw_goes_to_the_click_sl
         labels, labels.sample(lambda: None)
     )
     assert {entry.model: list(entry.for_weak) for entry in entries} == {"box-guided-1": ["1"], "sam": ["2"]}
+
+
+def test_the_masks_for_boxes_that_overlap_share_no_pixel():
+    live = LiveModels(1, {"box": BOX_GUIDED, "click": STOCK_MODEL})
+    objects = [
+        AnnotatedObject(id=str(each), class_id=each, box=(each * 20, 0, each * 20 + 30, 30))
+        for each in (1, 2)
+    ]
+    image = SimpleNamespace(id=1, revision=1, sha256="a", width=96, height=64, complete=False)
+    labels = ImageLabels(image, objects, None)
+    entries = Labeller(PrelabelRequest(), live, box_filler(), 0.5).suggest(
+        labels, labels.sample(lambda: None)
+    )
+    first, second = (decode(mask) for entry in entries for mask, _ in entry.for_weak.values())
+    assert ((first & second).sum(), (first | second).sum()) == (0, 50 * 30)

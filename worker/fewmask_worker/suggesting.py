@@ -6,6 +6,7 @@ from functools import partial
 from statistics import fmean, median
 
 from fewmask_ml.inference import Picture, Prediction, Prompt
+from fewmask_ml.inference.finishing import part_neighbours
 from fewmask_ml.masks import Rle, area, decode_patch, encode_patch, iou
 from fewmask_ml.pool import Sample
 from fewmask_server.annotations.reader import ImageLabels, labelled_object
@@ -57,7 +58,8 @@ class Labeller:
         ]
 
     def _completed(self, labels: ImageLabels, picture: Picture) -> dict[str, dict[str, tuple[Rle, float]]]:
-        completed: dict[str, dict[str, tuple[Rle, float]]] = {}
+        answers: list[tuple[str, str, float]] = []
+        masks: list[Rle] = []
         for item in labels.objects:
             model = self.live.choose("click" if item.points else "box", item.class_id)
             if (
@@ -69,8 +71,13 @@ class Labeller:
             prompt = Prompt(item.box, labelled_object(item).points)
             (found,) = self.predict(model, picture, [prompt], item.class_id)
             if found.mask.pixels.size:
-                mask = encode_patch(found.mask, picture.height, picture.width)
-                completed.setdefault(model.name, {})[item.id] = (mask, found.score)
+                answers.append((model.name, item.id, found.score))
+                masks.append(encode_patch(found.mask, picture.height, picture.width))
+        list(part_neighbours(masks))
+        completed: dict[str, dict[str, tuple[Rle, float]]] = {}
+        for (name, object_id, score), mask in zip(answers, masks, strict=True):
+            if area(mask):
+                completed.setdefault(name, {})[object_id] = (mask, score)
         return completed
 
     def _dispute(self, sample: Sample, picture: Picture) -> float | None:
