@@ -93,6 +93,10 @@ def test_a_nucleus_stays_in_its_cell():
     assert rles == given
 
 
+def test_many_copies_of_a_mask_leave_turns_for_other_requests():
+    assert len(list(part_neighbours([masks.encode(disc(150, 150, 80))] * 20))) >= 19
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_view_holds_its_prompts_and_puts_answers_back_in_place(seed):
     rng = np.random.default_rng(seed)

@@ -99,7 +99,7 @@ def _within_reach(before: Mask, at: tuple[int, int], positive: bool) -> Mask:
 
 
 def part_neighbours(masks: list[Rle]) -> Iterator[None]:
-    """Gives each pixel that two masks claim to the one that it lies deeper in. Yields after each such pair.
+    """Gives each pixel that two masks claim to the one that it lies deeper in. Yields after each slow step.
 
     A mask that lies mostly within another, as a nucleus does in its cell, is no neighbour: both stay whole.
     """
@@ -111,10 +111,13 @@ def part_neighbours(masks: list[Rle]) -> Iterator[None]:
     for first, box in enumerate(boxes):
         earlier = boxes[:first]
         near = np.flatnonzero(((earlier[:, :2] < box[2:]) & (earlier[:, 2:] > box[:2])).all(1))
+        if not near.size:
+            continue
         one, others = [masks[first]], [masks[index] for index in near.tolist()]
         shares = np.maximum(
             overlaps(one, others, share_of_find=True)[0], overlaps(others, one, share_of_find=True)[:, 0]
         )
+        yield
         for second in near[(shares > 0) & (shares < _NESTED_SHARE)].tolist():
             masks[first], masks[second] = _parted(masks[first], masks[second])
             yield
