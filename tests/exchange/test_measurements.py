@@ -2,6 +2,7 @@
 
 import csv
 import io
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -76,7 +77,12 @@ def test_objects_are_measured_on_the_files_own_values_and_scale(desk):
         assert numbers(row, "mean_intensity_1", "mean_intensity_2") == channels[:, RIGHT].mean(1).tolist()
         assert numbers(row, "real_area") == [75]
     # The editor works out the same areas from these.
-    sizes = [ok(desk.admin.get(f"/api/images/{each.image.id}/pixel-size")) for each in desk.stored().values()]
+    addresses = [f"/api/images/{each.image.id}/pixel-size" for each in desk.stored().values()]
+    sizes = [ok(desk.admin.get(address)) for address in addresses]
+    with patch(
+        "fewmask_server.images.measured._read_pixel_size", side_effect=AssertionError("Decoded again")
+    ):
+        assert [ok(desk.admin.get(address)) for address in addresses] == sizes
     assert {(round(300 * size["width"] * size["height"], 6), size["unit"]) for size in sizes} == {
         (3, "cm"),
         (300, "mm"),

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 
+from fewmask_ml.cache import ByteCache
 from fewmask_server.images.frames import DICOM_TYPE, TIFF_TYPE, VOLUME_TYPES, Frame, RawImage
 from fewmask_server.images.originals import decode_original, is_by_page
 from fewmask_server.images.pixel_size import PixelSize
@@ -12,12 +13,19 @@ from fewmask_server.images.values import load_values
 from fewmask_server.storage import Storage
 
 _MAY_BE_CALIBRATED = (TIFF_TYPE, DICOM_TYPE, *VOLUME_TYPES)
+_PIXEL_SIZES: ByteCache[PixelSize | None] = ByteCache(1 << 20, lambda _: 512)
 
 
 def own_pixel_size(storage: Storage, image: Image) -> PixelSize | None:
-    """A file's frames share one, so only the first is decoded."""
+    """Remembered, since the editor asks on every frame of a stack, and the answer takes decoding."""
     if image.media_type not in _MAY_BE_CALIBRATED:
         return None
+    key = image.sha256, image.orientation, is_by_page(image), image.frame if image.deep else None
+    return _PIXEL_SIZES.get(key, lambda: _read_pixel_size(storage, image))
+
+
+def _read_pixel_size(storage: Storage, image: Image) -> PixelSize | None:
+    """A deep image's is with its values. Other files' frames share one, so only the first is decoded."""
     if deep := load_values(storage, image):
         return deep.raw.pixel_size
     with closing(decode_original(storage, image)) as frames:
