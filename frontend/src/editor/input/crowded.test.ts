@@ -199,6 +199,17 @@ it("finds the rest, stores none until accepted, and searches again without the d
   expect((await stored()).map(extent)).toEqual([boxes[0], boxes[2], boxes[3]]);
 });
 
+it("finds look-alikes inside another class's object, and where a guess is out of sight", async () => {
+  const boxes = [0, 40, 120].map((x): Box => [x, 0, x + 30, 30]);
+  server.lookAlikes = boxes.slice(1).map((box) => ({ box, score: 0.9 }));
+  const others = [drawn("cell", [35, 0, 100, 80]), guess("weak", boxes[2], 0.2)];
+  await open(...others.map((other) => ({ ...other, class_id: 2 })), drawn("a", boxes[0]));
+  press("L");
+  await pass(1000);
+  expect(editor.openImage!.document.labels.objects.slice(1).map(extent)).toEqual(boxes);
+  expect(editor.openImage!.labeller.objects).toHaveLength(4);
+});
+
 it("tells the model what is in view only when zoomed in", async () => {
   await open();
   editor.camera.resize({ width: 400, height: 200 });

@@ -29,6 +29,10 @@ function newAmong(
   });
 }
 
+function isAmong(object: LabelObject, others: readonly LabelObject[]): boolean {
+  return others.some((other) => markSameThing(object, other));
+}
+
 /** Replaces the earlier guesses with the automatic model's. */
 export function findAll(labeller: Labeller): Promise<void> {
   const { document, bench, prompter } = labeller;
@@ -70,18 +74,25 @@ export async function findTheRest(labeller: Labeller): Promise<void> {
       threshold: LEAST_LIKENESS,
     });
     if (document.labels.complete) return bench.tell(COMPLETE);
-    const kept = without(document.labels, isOutdated);
-    const objects = reply.objects.slice(like.length).map((each) => ({ ...each, class_id: classId }));
-    const isWanted = (object: LabelObject) => !dismissed.some((other) => markSameThing(object, other));
-    const found = newAmong({ ...reply, objects }, kept, labeller).filter(isWanted);
-    if (found.length === 0)
-      return bench.tell("Nothing more looks like that. Mark another example, and try again.");
     // A score that the person has chosen stays.
     const filter = { ...document.state.filter };
     filter.leastScore ||= reply.default_threshold ?? 0;
+    const isShown = (object: LabelObject) => passes(object, filter);
+    const kept = without(document.labels, isOutdated);
+    const objects = reply.objects.slice(like.length).map((each) => ({ ...each, class_id: classId }));
+    // A find may lie inside an object of another class, as a nucleus does in its cell.
+    const finds = newAmong({ ...reply, objects }, { ...kept, objects: [] }, labeller);
+    // A guess that is out of sight, such as a weak find of another class, gives way to one that shows.
+    const [all, shown] = [kept.objects, kept.objects.filter(isShown)].map((each) => [...each, ...dismissed]);
+    const found = finds.filter((find) => !isAmong(find, isShown(find) ? shown : all));
+    if (found.length === 0)
+      return bench.tell("Nothing more looks like that. Mark another example, and try again.");
     document.set({ filter });
-    document.commitWithOffers(kept, found);
-    if (!found.some((object) => passes(object, filter)))
+    document.commitWithOffers(
+      without(kept, (object) => !isShown(object) && isAmong(object, found)),
+      found,
+    );
+    if (!found.some(isShown))
       bench.tell("Nothing looks much like that. Lower the score in the side panel to see weaker finds.");
   });
 }
