@@ -1,5 +1,5 @@
 import { Store } from "../store";
-import { type GuessFilter, NO_FILTER } from "./filter";
+import { type GuessFilter, NO_FILTER, passes } from "./filter";
 import { isGuess, type LabelObject, type Labels, withObject, without } from "./labels";
 import { markSameThing } from "./overlap";
 
@@ -62,6 +62,13 @@ export class LabelDocument extends Store<Versions> {
   withdrawOffers(): void {
     if (this.hasHadOffers) this.amend((labels) => without(labels, this.isOffer));
     this.offered.clear();
+  }
+
+  /** The server knows no filter, so a stored guess that it leaves out could be accepted from elsewhere. */
+  dropFilteredGuesses(): void {
+    const { labels, filter } = this.state;
+    const goes = (object: LabelObject) => !passes(object, filter) && !this.isOffer(object);
+    if (labels.objects.some(goes)) this.commit(without(labels, goes));
   }
 
   /** `labels` with the object in its new shape, which takes the place of any offer of the same thing. */

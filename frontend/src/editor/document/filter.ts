@@ -1,6 +1,6 @@
 import { areaOf, isGuess, type LabelObject } from "./labels";
 
-/** Which of a model's guesses count. The others are not shown, and go when the image is finished. */
+/** Which of a model's guesses count. The others are not shown, and go when the image is finished or left. */
 export interface GuessFilter {
   readonly leastScore: number;
   readonly leastArea: number;

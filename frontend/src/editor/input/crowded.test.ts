@@ -210,6 +210,14 @@ it("finds look-alikes inside another class's object, and where a guess is out of
   expect(editor.openImage!.labeller.objects).toHaveLength(4);
 });
 
+it("drops the stored guesses that the filter leaves out when the image is left", async () => {
+  await open(guess("good", [0, 0, 30, 30]), guess("unsure", [40, 0, 70, 30], 0.2));
+  editor.openImage!.document.set({ filter: { ...NO_FILTER, leastScore: 0.5 } });
+  expect(await stored()).toHaveLength(2);
+  void editor.pager.goTo(2);
+  expect(await stored()).toMatchObject([{ id: "good", state: "suggested" }]);
+});
+
 it("tells the model what is in view only when zoomed in", async () => {
   await open();
   editor.camera.resize({ width: 400, height: 200 });

@@ -327,6 +327,7 @@ export class Pager extends Store<PagerState> {
 
   private putDown(openImage: OpenImage): Promise<void> {
     openImage.settleGesture();
+    openImage.document.dropFilteredGuesses();
     openImage.effort.pause();
     openImage.offers.stop();
     return openImage.autosave.flush();

@@ -95,6 +95,7 @@ export class OpenSequence {
   /** Confirms the suggestions in the selected range: the selected object's or, with none, all. */
   acceptRange(): Promise<void> {
     const { range } = this.playhead;
+    if (range) this.pager.steadyImage?.document.dropFilteredGuesses();
     return this.change(range, acceptFrames, "accepted");
   }
 
