@@ -1,6 +1,7 @@
 """Frames that belong together, from their arrival to their erasing."""
 
-from sqlalchemy import select
+from sqlalchemy import event, select
+from sqlalchemy.dialects import postgresql
 
 from fewmask_server.sequences.tables import Sequence
 from tests.support.api import ok, refused
@@ -62,6 +63,27 @@ def test_a_series_that_comes_file_by_file_is_in_order_and_on_one_side(api, proje
     assert ok(api.admin.get(f"/api/images/{ids[4]}"))["window"], "Also the slice that came alone shares one."
     told = listed.text + str(found) + api.admin.get(f"{project.path}/cards").text
     assert not any(secret in told for secret in (SERIES_UID, PATIENT_ID, "Private"))
+
+
+def test_a_growing_series_locks_its_frames_before_its_sequence_as_a_save_does(api, project):
+    for z in (2, 4):
+        upload(project, f"ct/{z}", dicom_slice((0, 0, z)))
+    engine, locks = api.context.database.engine, []
+
+    def note(_connection, statement, *_):
+        if getattr(statement, "is_update", False):
+            locks.append(statement.table.name)
+        elif getattr(statement, "is_select", False):
+            locks.extend(
+                str(statement.compile(dialect=postgresql.dialect())).split("FOR NO KEY UPDATE OF ")[1:]
+            )
+
+    event.listen(engine, "before_execute", note)
+    try:
+        upload(project, "ct/0", dicom_slice((0, 0, 0)))
+    finally:
+        event.remove(engine, "before_execute", note)
+    assert locks.index("images") < locks.index("sequences")
 
 
 def test_the_trash_holds_a_sequence_as_one(api, project):

@@ -119,9 +119,9 @@ def _extend(session: Session, sequence: Sequence, newcomers: list[Image]) -> Non
 def _arrange_series(session: Session, project_id: int, series: str) -> None:
     """Each volume stays the sequence that most of its slices are in already."""
     slices = _FRAMES.add_columns(SliceRow.place).join(SliceRow).where(SliceRow.key == series)
-    rows = {
-        row.name: row for row in session.execute(slices.where(Image.deleted_at.is_(None)).order_by(Image.id))
-    }
+    # A save locks its frame and then the sequence. The other order here would deadlock with it.
+    held = slices.where(Image.deleted_at.is_(None)).with_for_update(of=Image, key_share=True)
+    rows = {row.name: row for row in session.execute(held.order_by(Image.id))}
     claimed: set[int] = set()
     for volume in arrange([Member(name, _stored_slice(row.place)) for name, row in rows.items()]):
         frames = [(rows[name], position) for name, position in volume.positions.items()]
@@ -165,9 +165,10 @@ def _seat(session: Session, sequence: Sequence, frames: Collection[tuple[_Frame,
     newcomers = sorted(frame.id for frame, _ in frames if frame.sequence_id != sequence.id)
     resident = select(Image.id).where(Image.sequence_id == sequence.id).order_by(Image.position).limit(1)
     resident_id = session.scalar(resident)
+    # In the order of their ids, in which whoever accepts or finishes many frames locks them.
     moves: list[Mapping[str, int]] = [
         {"id": frame.id, "sequence_id": sequence.id, "position": position}
-        for frame, position in frames
+        for frame, position in sorted(frames, key=lambda each: each[0].id)
         if (frame.sequence_id, frame.position) != (sequence.id, position)
     ]
     if moves:
