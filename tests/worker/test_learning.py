@@ -2,18 +2,21 @@
 
 from datetime import timedelta
 from itertools import product
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
+from sqlalchemy import update
 
 from fewmask_ml import masks
 from fewmask_ml.layers import overlaps
+from fewmask_server.images.tables import Image
 from fewmask_server.learning.scheduling import learn_where_due
 from fewmask_worker.learning import doubting, finding, job, tuning
 from tests.support.api import ok, running_api
 from tests.support.jobs import run_waiting
-from tests.support.pictures import encoded
+from tests.support.pictures import encoded, stack
 from tests.worker.labelling import label, overlap, true_mask
 
 
@@ -71,6 +74,18 @@ def test_finished_images_bring_offers_and_each_restart_goes_on_from_the_last(api
     assert overlap(found["mask"], true_mask(51)) > 0.7
     last = ok(api.admin.get(f"{project.path}/learning/effort"))[-1]
     assert last == {"images": 4, "objects": 1, "actions": 0, "kept_offers": 1, "dismissed_offers": 0}
+
+
+def test_a_sequence_is_doubted_by_one_frame(api, project, monkeypatch):
+    monkeypatch.setattr(doubting, "_FRONT", 8)
+    one, other = (project.upload(f"{seed}.tif", stack(6, seed)) for seed in range(2))
+    loose = project.add_images(2)
+    front = doubting.Doubting(SimpleNamespace(context=api.context, project_id=project.id))._front
+    assert sorted(image.id for image in front()) == [one, other, *loose]
+
+    with api.context.database.write() as session:
+        session.execute(update(Image).filter_by(id=one + 3).values(doubt=0.4, priority=-0.4))
+    assert sorted(image.id for image in front()) == [one + 3, other, *loose]
 
 
 def test_a_finished_corner_teaches_the_finder_the_rest(api, project):
