@@ -8,6 +8,7 @@ import pytest
 import tifffile
 
 from benchmarks.processes import wait_until
+from fewmask import Client
 from fewmask_ml import masks
 from fewmask_ml.following import Propagator
 from fewmask_ml.inference import Prediction
@@ -271,3 +272,21 @@ def test_dismissing_a_range_leaves_other_tracks_and_peoples_work(clip):
     assert ok(clip.person.post(f"/api/sequences/{clip.id}/dismiss", json=request)) == {"masks": 5}
     assert clip.suggested()[1:] == [[upper(1), lower(1)], [lower(2)], [upper(3)], [lower(4)], [], [], []]
     assert ok(clip.person.get(f"/api/images/{clip.ids[2]}"))["revision"] == 0
+
+
+def test_the_python_client_takes_a_clip_from_one_mask_to_finished_and_back(clip, monkeypatch):
+    clip.save(0, outlined("a", upper(0), track="a"))
+    http = clip.person.http
+    with Client("http://localhost", clip.person.token) as client, monkeypatch.context() as patch:
+        patch.setitem(http.headers, "Authorization", f"Bearer {clip.person.token}")
+        patch.setattr(client.connection, "_http", http)
+        assert client.propagate(clip.ids[0]).masks == 7
+        assert client.dismiss_frames(clip.id, 6, 7, ["other"]).masks == 0
+        assert client.dismiss_frames(clip.id, 6, 7).masks == 2
+        assert client.accept_frames(clip.id, 0, 4).masks == 4
+        assert client.sequence(clip.id).frames.states == ["confirmed"] * 5 + ["suggested", "empty", "empty"]
+        assert all(client.finish_sequence(clip.id).frames.complete)
+        client.reopen_sequence(clip.id, clip.ids[:1])
+        assert client.sequence(clip.id).frames.complete == [False] + [True] * 7
+        client.reopen_sequence(clip.id)
+        assert not any(client.sequence(clip.id).frames.complete)

@@ -15,10 +15,11 @@ from fewmask.client.project import Project
 from fewmask.errors import ApiError, ClientError
 from fewmask.local import find_server
 from fewmask_server.annotations.schemas import AnnotatedObject, Annotation, Saved
-from fewmask_server.following.schemas import AcceptedFrames, Direction, Propagation
+from fewmask_server.following.schemas import AcceptedFrames, Direction, DismissedFrames, Propagation
 from fewmask_server.jobs.schemas import Job
 from fewmask_server.predictions.schemas import Predictions
 from fewmask_server.projects.schemas import ProjectOut
+from fewmask_server.sequences.schemas import SequenceDetail
 
 
 class Client:
@@ -124,6 +125,10 @@ class Client:
         reply = predictions.ask(self.connection, image, **fields, **texts)
         return Predictions.model_validate_json(reply.content)
 
+    def sequence(self, sequence_id: int) -> SequenceDetail:
+        """Its kind and spacing, and its frames in order."""
+        return self.connection.fetch(SequenceDetail, "GET", f"/api/sequences/{sequence_id}")
+
     def start_propagating(
         self,
         image_id: int,
@@ -153,6 +158,24 @@ class Client:
         return self.connection.fetch(
             AcceptedFrames, "POST", f"/api/sequences/{sequence_id}/accept", json=request
         )
+
+    def dismiss_frames(
+        self, sequence_id: int, first: int, last: int, tracks: Sequence[str] | None = None
+    ) -> DismissedFrames:
+        """Remove those suggestions instead. One that a person prompted, corrected or locked stays."""
+        request = {"first": first, "last": last, "tracks": None if tracks is None else list(tracks)}
+        return self.connection.fetch(
+            DismissedFrames, "POST", f"/api/sequences/{sequence_id}/dismiss", json=request
+        )
+
+    def finish_sequence(self, sequence_id: int) -> SequenceDetail:
+        """Say that every object on every frame is marked. Suggestions stay suggestions."""
+        return self.connection.fetch(SequenceDetail, "POST", f"/api/sequences/{sequence_id}/finish")
+
+    def reopen_sequence(self, sequence_id: int, image_ids: Sequence[int] | None = None) -> None:
+        """Make these frames, or all, unfinished again."""
+        request = {"image_ids": None if image_ids is None else list(image_ids)}
+        self.connection.send("POST", f"/api/sequences/{sequence_id}/reopen", json=request)
 
     def job(self, job_id: int) -> Job:
         return self.connection.fetch(Job, "GET", f"/api/jobs/{job_id}")
