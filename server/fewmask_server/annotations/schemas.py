@@ -93,6 +93,14 @@ class AnnotatedObject(BaseModel):
         """A person stands behind it. A suggestion with no prompts is no label."""
         return self.is_confirmed or self.is_weak
 
+    @property
+    def is_persons(self) -> bool:
+        """A negative point, a correction or a lock is no label yet, but a person put it there."""
+        return bool(self.is_label or self.points or self.origin or self.locked)
+
+    def accepted(self) -> Self:
+        return self.model_copy(update={"state": "confirmed", "origin": self.origin or "accepted"})
+
     def without_mask(self) -> Self:
         return self.model_copy(update=dict.fromkeys(("mask", "state", "origin", "model", "score")))
 

@@ -55,10 +55,8 @@ def store_suggestions(session: Session, project_id: int, batch: Sequence[Suggest
 def _with_suggestions(locked: store.LockedAnnotation, entry: Suggestions) -> list[AnnotatedObject]:
     objects = locked.stored.visible(locked.classes)
     made = {"state": "suggested", "model": entry.model}
-    # A negative point, a correction, a lock or a track is no label yet, but a person put it there.
-    untouched = not locked.image.complete and not any(
-        item.is_label or item.points or item.origin or item.locked or item.track for item in objects
-    )
+    # A suggestion with a track was carried here from a person's mask.
+    untouched = not locked.image.complete and not any(item.is_persons or item.track for item in objects)
     if entry.found is not None and untouched:
         prefix = f"suggested-{locked.image.overlay_version}"
         return [

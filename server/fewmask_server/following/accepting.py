@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 from fewmask_server.annotations import saving, store
 from fewmask_server.annotations.schemas import Action, AnnotatedObject
 from fewmask_server.database import Database
-from fewmask_server.following.placing import is_persons
 from fewmask_server.following.schemas import AcceptedFrames, AcceptFrames, DismissedFrames, FrameRange
 from fewmask_server.images.tables import Image
 from fewmask_server.sequences.service import find_sequence, frames_of
@@ -27,7 +26,7 @@ def accept(database: Database, user: Caller, sequence_id: int, request: AcceptFr
         image = locked.image
         if image.complete and not request.on_finished:
             return
-        objects = [_confirmed(item) if item.id in chosen else item for item in locked.stored.objects]
+        objects = [item.accepted() if item.id in chosen else item for item in locked.stored.objects]
         document = locked.stored.model_copy(update={"objects": objects})
         saving.prepare_revision(session, locked, user.id, role, document, image.complete)
         saving.commit(session, locked, event)
@@ -43,7 +42,7 @@ def dismiss(database: Database, user: Caller, sequence_id: int, request: FrameRa
     dismissed = DismissedFrames(masks=0)
 
     def remove(session: Session, _: Role, locked: store.LockedAnnotation, chosen: set[str]) -> None:
-        kept = [item for item in locked.stored.objects if item.id not in chosen or is_persons(item)]
+        kept = [item for item in locked.stored.objects if item.id not in chosen or item.is_persons]
         if removed := len(locked.stored.objects) - len(kept):
             locked.document = locked.stored.model_copy(update={"objects": kept})
             store.write(session, [locked], None)
@@ -78,7 +77,3 @@ def _for_each_frame(
 
 def _waits(item: AnnotatedObject, tracks: Container[str] | None) -> bool:
     return item.state == "suggested" and not item.locked and (tracks is None or item.track in tracks)
-
-
-def _confirmed(item: AnnotatedObject) -> AnnotatedObject:
-    return item.model_copy(update={"state": "confirmed", "origin": item.origin or "accepted"})

@@ -14,7 +14,7 @@ from fewmask_server.annotations import store
 from fewmask_server.annotations.schemas import AnnotatedObject
 from fewmask_server.following import placing
 from fewmask_server.following.frames import Frame, Frames
-from fewmask_server.following.placing import Carried, is_persons, persons_mask
+from fewmask_server.following.placing import Carried, persons_mask
 from fewmask_server.following.schemas import Direction, Propagation, PropagationParams, Stop, StopReason
 from fewmask_server.images.tables import Image
 from fewmask_server.jobs.running import RunningJob
@@ -163,12 +163,12 @@ class Carrying:
 
 
 def _marked(frame: Frame, track: str) -> AnnotatedObject | None:
-    return next((item for item in frame.objects if item.track == track and is_persons(item)), None)
+    return next((item for item in frame.objects if item.track == track and item.is_persons), None)
 
 
 def _lone(frame: Frame, followed: _Followed) -> AnnotatedObject | None:
     """Outlined without a track, but neither frame has another of its class."""
-    alike = [item for item in frame.objects if item.class_id == followed.class_id and is_persons(item)]
+    alike = [item for item in frame.objects if item.class_id == followed.class_id and item.is_persons]
     return alike[0] if followed.is_lone and len(alike) == 1 and not alike[0].track else None
 
 

@@ -20,19 +20,15 @@ class Carried(NamedTuple):
     model: str
 
 
-def is_persons(item: AnnotatedObject) -> bool:
-    return bool(item.is_label or item.points or item.origin or item.locked)
-
-
 def persons_mask(item: AnnotatedObject) -> Patch | None:
     """Its mask, if a person stands behind it and it is not empty."""
-    patch = decode_patch(item.mask) if item.mask and is_persons(item) else None
+    patch = decode_patch(item.mask) if item.mask and item.is_persons else None
     return patch if patch and patch.pixels.size else None
 
 
 def persons_own(objects: Iterable[AnnotatedObject], carried: Carried) -> AnnotatedObject | None:
     """What a person has already marked of this object."""
-    return next((item for item in objects if is_persons(item) and _is_same(item, carried)), None)
+    return next((item for item in objects if item.is_persons and _is_same(item, carried)), None)
 
 
 def place(locked: LockedAnnotation, masks: Sequence[Carried], lost: Iterable[str] = ()) -> int:
@@ -51,7 +47,7 @@ def place(locked: LockedAnnotation, masks: Sequence[Carried], lost: Iterable[str
     outdated = {
         item.id: item.track
         for item in visible
-        if not is_persons(item) and (item.track in tracks or any(_is_same(item, each) for each in taken))
+        if not item.is_persons and (item.track in tracks or any(_is_same(item, each) for each in taken))
     }
     # An editor that is open here then sees its suggestion change, and not a second one arrive.
     ids = {track: object_id for object_id, track in outdated.items()}

@@ -163,5 +163,5 @@ def _settled(item: AnnotatedObject, accepting: bool) -> AnnotatedObject | None:
     if item.state != "suggested" or ((item.origin or item.locked) and not accepting):
         return item
     if accepting:
-        return item.model_copy(update={"state": "confirmed", "origin": item.origin or "accepted"})
+        return item.accepted()
     return item.without_mask() if item.box or item.points else None
