@@ -172,6 +172,19 @@ def test_a_save_while_the_model_looks_wins(clip, model):
     assert [each["id"] for each in clip.objects(7)] == ["mine"]
 
 
+def test_a_save_keeps_what_was_carried_to_its_frame_unseen(clip):
+    clip.save(0, outlined("a", upper(0)), outlined("b", lower(0), 2))
+    clip.carry(0)
+    work = outlined("mine", upper(1))
+    for _ in range(2):
+        assert clip.save(1, work, seen=[], revision=0, save_id="once")["revision"] == 1
+    clip.save(2, seen=[clip.objects(2)[0]["id"]])
+    clip.save(3, seen=[], complete=True)
+    clip.save(4, seen=[], regions=[[0, 30, 96, 64]])
+    clip.save(5)
+    assert clip.suggested()[1:6] == [[lower(1)], [lower(2)], [], [upper(4)], []]
+
+
 @pytest.mark.parametrize("track", ["t", None])
 def test_between_two_confirmed_frames_both_count(clip, model, track):
     clip.save(0, outlined("a", upper(0), track=track))

@@ -4308,6 +4308,11 @@ export interface components {
                 number
             ][] | null;
             /**
+             * Seen
+             * @description The ids of the suggestions that the sender was shown. With it, those that were carried here meanwhile stay, unless the save marks the same object or finishes the image.
+             */
+            seen?: string[] | null;
+            /**
              * Save Id
              * @description New for each save, and the same on a retry.
              */

@@ -25,6 +25,8 @@ export interface Save {
   readonly id: string;
   readonly revision: number;
   readonly labels: Labels;
+  /** The suggestions that the page has had. The server keeps any that were carried there since. */
+  readonly seen: string[];
   readonly spent: Spent;
 }
 
@@ -103,7 +105,7 @@ export function setSequenceWindow(sequence_id: number, channels: Channels) {
 
 export function saveAnnotation(
   imageId: number,
-  { id, revision, labels, spent }: Save,
+  { id, revision, labels, seen, spent }: Save,
   isPageClosing: boolean,
 ) {
   // The server keeps a lock that a save leaves out.
@@ -112,7 +114,7 @@ export function saveAnnotation(
     locked: item.locked ?? false,
   }));
   const { complete, ignore, regions } = labels as Schemas["SaveAnnotation"] & Labels;
-  const body = { save_id: id, revision, complete, ignore, regions, objects, ...spent };
+  const body = { save_id: id, revision, complete, ignore, regions, objects, seen, ...spent };
   const keepalive = isPageClosing && JSON.stringify(body).length < KEEPALIVE_LENGTH;
   const signal = AbortSignal.timeout(SAVE_TIMEOUT_MS);
   return unwrap(api.PUT("/api/images/{image_id}/annotation", { ...image(imageId), body, keepalive, signal }));

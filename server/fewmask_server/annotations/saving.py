@@ -13,6 +13,7 @@ from fewmask_server.annotations.tables import HistoryEntry
 from fewmask_server.annotations.validation import checked_document
 from fewmask_server.database import now
 from fewmask_server.errors import Conflict
+from fewmask_server.following.placing import with_unseen
 from fewmask_server.gallery.rows import image_gone, project_of_image
 from fewmask_server.learning.state import note_save
 from fewmask_server.projects.classes import unerase_classes
@@ -49,6 +50,8 @@ def save(session: Session, user: Caller, image_id: int, work: SaveAnnotation) ->
         revision = _revision_of_repeat(session, locked, work, document)
     else:
         finishes = work.complete and not image.complete
+        if unseen := _unseen(locked.stored, work):
+            document = with_unseen(document, locked, unseen)
         record_effort(session, image, user.id, work, locked.stored, document)
         prepare_revision(session, locked, user.id, role, document, work.complete)
         commit(session, locked, store.Event(Action.SAVED, user.id, save_id=work.save_id))
@@ -95,6 +98,14 @@ def commit(session: Session, locked: store.LockedAnnotation, event: store.Event)
     history.thin(session, locked.image)
 
 
+def _unseen(stored: Document, work: SaveAnnotation) -> set[str]:
+    """Suggestions make no revision, so one that a save lacks may have come after the sender's last look."""
+    if work.seen is None or work.complete:
+        return set()
+    known = {*work.seen, *(item.id for item in work.objects)}
+    return {item.id for item in stored.objects if item.id not in known and not item.is_persons}
+
+
 def _revision_of_repeat(
     session: Session, locked: store.LockedAnnotation, work: SaveAnnotation, document: Document
 ) -> int:
@@ -110,7 +121,9 @@ def _revision_of_repeat(
     # An id reused for other content is no repeat, and acknowledging it would lose that content.
     if earlier is not None and earlier.complete == work.complete:
         first = Document.unpack(earlier.document)
-        same = first.visible(locked.classes) == document.visible(locked.classes)
+        unseen = _unseen(first, work)
+        sent = [item for item in first.visible(locked.classes) if item.id not in unseen]
+        same = sent == document.visible(locked.classes)
         same = same and (first.ignore, first.regions) == (
             document.ignore if "ignore" in work.model_fields_set else first.ignore,
             first.regions if work.regions is None else document.regions,

@@ -127,6 +127,12 @@ class SaveAnnotation(BaseModel):
         max_length=MAX_REGIONS,
         description="Rectangles in which every object is marked. Leave it out to keep the stored ones.",
     )
+    seen: list[ClientId] | None = Field(
+        default=None,
+        max_length=MAX_OBJECTS,
+        description="The ids of the suggestions that the sender was shown. With it, those that were carried "
+        "here meanwhile stay, unless the save marks the same object or finishes the image.",
+    )
     save_id: ClientId | None = Field(default=None, description="New for each save, and the same on a retry.")
     seconds: FiniteFloat = Field(default=0, ge=0, description="Active time since the previous save.")
     clicks: int = Field(default=0, ge=0, le=1_000_000, description="Gestures since the previous save.")

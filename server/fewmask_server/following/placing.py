@@ -1,12 +1,13 @@
 """Puts carried masks among what a frame already holds, and leaves a person's work as it is."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from fewmask_ml.geometry import Point, Window
 from fewmask_ml.masks import Patch, bounding_box, decode_patch, encode_patch, iou
-from fewmask_server.annotations.schemas import AnnotatedObject
+from fewmask_server.annotations.document import Document
+from fewmask_server.annotations.schemas import AnnotatedObject, Region
 from fewmask_server.annotations.store import LockedAnnotation
 
 _SAME_OBJECT_IOU = 0.5
@@ -36,12 +37,9 @@ def place(locked: LockedAnnotation, masks: Sequence[Carried], lost: Iterable[str
     image, visible = locked.image, locked.stored.visible(locked.classes)
     if image.complete:
         return 0
+    regions = locked.stored.regions
     taken = [
-        each
-        for each in masks
-        if locked.classes.get(each.class_id)
-        and not persons_own(visible, each)
-        and not any(Window(*region).contains(_centre(each.mask)) for region in locked.stored.regions)
+        each for each in masks if locked.classes.get(each.class_id) and _has_room(each, visible, regions)
     ]
     tracks = {*lost, *(each.track for each in masks)}
     outdated = {
@@ -67,6 +65,24 @@ def place(locked: LockedAnnotation, masks: Sequence[Carried], lost: Iterable[str
     kept = [item for item in locked.stored.objects if item.id not in outdated]
     locked.document = locked.stored.model_copy(update={"objects": suggestions + kept})
     return len(suggestions)
+
+
+def with_unseen(document: Document, locked: LockedAnnotation, unseen: Container[str]) -> Document:
+    """A person's save, with those of the `unseen` suggestions that would have been placed after it."""
+    saved, kept = document.visible(locked.classes), set()
+    tracks = {item.track for item in saved}
+    for item in locked.stored.visible(locked.classes):
+        if item.id in unseen and item.mask and item.track and item.track not in tracks:
+            carried = Carried(item.track, item.class_id, decode_patch(item.mask), 0, "")
+            if _has_room(carried, saved, document.regions):
+                kept.add(item.id)
+    suggestions = [item for item in locked.stored.objects if item.id in kept]
+    return document.model_copy(update={"objects": suggestions + document.objects})
+
+
+def _has_room(carried: Carried, objects: Iterable[AnnotatedObject], regions: Iterable[Region]) -> bool:
+    is_finished = any(Window(*region).contains(_centre(carried.mask)) for region in regions)
+    return not is_finished and not persons_own(objects, carried)
 
 
 def _is_same(item: AnnotatedObject, carried: Carried) -> bool:

@@ -144,6 +144,7 @@ export class Autosave extends Store<SaveState> {
         id: newId(),
         revision: base.revision,
         labels: document.work,
+        seen: base.objects.filter(({ state }) => state === "suggested").map(({ id }) => id),
         spent: effort.take(),
       });
       try {

@@ -45,6 +45,14 @@ it("sends a burst of edits as one save, and keeps a draft only until it is answe
   expect([tab.statuses(), Object.keys(localStorage).length]).toEqual([[], 0]);
 });
 
+it("names the suggestions that it has had, so that the server can tell deleted ones from new ones", async () => {
+  server.store({ objects: [SMALL, { ...OTHER, state: "suggested", origin: null }] });
+  const { document } = openTab().autosave;
+  document.commit(without(document.labels, ({ id }) => id === OTHER.id));
+  await pass(1000);
+  expect(vi.mocked(saveAnnotation).mock.calls.map(([, { seen }]) => seen)).toEqual([[OTHER.id]]);
+});
+
 it("sends the same save again, ever less often, until the server is back", async () => {
   const tab = openTab();
   server.isDown = true;
