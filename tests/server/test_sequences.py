@@ -112,3 +112,11 @@ def test_the_trash_holds_a_sequence_as_one(api, project):
     assert ok(api.admin.post(f"{trash}/erase", json={"image_ids": [ids[0]]}))["images"] == 3
     with api.context.database.read() as session:
         assert session.scalars(select(Sequence).filter_by(project_id=project.id)).all() == []
+
+
+def test_of_two_copies_of_a_frame_that_are_restored_together_the_newer_takes_its_place(api, project):
+    for _ in range(2):
+        images = upload(project, "a.tif", stack(3))
+        ok(api.admin.delete(f"/api/images/{images[1]['id']}"))
+    ok(api.admin.post(f"{project.path}/trash/restore", json={"everything": True}))
+    assert sequence_of(api, images[0])["frames"]["image_ids"] == [image["id"] for image in images]

@@ -53,14 +53,17 @@ def join(session: Session, project_id: int, newcomers: Iterable[Newcomer]) -> No
 
 
 def rejoin(session: Session, project_id: int, image_ids: Collection[int]) -> None:
-    """For images that are back from the trash. One whose place was filled meanwhile becomes loose."""
+    """For images that are back from the trash. One whose place was filled meanwhile becomes loose.
+
+    Of several that come back to one place, the newest takes it.
+    """
     for series in set(session.scalars(select(SliceRow.key).where(SliceRow.image_id.in_(image_ids)))):
         _arrange_series(session, project_id, series)
     other = aliased(Image)
     twin = select(other.id).where(
         other.sequence_id == Image.sequence_id,
         other.position == Image.position,
-        other.id != Image.id,
+        other.id.not_in(image_ids) | (other.id > Image.id),
         other.deleted_at.is_(None),
     )
     displaced = update(Image).where(Image.id.in_(image_ids), twin.exists())
