@@ -9,7 +9,8 @@ UV := $(BIN)/python -m uv --system-certs
 INSTALL := $(UV) pip install --python $(BIN)/python --constraints $(LOCK) --build-constraints $(LOCK) \
 	--reinstall-package fewmask --editable
 
-WORKERS ?= 2
+# Many tests wait for a server or a browser, so three keep two cores busy.
+WORKERS ?= 3
 LIBRARIES ?= newest
 
 .PHONY: run test test-quick lint lock check-install

@@ -172,9 +172,8 @@ def test_an_uploaded_version_has_no_score_in_its_new_project(api, trained, copy)
     assert ok(api.admin.get(f"{copy.path}/model-report"))["learning_curve"] == []
 
 
-def test_a_version_answers_through_its_own_window_wherever_it_goes(api, archive, database_kind):
-    if database_kind != "sqlite":
-        pytest.skip("Loading a model is slow, and the same on both.")
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_version_answers_through_its_own_window_wherever_it_goes(api, archive):
     project, window = api.project(), {"channels": [{"low": 1000, "high": 2020, "shown": True}] * 3}
     with_window = repacked(
         archive, version_json=lambda text: json.dumps(json.loads(text) | {"window": window})
