@@ -171,6 +171,8 @@ def test_a_request_holds_one_mask_at_a_time(ask, filler, kind):
 def test_a_slow_prompt_does_not_queue_again_for_its_reply(ask, filler, monkeypatch):
     turns, take = [], Ahead.real_request
     monkeypatch.setattr("fewmask_server.predictions.engine._TURN_SECONDS", 0)
+    # These masks overlap, and parting them takes turns of its own.
+    monkeypatch.setattr("fewmask_server.predictions.replies.part_neighbours", lambda masks: ())
     monkeypatch.setattr(Ahead, "real_request", lambda *given: turns.append(len(filler)) or take(*given))
     ok(ask(boxes=[BOX] * 3))
     assert turns == [0, 1, 2]

@@ -172,7 +172,6 @@ def test_an_uploaded_version_has_no_score_in_its_new_project(api, trained, copy)
     assert ok(api.admin.get(f"{copy.path}/model-report"))["learning_curve"] == []
 
 
-@pytest.mark.parametrize("database_kind", ["sqlite"])
 def test_a_version_answers_through_its_own_window_wherever_it_goes(api, archive):
     project, window = api.project(), {"channels": [{"low": 1000, "high": 2020, "shown": True}] * 3}
     with_window = repacked(

@@ -4,8 +4,9 @@ import { fetchSequence, type FrameState, type SequenceDetail } from "./requests"
 
 /** The list is fetched this often unasked, to show a colleague's work. */
 const IDLE_MS = 5000;
-/** After a fetch, the server is left alone for this many times as long, so a long list is asked for less often. */
-const REST_FACTOR = { asked: 8, idle: 50 };
+const SOON_MS = 100;
+/** A long list is asked for less often. Going by a fetch's time instead, one slow reply would hold back the next for long. */
+const REST_MS_A_FRAME = { asked: 0.15, idle: 1 };
 
 interface FramesState {
   /** Null until the server has answered. */
@@ -27,7 +28,6 @@ export class Frames extends Store<FramesState> {
   private fetching: Promise<void> = Promise.resolve();
   private timer = 0;
   private isWanted = false;
-  private tookMs = 0;
 
   constructor(
     readonly sequenceId: number,
@@ -76,7 +76,8 @@ export class Frames extends Store<FramesState> {
   refreshSoon(): void {
     if (this.isWanted) return;
     this.isWanted = true;
-    void this.fetching.then(() => this.isWanted && this.schedule(REST_FACTOR.asked * this.tookMs));
+    const rest = Math.max(SOON_MS, REST_MS_A_FRAME.asked * this.count);
+    void this.fetching.then(() => this.isWanted && this.schedule(rest));
   }
 
   private schedule(delay: number): void {
@@ -87,17 +88,15 @@ export class Frames extends Store<FramesState> {
   }
 
   private async fetch(): Promise<void> {
-    const started = performance.now();
     clearTimeout(this.timer);
     this.isWanted = false;
     try {
       const detail = await fetchSequence(this.sequenceId);
-      this.tookMs = performance.now() - started;
       if (!this.signal.aborted) this.take(detail);
     } catch (error) {
       this.set({ problem: (error as Error).message });
     }
-    this.schedule(Math.max(IDLE_MS, REST_FACTOR.idle * this.tookMs));
+    this.schedule(Math.max(IDLE_MS, REST_MS_A_FRAME.idle * this.count));
   }
 
   private take(detail: SequenceDetail): void {

@@ -122,8 +122,8 @@ export class OpenSequence {
 
   private async change(range: readonly [number, number] | null, send: typeof dismissFrames, done: string) {
     const { bench, carrier, frames, playhead, tracks } = this;
-    const openImage = this.pager.steadyImage;
-    if (!range || !openImage || frames.count === 0) return;
+    // A range needs no frame in sight, so a key that is pressed while one is on its way still counts.
+    if (!range || this.pager.state.isMoving || frames.count === 0) return;
     const [first, last] = range.map((index) => frames.positionOf(index));
     const chosen = tracks.chosen;
     if (chosen?.length === 0) return bench.tell(`The selected object is on this ${frames.word} only.`);
