@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewmask_ml.errors import InvalidMask
-from fewmask_ml.geometry import Point, Window, enclosing
+from fewmask_ml.geometry import Point, Window, enclosing, pixel_box
 from fewmask_ml.runlength import Rle as Rle
 from fewmask_ml.runlength import Runs, pack, unpack
 
@@ -112,6 +112,12 @@ def signed_depth(mask: Mask) -> NDArray[np.float32]:
 
     inside, outside = (cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, 3) for each in (mask, ~mask))
     return np.asarray(inside - outside, np.float32).clip(-max(mask.shape), max(mask.shape))
+
+
+def window_of_change(click: Point, old: Patch, new: Patch) -> Window:
+    """It holds the click and both masks, either of which may be empty."""
+    masked = (each.window for each in (old, new) if each.pixels.size)
+    return Window.covering(enclosing([pixel_box(click), *masked]))
 
 
 def interior_point(mask: Rle | Patch) -> Point | None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from fewmask_ml.geometry import Point, Window, enclosing, pixel_box
+from fewmask_ml.geometry import Point, Window
 from fewmask_ml.inference.windows import Logits, square_mask
-from fewmask_ml.masks import Patch, depth, signed_depth
+from fewmask_ml.masks import Patch, depth, signed_depth, window_of_change
 
 _FORCED_LOGIT = 1.0
 _LEFT_OF_THE_ERROR = 0.03
@@ -74,9 +74,7 @@ def obeying(logits: Logits, click: Point) -> Patch:
 
 def changed_at(click: Point, old: Patch, new: Patch, seen: Window, earlier: Sequence[Point]) -> Patch:
     """`old`, with only that change from `new` which is joined to the click, so the rest stays as it was."""
-    window = Window.covering(
-        enclosing([pixel_box(click), *(each.window for each in (old, new) if each.pixels.size)])
-    )
+    window = window_of_change(click, old, new)
     before, after = old.crop(window), new.crop(window)
     changed = np.zeros_like(before)
     if inside := seen.overlap(window):

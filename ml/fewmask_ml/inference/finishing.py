@@ -4,9 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fewmask_ml.geometry import Point, Window, enclosing, pixel_box
+from fewmask_ml.geometry import Point, Window
 from fewmask_ml.inference.contract import Prompt
-from fewmask_ml.masks import Mask, Patch, Rle, bounding_box, decode_patch, depth, encode_patch
+from fewmask_ml.masks import (
+    Mask,
+    Patch,
+    Rle,
+    bounding_box,
+    decode_patch,
+    depth,
+    encode_patch,
+    window_of_change,
+)
 
 # A speck or a pinhole would fit in a square whose side is this share of the object's greatest depth.
 _SPECK_SIDE = 1 / 3
@@ -24,9 +33,7 @@ def finished(mask: Patch, prompt: Prompt) -> Patch:
     if prompt.mask is None or not prompt.mask.pixels.size:
         return without_specks(mask, prompt.points)
     click, tidy = prompt.points[-1], without_specks(mask, prompt.points)
-    window = Window.covering(
-        enclosing([pixel_box(click), *(each.window for each in (prompt.mask, mask) if each.pixels.size)])
-    )
+    window = window_of_change(click, prompt.mask, mask)
     before, at = prompt.mask.crop(window), (int(click.y) - window.y0, int(click.x) - window.x0)
     change = _filled(before ^ mask.crop(window), tidy.crop(window) != before, before != click.positive)
     if not _is_meant(change, before, at, click.positive):
